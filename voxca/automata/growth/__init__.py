@@ -1,0 +1,1 @@
+"""The weighted-kernel automaton that grows trees."""

@@ -1,0 +1,1 @@
+"""The back ends: buffers, volumes, compiling and dispatch. They know nothing of any rule."""

@@ -1,0 +1,57 @@
+"""The process's one OpenGL context: the window's, or else a headless one made on first use."""
+
+import sys
+import threading
+
+import moderngl
+
+from voxca.core.errors import VoxcaError
+
+INSTALL_HINT = (
+    "install your GPU's driver, or on Debian and Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri"
+)
+
+_context: moderngl.Context | None = None
+_headless = False
+_owner: threading.Thread | None = None
+
+
+def adopt(context: moderngl.Context, headless: bool = False) -> None:
+    """Makes all later GL work use `context`. The window calls this before it loads a world."""
+    global _context, _headless, _owner
+    context.gc_mode = "context_gc"  # objects of a dropped world are freed by the next `current`
+    _context, _headless, _owner = context, headless, threading.current_thread()
+
+
+def current() -> moderngl.Context:
+    """The context, made current."""
+    if _context is None:
+        adopt(_create_headless(), headless=True)
+    assert _context is not None
+    if threading.current_thread() is not _owner:
+        raise VoxcaError(
+            "OpenGL belongs to the thread that first used it; draw, and step on gl, from that thread"
+        )
+    if _headless:
+        _context.__enter__()  # the program may have contexts of its own
+    while _context.objects:  # `Context.gc` trips over objects that were released explicitly
+        if release := getattr(_context.objects.popleft(), "release", None):
+            release()
+    return _context
+
+
+def is_hardware(context: moderngl.Context) -> bool:
+    renderer = context.info["GL_RENDERER"].lower()
+    return not any(
+        name in renderer for name in ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+    )
+
+
+def _create_headless() -> moderngl.Context:
+    options: dict = {"backend": "egl"} if sys.platform == "linux" else {}
+    for version in (430, 330):
+        try:
+            return moderngl.create_context(require=version, standalone=True, **options)
+        except Exception as error:  # the loaders raise plain Exception
+            cause = " ".join(str(error).split())
+    raise VoxcaError(f"OpenGL 3.3 is not available ({cause}); {INSTALL_HINT}")

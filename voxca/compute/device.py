@@ -1,0 +1,146 @@
+"""What every back end offers: memory, and on a GPU, kernels."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+import psutil
+from numpy.typing import DTypeLike
+
+from voxca.compute.source import KernelSource, read_kernel
+from voxca.compute.volume import Volume
+from voxca.core.errors import VoxcaError, in_bytes
+from voxca.core.grid import Array, Size, ceil_div
+
+MAX_GROUPS = 65535
+
+
+class Device(ABC):
+    name: ClassVar[str]
+    description: str
+    hardware: bool = False
+    """A real GPU, not a software imitation of one."""
+
+    def memory(self) -> int:
+        """Bytes that a new world may use."""
+        return int(psutil.virtual_memory().available)
+
+    def require(self, nbytes: int, what: str) -> None:
+        """Refuses, before anything is allocated, what cannot fit."""
+        if nbytes > (available := self.memory()):
+            raise VoxcaError(
+                f"{what} needs {in_bytes(nbytes)}, and the {self.name} back end has "
+                f"{in_bytes(available)}; choose a smaller size"
+            )
+
+    @abstractmethod
+    def volume(self, size: Size) -> Volume:
+        """A new volume of zeros."""
+
+    def activate(self) -> None:  # noqa: B027
+        """Makes the device the target of this thread's calls."""
+
+    def finish(self) -> None:  # noqa: B027
+        """Waits for all queued work."""
+
+
+class Buffer(ABC):
+    """Device memory. It starts as zeros, and offsets are in bytes."""
+
+    nbytes: int
+
+    @abstractmethod
+    def write(self, array: Array, offset: int = 0) -> None: ...
+
+    @abstractmethod
+    def read_into(self, array: Array, offset: int) -> None: ...
+
+    @abstractmethod
+    def copy_from(self, source: "Buffer") -> None:
+        """Copies as much as both hold, without leaving the device."""
+
+    @abstractmethod
+    def clear(self) -> None: ...
+
+    @abstractmethod
+    def release(self) -> None: ...
+
+    def read(self, dtype: DTypeLike, count: int | None = None, offset: int = 0) -> Array:
+        array = np.empty(
+            (self.nbytes - offset) // np.dtype(dtype).itemsize if count is None else count, dtype
+        )
+        if array.size:
+            self.read_into(array, offset)
+        return array
+
+
+class Kernel(ABC):
+    def __init__(self, source: KernelSource) -> None:
+        self.source = source
+
+    def __call__(self, groups: int | tuple[int, int, int], **arguments: Any) -> None:
+        """Queues work groups, which see all that earlier calls wrote.
+
+        Give a count of any size, for a kernel that reads `group_index`, or a count for each axis.
+        """
+        if isinstance(groups, tuple):
+            count = groups[0] * groups[1]
+        else:
+            count = int(groups)
+            rows = max(ceil_div(count, MAX_GROUPS), 1)
+            groups = (ceil_div(count, rows), rows, 1)
+        if max(groups) > MAX_GROUPS:
+            raise VoxcaError(f"the world needs {max(groups)} work groups on one axis; choose a smaller size")
+        if min(groups) > 0:
+            for name in self.source.volumes:
+                arguments[name].version += 1
+            self._launch(groups, arguments | {"group_count": count})
+
+    @abstractmethod
+    def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None: ...
+
+    @abstractmethod
+    def release(self) -> None: ...
+
+
+class Gpu(Device):
+    """A back end that runs the code in `kernels/`."""
+
+    max_buffer: int
+    """Bytes in the largest single buffer."""
+    _KEPT_KERNELS = 96
+
+    def __init__(self) -> None:
+        self._kernels: dict[KernelSource, Kernel] = {}
+
+    def buffer(self, nbytes: int) -> Buffer:
+        if nbytes > self.max_buffer:
+            raise VoxcaError(
+                f"the world needs a buffer of {in_bytes(nbytes)}, and the {self.name} back end allows "
+                f"{in_bytes(self.max_buffer)}; choose a smaller size or another back end"
+            )
+        return self._allocate(ceil_div(max(nbytes, 1), 16) * 16)
+
+    def upload(self, array: Array) -> Buffer:
+        buffer = self.buffer(array.nbytes)
+        buffer.write(array)
+        return buffer
+
+    def kernel(
+        self, name: str, generated: dict[str, str] | None = None, **defines: int | float | str
+    ) -> Kernel:
+        """The file `name` in `kernels/`, with constants defined. It compiles when first called.
+
+        The device owns its kernels and keeps the recent ones. One that it has let go compiles again if called.
+        """
+        source = read_kernel(name, generated, defines)
+        self._kernels[source] = self._kernels.pop(source, None) or self._kernel(source)
+        if len(self._kernels) > self._KEPT_KERNELS:
+            self._kernels.pop(next(iter(self._kernels))).release()
+        return self._kernels[source]
+
+    @abstractmethod
+    def _allocate(self, nbytes: int) -> Buffer: ...
+
+    @abstractmethod
+    def _kernel(self, source: KernelSource) -> Kernel: ...

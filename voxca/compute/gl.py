@@ -1,0 +1,182 @@
+"""The `gl` back end: compute shaders, storage buffers, and volumes that are textures."""
+
+import math
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from voxca.compute import context
+from voxca.compute.device import Buffer, Gpu, Kernel
+from voxca.compute.source import KernelSource
+from voxca.compute.volume import GpuVolume
+from voxca.core import activity
+from voxca.core.errors import VoxcaError, in_bytes
+from voxca.core.grid import Array, Size, ceil_div, size_text
+from voxca.core.resources import device_source
+
+
+def check_allocation(ctx: moderngl.Context, resource: Any, nbytes: int) -> None:
+    """GL reports a failed allocation only through its error flag."""
+    if (error := ctx.error) != "GL_NO_ERROR":
+        resource.release()
+        raise VoxcaError(f"the GPU could not allocate {in_bytes(nbytes)} ({error}); choose a smaller size")
+
+
+def byte_texture(ctx: moderngl.Context, size: Size) -> moderngl.Texture | moderngl.Texture3D:
+    """An uninitialised R8UI texture: 2D if the depth is 1, since 3D textures are limited to shorter sides."""
+    flat = size[2] == 1
+    limit = ctx.info["GL_MAX_TEXTURE_SIZE" if flat else "GL_MAX_3D_TEXTURE_SIZE"]
+    if max(size) > limit:
+        raise VoxcaError(
+            f"a {size_text(size)} world passes this GPU's limit of {limit} a side; choose a smaller size"
+        )
+    ctx.clear_errors()
+    texture = ctx.texture(size[:2], 1, dtype="u1") if flat else ctx.texture3d(size, 1, dtype="u1")
+    check_allocation(ctx, texture, math.prod(size))
+    texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
+    return texture
+
+
+class GlBuffer(Buffer):
+    def __init__(self, ctx: moderngl.Context, nbytes: int) -> None:
+        self.nbytes = nbytes
+        ctx.clear_errors()
+        self.handle = ctx.buffer(reserve=nbytes)
+        check_allocation(ctx, self.handle, nbytes)
+
+    def write(self, array: Array, offset: int = 0) -> None:
+        if array.size:
+            self.handle.write(np.ascontiguousarray(array), offset)
+
+    def read_into(self, array: Array, offset: int) -> None:
+        # Mapping a buffer makes NVIDIA's driver move it to host memory for good, so map a copy.
+        ctx = self.handle.ctx
+        staging = ctx.buffer(reserve=array.nbytes, dynamic=True)
+        ctx.copy_buffer(staging, self.handle, array.nbytes, read_offset=offset)
+        staging.read_into(array)
+        staging.release()
+
+    def copy_from(self, source: Buffer) -> None:
+        assert isinstance(source, GlBuffer)
+        self.handle.ctx.copy_buffer(self.handle, source.handle, min(self.nbytes, source.nbytes))
+
+    def clear(self) -> None:
+        # moderngl's own clear maps the buffer. Instead, double a run of zeros on the device.
+        done = min(self.nbytes, 1 << 16)
+        self.handle.write(bytes(done))
+        while done < self.nbytes:
+            self.handle.ctx.copy_buffer(self.handle, self.handle, min(done, self.nbytes - done), 0, done)
+            done *= 2
+
+    def release(self) -> None:
+        self.handle.release()
+
+
+class GlVolume(GpuVolume):
+    def __init__(self, device: "Gl", size: Size) -> None:
+        self.texture = byte_texture(device.ctx, size)
+        super().__init__(device, size)
+        device.kernel("volume/clear.c")((ceil_div(size[0], 64), ceil_div(size[1], 16), size[2]), cells=self)
+
+    def read(self) -> Array:
+        array = np.empty(self.size[::-1], np.uint8)
+        self.texture.read_into(array)
+        return array
+
+    def write(self, array: Array) -> None:
+        self.texture.write(np.ascontiguousarray(array, np.uint8))
+        self.touch_all()
+
+    def release(self) -> None:
+        self.texture.release()
+        super().release()
+
+
+class GlKernel(Kernel):
+    def __init__(self, ctx: moderngl.Context, source: KernelSource) -> None:
+        super().__init__(source)
+        self._ctx = ctx
+        self._buffers = [a for a in source.arguments if a.kind in ("buffer", "readonly")]
+        self._programs: dict[tuple[bool, ...], tuple[moderngl.ComputeShader, list[Any]]] = {}
+
+    def _text(self, flat: tuple[bool, ...]) -> str:
+        x, y, z = self.source.group
+        lines = [f"layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;"]
+        for binding, (kind, type_, name, _) in enumerate(self._buffers):
+            access = "restrict readonly" if kind == "readonly" else "restrict"
+            lines.append(
+                f"layout(std430, binding = {binding}) {access} buffer {name}_ {{ {type_} {name}[]; }};"
+            )
+        for kind, type_, name, length in self.source.arguments:
+            if kind in ("scalar", "shared"):
+                lines.append(f"shared {type_} {name}[{length}];" if length else f"uniform {type_} {name};")
+        for unit, name in enumerate(self.source.volumes):
+            lines += [
+                f"layout(r8ui, binding = {unit}) uniform restrict uimage{2 if flat[unit] else 3}D {name};",
+                f"#define {name}_at(x, y, z) {'ivec2(x, y)' if flat[unit] else 'ivec3(x, y, z)'}",
+                f"layout(std430, binding = {len(self._buffers) + unit}) buffer {name}_ {{ uint {name}_stamps[]; }};",
+                f"uniform ivec3 {name}_size; uniform uint {name}_version;",
+            ]
+        prelude = device_source("kernels", "prelude/glsl.h")
+        return "\n".join(["#version 430", self.source.defines, *lines, prelude, self.source.body])
+
+    def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None:
+        volumes: list[GlVolume] = [arguments[name] for name in self.source.volumes]
+        flat = tuple(volume.flat for volume in volumes)
+        if flat not in self._programs:
+            with activity.compiling(self.source.name):
+                program = self._ctx.compute_shader(self._text(flat))
+            members = [(name, program[name]) for name in program if name not in self.source.volumes]
+            self._programs[flat] = program, [m for m in members if isinstance(m[1], moderngl.Uniform)]
+        program, uniforms = self._programs[flat]
+        for binding, argument in enumerate(self._buffers):
+            arguments[argument.name].handle.bind_to_storage_buffer(binding)
+        for unit, (name, volume) in enumerate(zip(self.source.volumes, volumes, strict=True)):
+            volume.texture.bind_to_image(unit)
+            assert isinstance(volume.stamps, GlBuffer)
+            volume.stamps.handle.bind_to_storage_buffer(len(self._buffers) + unit)
+            arguments |= {f"{name}_size": volume.size, f"{name}_version": volume.version}
+        for name, uniform in uniforms:
+            uniform.value = arguments[name]
+        program.run(*groups)
+        self._ctx.memory_barrier()
+
+    def release(self) -> None:
+        while self._programs:
+            self._programs.popitem()[1][0].release()
+
+
+class Gl(Gpu):
+    name = "gl"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ctx = context.current()
+        renderer = self.ctx.info["GL_RENDERER"]
+        version = f"{self.ctx.version_code // 100}.{self.ctx.version_code // 10 % 10}"
+        if self.ctx.version_code < 430:
+            raise VoxcaError(
+                f"the gl back end needs OpenGL 4.3, and {renderer} has {version}; use opencl or cpu"
+            )
+        self.description = f"{renderer}, OpenGL {version}"
+        self.hardware = context.is_hardware(self.ctx)
+        self.max_buffer = min(self.ctx.info["GL_MAX_SHADER_STORAGE_BLOCK_SIZE"] % 2**32, 2**31 - 16)
+
+    def volume(self, size: Size) -> GlVolume:
+        self.require(math.prod(size), f"a {size_text(size)} world")
+        return GlVolume(self, size)
+
+    def activate(self) -> None:
+        context.current()
+
+    def finish(self) -> None:
+        self.ctx.finish()
+
+    def _allocate(self, nbytes: int) -> GlBuffer:
+        buffer = GlBuffer(self.ctx, nbytes)
+        buffer.clear()
+        return buffer
+
+    def _kernel(self, source: KernelSource) -> GlKernel:
+        return GlKernel(self.ctx, source)

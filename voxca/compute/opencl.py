@@ -1,0 +1,173 @@
+"""The `opencl` back end, for macOS and for machines with no OpenGL 4.3."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+
+from voxca.compute.device import Buffer, Gpu, Kernel
+from voxca.compute.source import KernelSource
+from voxca.compute.volume import GpuVolume
+from voxca.core import activity
+from voxca.core.errors import VoxcaError, in_bytes
+from voxca.core.grid import BRICK, Array, Size, size_text
+from voxca.core.resources import device_source
+
+INSTALL_HINT = "install your GPU's driver, or on Debian and Ubuntu: apt install pocl-opencl-icd"
+
+_NUMBERS = {"i": np.int32, "u": np.uint32, "f": np.float32, "v": np.float32}
+
+
+def _scalar(type_: str, value: Any) -> Any:
+    """`uint`, `ivec3` and the like, by their first letter. A vector of three takes the room of four."""
+    number = _NUMBERS[type_[0]]
+    if type_[-1] in "234":
+        return np.array((*value, 0) if type_[-1] == "3" else value, number)
+    return number(value)
+
+
+class ClBuffer(Buffer):
+    def __init__(self, queue: cl.CommandQueue, nbytes: int) -> None:
+        self._queue, self.nbytes = queue, nbytes
+        try:
+            self.handle = cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, nbytes)
+            self.clear()  # drivers allocate on first use
+        except cl.Error as error:
+            raise VoxcaError(
+                f"OpenCL could not allocate {in_bytes(nbytes)}; choose a smaller size"
+            ) from error
+
+    def write(self, array: Array, offset: int = 0) -> None:
+        if array.size:
+            cl.enqueue_copy(self._queue, self.handle, np.ascontiguousarray(array), dst_offset=offset)
+
+    def read_into(self, array: Array, offset: int) -> None:
+        cl.enqueue_copy(self._queue, array, self.handle, src_offset=offset)
+
+    def copy_from(self, source: Buffer) -> None:
+        assert isinstance(source, ClBuffer)
+        cl.enqueue_copy(self._queue, self.handle, source.handle, byte_count=min(self.nbytes, source.nbytes))
+
+    def clear(self) -> None:
+        cl.enqueue_fill_buffer(self._queue, self.handle, np.uint32(0), 0, self.nbytes)
+
+    def release(self) -> None:
+        self.handle = None  # pyopencl frees it with the last reference
+
+
+class ClVolume(GpuVolume):
+    """Rows are padded to whole bricks, so that a kernel can store four cells as one word."""
+
+    def __init__(self, device: "OpenCl", size: Size) -> None:
+        super().__init__(device, size)
+        self._shape = (size[2], size[1], self.bricks[0] * BRICK)
+        self.cells = device.buffer(math.prod(self._shape))
+
+    def read(self) -> Array:
+        padded = self.cells.read(np.uint8, math.prod(self._shape)).reshape(self._shape)
+        return np.ascontiguousarray(padded[..., : self.size[0]])
+
+    def write(self, array: Array) -> None:
+        padded = np.zeros(self._shape, np.uint8)
+        padded[..., : self.size[0]] = array
+        self.cells.write(padded)
+        self.touch_all()
+
+    def release(self) -> None:
+        self.cells.release()
+        super().release()
+
+
+class ClKernel(Kernel):
+    def __init__(self, queue: cl.CommandQueue, source: KernelSource) -> None:
+        super().__init__(source)
+        self._queue = queue
+        self._passed = [argument for argument in source.arguments if argument.kind != "shared"]
+        self._kernel: cl.Kernel | None = None
+
+    def _text(self) -> str:
+        spelling = {
+            "buffer": "__global {}* restrict {}",
+            "readonly": "__global const {}* restrict {}",
+            "scalar": "const {} {}",
+        }
+        passed = [spelling[kind].format(type_, name) for kind, type_, name, _ in self._passed]
+        for name in self.source.volumes:
+            passed += [
+                f"__global uchar* restrict {name}",
+                f"__global uint* restrict {name}_stamps",
+                f"const ivec3 {name}_size",
+                f"const uint {name}_version",
+            ]
+        shared = [argument for argument in self.source.arguments if argument.kind == "shared"]
+        parameters = passed + [f"__local {a.type}* {a.name}" for a in shared]
+        return "\n".join(
+            [
+                self.source.defines,
+                f"#define GROUP_SIZE {', '.join(map(str, self.source.group))}",
+                f"#define KERNEL_PARAMS {', '.join(passed)}",
+                f"#define SHARED_ARRAYS {' '.join(f'__local {a.type} {a.name}[{a.length}];' for a in shared)}",
+                f"#define PARAMS {', '.join(parameters)}",
+                f"#define ARGS {', '.join(parameter.split()[-1] for parameter in parameters)}",
+                device_source("kernels", "prelude/opencl.h"),
+                self.source.body,
+            ]
+        )
+
+    def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None:
+        if self._kernel is None:
+            with activity.compiling(self.source.name), warnings.catch_warnings():
+                warnings.simplefilter("ignore", cl.CompilerWarning)
+                self._kernel = cl.Kernel(cl.Program(self._queue.context, self._text()).build(), "entry")
+        values = [
+            _scalar(type_, arguments[name]) if kind == "scalar" else arguments[name].handle
+            for kind, type_, name, _ in self._passed
+        ]
+        for name in self.source.volumes:
+            volume = arguments[name]
+            values += [volume.cells.handle, volume.stamps.handle]
+            values += [_scalar("ivec3", volume.size), np.uint32(volume.version)]
+        for index, value in enumerate(values):
+            self._kernel.set_arg(index, value)
+        threads = tuple(count * side for count, side in zip(groups, self.source.group, strict=True))
+        cl.enqueue_nd_range_kernel(self._queue, self._kernel, threads, self.source.group)
+
+    def release(self) -> None:
+        self._kernel = None
+
+
+class OpenCl(Gpu):
+    name = "opencl"
+
+    def __init__(self) -> None:
+        super().__init__()
+        try:
+            devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
+        except cl.Error:
+            devices = []
+        if not devices:
+            raise VoxcaError(f"no OpenCL device was found; {INSTALL_HINT}")
+        best = max(devices, key=lambda d: (bool(d.type & cl.device_type.GPU), d.max_compute_units))
+        self.description = f"{best.name.strip()}, {' '.join(best.version.split()[:2])}"
+        self.hardware = bool(best.type & cl.device_type.GPU)
+        self.max_buffer = min(best.max_mem_alloc_size, 2**33)  # kernels index words with an int
+        self._memory = best.global_mem_size
+        self._queue = cl.CommandQueue(cl.Context([best]))
+
+    def memory(self) -> int:
+        return self._memory if self.hardware else super().memory()
+
+    def volume(self, size: Size) -> ClVolume:
+        self.require(math.prod(size), f"a {size_text(size)} world")
+        return ClVolume(self, size)
+
+    def finish(self) -> None:
+        self._queue.finish()
+
+    def _allocate(self, nbytes: int) -> ClBuffer:
+        return ClBuffer(self._queue, nbytes)
+
+    def _kernel(self, source: KernelSource) -> ClKernel:
+        return ClKernel(self._queue, source)

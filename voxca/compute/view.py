@@ -1,0 +1,23 @@
+"""What a world shows. Renderers see this, and never a rule."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from voxca.compute.volume import Volume
+from voxca.core.look import Marker, Palette
+
+Plane = Literal["xy", "xz"]
+
+
+@dataclass(frozen=True)
+class View:
+    types: Volume
+    """Indices into the palette. They may be finer than the world's types: a film of water is drawn."""
+    palette: Palette
+    shade: Volume | None = None
+    """Blends each look's `colour` towards its `shaded`."""
+    markers: tuple[Marker, ...] = ()
+    plane: Plane = "xy"
+    """With `xz` the volumes are a map of size (x, z, 1), seen from above with z = 0 at the top."""
+    relief: Volume | None = None
+    """For a map: the height of the ground, for hill shading."""

@@ -1,0 +1,130 @@
+"""A byte for each cell, kept on a back end, with a record of when each brick last changed."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from voxca.core.bricks import brick_shape
+from voxca.core.grid import BRICK, Array, Point, Size, brick_counts
+
+if TYPE_CHECKING:
+    from voxca.compute.device import Gpu
+
+
+class Volume(ABC):
+    """Whoever writes cells also marks their bricks, so that each reader can fetch only what is new to it."""
+
+    def __init__(self, size: Size) -> None:
+        self.size = size
+        self.bricks = brick_counts(size)
+        self.version = 1
+        """Grows with every write. A reader remembers it, and starts from 0."""
+        self.all_changed_at = 1
+
+    @property
+    def flat(self) -> bool:
+        return self.size[2] == 1
+
+    def touch_all(self) -> None:
+        self.version += 1
+        self.all_changed_at = self.version
+
+    def changed_since(self, version: int) -> Array:
+        """A mask over the bricks, [z, y, x]."""
+        if version < self.all_changed_at or version >= self.version:
+            return np.full(self.bricks[::-1], version < self.all_changed_at)
+        return self._stamps() > version
+
+    @abstractmethod
+    def _stamps(self) -> Array:
+        """For each brick, [z, y, x], the version at which it was last marked."""
+
+    @abstractmethod
+    def read(self) -> Array:
+        """A copy of every cell, [z, y, x]."""
+
+    @abstractmethod
+    def read_bricks(self, bricks: Array) -> Array:
+        """[len(bricks), z, y, x] for flat brick indices, in `brick_shape`. Cells past the edge are 0."""
+
+    @abstractmethod
+    def write(self, array: Array) -> None:
+        """Replaces every cell."""
+
+    @abstractmethod
+    def release(self) -> None: ...
+
+    def _brick_origin(self, brick: int) -> Point:
+        rest, x = divmod(brick, self.bricks[0])
+        z, y = divmod(rest, self.bricks[1])
+        return x * BRICK, y * BRICK, z * BRICK
+
+
+class HostVolume(Volume):
+    """Write to `array`, then call `touch` or `touch_all`."""
+
+    def __init__(self, size: Size) -> None:
+        super().__init__(size)
+        self.array = np.zeros(size[::-1], np.uint8)
+        self.stamps = np.zeros(self.bricks[::-1], np.uint32)
+
+    def touch(self, bricks: Array) -> None:
+        """Marks bricks, given as flat indices or as a mask."""
+        self.version += 1
+        self.stamps.reshape(-1)[bricks.reshape(-1)] = self.version
+
+    def _stamps(self) -> Array:
+        return self.stamps
+
+    def read(self) -> Array:
+        return self.array.copy()
+
+    def read_bricks(self, bricks: Array) -> Array:
+        blocks = np.zeros((len(bricks), *brick_shape(self.array.shape)), np.uint8)
+        for block, brick in zip(blocks, bricks.tolist(), strict=True):
+            x, y, z = self._brick_origin(brick)
+            cells = self.array[z : z + BRICK, y : y + BRICK, x : x + BRICK]
+            block[: cells.shape[0], : cells.shape[1], : cells.shape[2]] = cells
+        return blocks
+
+    def write(self, array: Array) -> None:
+        self.array[:] = array
+        self.touch_all()
+
+    def release(self) -> None:
+        pass
+
+
+class GpuVolume(Volume):
+    """Kernels write it with `store_voxel` and mark it with `touch_brick`; or call `touch_all` after them."""
+
+    _BATCH = 16384
+    """Bricks fetched at a time."""
+
+    def __init__(self, device: "Gpu", size: Size) -> None:
+        super().__init__(size)
+        self.device = device
+        self.stamps = device.buffer(4 * math.prod(self.bricks))
+
+    def _stamps(self) -> Array:
+        return self.stamps.read(np.uint32, math.prod(self.bricks)).reshape(self.bricks[::-1])
+
+    def read_bricks(self, bricks: Array) -> Array:
+        d, h, w = brick_shape(self.size[::-1])
+        blocks = np.empty((len(bricks), d, BRICK, BRICK), np.uint8)
+        gather, version = self.device.kernel("volume/gather.c"), self.version
+        for start in range(0, len(bricks), self._BATCH):
+            part = blocks[start : start + self._BATCH]
+            wanted = self.device.upload(bricks[start : start + self._BATCH].astype(np.int32))
+            gathered = self.device.buffer(part.nbytes)
+            gather(len(part), cells=self, wanted=wanted, gathered=gathered, layers=d)
+            gathered.read_into(part, 0)
+            wanted.release()
+            gathered.release()
+        self.version = version  # nothing was written
+        return blocks[:, :, :h, :w]
+
+    def release(self) -> None:
+        self.stamps.release()

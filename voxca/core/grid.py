@@ -1,0 +1,53 @@
+"""Sizes, points and boxes. All are (x, y, z) with y up; arrays are indexed [z, y, x]."""
+
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Size = tuple[int, int, int]
+Point = tuple[int, int, int]
+
+BRICK = 16
+"""Side of the cubes in which worlds are paged, put to sleep, redrawn and saved."""
+
+
+def ceil_div(a: int, b: int) -> int:
+    return -(-a // b)
+
+
+def brick_counts(size: Size) -> Size:
+    return ceil_div(size[0], BRICK), ceil_div(size[1], BRICK), ceil_div(size[2], BRICK)
+
+
+def size_text(size: tuple[int, ...]) -> str:
+    return "x".join(map(str, size))
+
+
+class Box(NamedTuple):
+    """The cells from `low` up to, but not including, `high`."""
+
+    low: Point
+    high: Point
+
+    @property
+    def size(self) -> Size:
+        (x0, y0, z0), (x1, y1, z1) = self
+        return max(x1 - x0, 0), max(y1 - y0, 0), max(z1 - z0, 0)
+
+    @property
+    def slices(self) -> tuple[slice, slice, slice]:
+        (x0, y0, z0), (x1, y1, z1) = self
+        return slice(z0, z1), slice(y0, y1), slice(x0, x1)
+
+    def clipped(self, size: Size) -> "Box":
+        def clip(point: Point) -> Point:
+            x, y, z = (min(max(p, 0), side) for p, side in zip(point, size, strict=True))
+            return x, y, z
+
+        return Box(clip(self.low), clip(self.high))
+
+    def union(self, other: "Box") -> "Box":
+        x0, y0, z0 = map(min, self.low, other.low)
+        x1, y1, z1 = map(max, self.high, other.high)
+        return Box((x0, y0, z0), (x1, y1, z1))

@@ -1,0 +1,41 @@
+"""How a world asks to be drawn: the look of each type, and markers on top."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Texture = Literal["plain", "grain", "noise", "cells"]
+
+
+def rgb(colour: str) -> tuple[int, int, int]:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return red, green, blue
+
+
+@dataclass(frozen=True)
+class Look:
+    colour: str
+    """sRGB, as "#rrggbb"."""
+    shaded: str | None = None
+    """The colour where the shade volume is 255; `colour` is that at 0."""
+    texture: Texture = "grain"
+    """Variation from cell to cell (`grain`), by fractal noise (`noise`), or by Voronoi cells (`cells`)."""
+    roughness: float = 0.1
+    """How much the texture varies the brightness."""
+    glow: float = 0.0
+    """From 0, lit by the sun, to 1, a light of its own."""
+
+
+Palette = tuple[Look, ...]
+"""One look for each value in a type volume, 256 at most. Value 0 is empty: only the slice view paints it."""
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Something drawn over the world, such as a unit. Positions are world (x, y, z), in cells."""
+
+    position: tuple[float, float, float]
+    radius: float
+    colour: str
+    shape: Literal["disc", "ring", "square", "line"] = "disc"
+    end: tuple[float, float, float] | None = None
+    """The other end of a line."""

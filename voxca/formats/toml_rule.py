@@ -1,0 +1,48 @@
+"""Rule files: TOML for any family."""
+
+import tomllib
+from typing import Any
+
+from voxca.automata.registry import parse_rule
+from voxca.core.errors import VoxcaError
+from voxca.core.rule import KeyPath, Rule, RuleError
+
+VERSION = 1
+
+
+def parse(text: str) -> Rule:
+    try:
+        data = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise VoxcaError(f"not valid TOML: {error}; correct that line") from None
+    try:
+        if (version := data.pop("version", VERSION)) != VERSION:
+            raise RuleError(("version",), f"this voxca reads version {VERSION}, not {version}; upgrade voxca")
+        return parse_rule(data)
+    except RuleError as error:
+        line = _line_of(text, error.path)
+        raise VoxcaError(f"line {line}, {error}" if line else str(error)) from None
+
+
+def _line_of(text: str, path: KeyPath) -> int | None:
+    """The line of the value at `path`, or of the nearest table. It is found by putting a mark there."""
+    import tomlkit
+
+    mark = "voxca-looks-here"
+    place: Any = tomlkit.parse(text)
+    document, parent, key = place, None, None
+    for part in path:
+        if not (
+            part in place
+            if isinstance(place, dict)
+            else isinstance(place, list) and part in range(len(place))
+        ):
+            break
+        parent, key, place = place, part, place[part]
+    while isinstance(place, dict | list) and place:
+        parent, key = place, next(iter(place)) if isinstance(place, dict) else 0
+        place = parent[key]
+    if not path or parent is None:
+        return None
+    parent[key] = mark
+    return tomlkit.dumps(document).partition(mark)[0].count("\n") + 1

@@ -1,0 +1,287 @@
+"""The `World` that scripts, the command line and the window all use."""
+
+import operator
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from voxca import sources
+from voxca.automata.registry import simulation_type
+from voxca.automata.simulation import Simulation
+from voxca.compute.backends import open_device
+from voxca.compute.device import Device
+from voxca.core.bricks import Bricks
+from voxca.core.errors import VoxcaError, unknown
+from voxca.core.grid import Array, Point, Size, size_text
+from voxca.core.rule import MAX_SEED, MAX_SIDE, Rule
+from voxca.core.snapshot import Snapshot
+from voxca.core.tools import Shape, Stroke
+
+if TYPE_CHECKING:
+    from voxca.render.stage import Stage
+
+
+def load(
+    source: str | os.PathLike[str],
+    size: int | tuple[int, ...] | None = None,
+    seed: int | None = None,
+    backend: str = "auto",
+    dispatch: str = "auto",
+) -> "World":
+    """Opens a preset, a file or a life rule string. Left out, `size` and `seed` come from the source."""
+    return World(sources.read(source), size, seed, backend, dispatch)
+
+
+class World:
+    """An automaton's state on one back end. Sizes and points are (x, y, z); arrays are [z, y, x]."""
+
+    def __init__(
+        self,
+        origin: Rule | Snapshot,
+        size: int | tuple[int, ...] | None = None,
+        seed: int | None = None,
+        backend: str = "auto",
+        dispatch: str = "auto",
+    ) -> None:
+        rule, given = (origin, origin.scene) if isinstance(origin, Rule) else (origin.rule, origin)
+        size = given.size if size is None else _full_size(size, rule)
+        seed = given.seed if seed is None else _whole_number(seed, "the seed", MAX_SEED)
+        snapshot = None if isinstance(origin, Rule) else sources.resized(replace(origin, seed=seed), size)
+        self._simulation = _build(rule, size, seed, open_device(backend), dispatch, snapshot)
+        self._stage: Stage | None = None
+
+    def __repr__(self) -> str:
+        return f"<voxca {self.rule.family} world, {size_text(self.size)}, generation {self.generation}>"
+
+    @property
+    def simulation(self) -> Simulation:
+        """The family's own object, ready for use. For voxca's own layers: its interface may change."""
+        self._simulation.device.activate()
+        return self._simulation
+
+    @property
+    def rule(self) -> Rule:
+        return self._simulation.rule
+
+    @property
+    def generation(self) -> int:
+        return self._simulation.generation
+
+    @property
+    def size(self) -> Size:
+        return self._simulation.size
+
+    @property
+    def seed(self) -> int:
+        return self._simulation.seed
+
+    @property
+    def backend(self) -> str:
+        return self._simulation.device.name
+
+    @property
+    def type_names(self) -> tuple[str, ...]:
+        return self._simulation.type_names
+
+    def step(self, count: int = 1) -> None:
+        """Advances `count` generations, and returns when they are done."""
+        simulation = self.simulation
+        simulation.step(_whole_number(count, "the number of steps", 2**31 - 1))
+        simulation.device.finish()
+
+    def types(self) -> Array:
+        """Each cell's index into `type_names`."""
+        return self.simulation.types()
+
+    def set_types(self, types: ArrayLike) -> None:
+        """Makes every cell a full cell of its type."""
+        array = _checked(types, "the type array", self.size[::-1], np.uint8)
+        if array.max() >= len(self.type_names):
+            raise VoxcaError(
+                f"type {array.max()} does not exist; this world has 0 to {len(self.type_names) - 1}"
+            )
+        self.simulation.set_types(array)
+
+    def fields(self) -> dict[str, Array]:
+        """A copy of every array of the state, by name."""
+        return self.simulation.fields()
+
+    def set_fields(self, fields: Mapping[str, ArrayLike]) -> None:
+        """Replaces the fields that are named, and keeps the others."""
+        layout = self._simulation.layout()
+        for name in fields.keys() - layout.keys():
+            raise unknown("field", name, layout)
+        arrays = {name: _checked(array, f"field '{name}'", *layout[name]) for name, array in fields.items()}
+        self.simulation.set_fields(arrays if len(arrays) == len(layout) else self.fields() | arrays)
+
+    def totals(self) -> dict[str, float]:
+        """The cells of each type; for a liquid its exact mass, in full cells."""
+        return self.simulation.totals()
+
+    def paint(
+        self, tool: str, start: Point, end: Point | None = None, radius: float = 0, shape: Shape = "brush"
+    ) -> None:
+        """Uses one of the world's tools, such as a type's brush or `erase`, at a point or along a line."""
+        tools = {each.name: each for each in self._simulation.tools}
+        if tool not in tools:
+            raise unknown("tool", tool, tools) if tools else VoxcaError("this world has no tools")
+        if shape not in tools[tool].shapes:
+            raise unknown("shape", shape, tools[tool].shapes)
+        if not 0 <= radius <= MAX_SIDE:
+            raise VoxcaError(f"the radius must be from 0 to {MAX_SIDE}, not {radius}")
+        self.simulation.apply(
+            Stroke(tool, _point(start), _point(start if end is None else end), radius, shape)
+        )
+
+    def act(self, action: str) -> None:
+        """Does one of the world's actions, such as the sandbox's `rotate left`."""
+        names = [each.name for each in self._simulation.actions]
+        if action not in names:
+            raise unknown("action", action, names) if names else VoxcaError("this world has no actions")
+        if (result := self.simulation.act(action)) is not None:
+            self.restore(result)
+
+    def snapshot(self) -> Snapshot:
+        """The whole state, for `restore`."""
+        return self.simulation.snapshot()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Becomes the world of a snapshot, whatever its rule and size."""
+        if (snapshot.rule, snapshot.size, snapshot.seed) == (self.rule, self.size, self.seed):
+            self.simulation.restore(snapshot)
+        else:
+            self._rebuild(snapshot, self._simulation.device)
+
+    def set_backend(self, backend: str) -> None:
+        """Moves the state to another back end."""
+        if (device := open_device(backend)) is not self._simulation.device:
+            self._rebuild(self.snapshot(), device)
+
+    def set_rule(self, rule: Rule) -> None:
+        """Goes on under another rule of the same family. Fields carry over by name, and new ones are zero."""
+        if rule.family != self.rule.family:
+            raise VoxcaError(f"a {self.rule.family} world cannot take a {rule.family} rule; load it instead")
+        if not self.simulation.adopt(rule):
+            self._rebuild(replace(self.snapshot(), rule=rule), self._simulation.device, carry_over=True)
+
+    def to_sandbox(self) -> "World":
+        """A new sandbox world in which this one's trees are wood and leaf."""
+        from voxca.automata.sandbox.convert import from_trees
+
+        snapshot = from_trees(self.types(), self.type_names, sources.read_preset("sandbox-3d"), self.seed)
+        return World(snapshot, backend=self.backend)
+
+    def render(
+        self, size: tuple[int, int] = (640, 360), renderer: str | None = None, **options: Any
+    ) -> Array:
+        """A picture, uint8 [height, width, 3], top row first. docs/python.md lists the options."""
+        from voxca.render.still import still
+
+        return still(self._shown_on(), self.simulation, size, renderer, **options)
+
+    def save(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Writes the world in the format that the suffix names. A picture takes the options of `render`."""
+        from voxca.formats.registry import write
+
+        write(path, self, **options)
+
+    def close(self) -> None:
+        """Frees the device's memory now, rather than when the world is collected."""
+        self.simulation.release()
+        if self._stage is not None:
+            self._stage.release()
+            self._stage = None
+
+    def _shown_on(self) -> "Stage":
+        from voxca.render.stage import Stage
+
+        if self._stage is None:
+            self._stage = Stage()
+        return self._stage
+
+    def _rebuild(self, snapshot: Snapshot, device: Device, carry_over: bool = False) -> None:
+        """The old state is released only once the new one stands, so a failure loses nothing."""
+        old = self._simulation
+        dispatch = old.dispatch if snapshot.rule.family == old.rule.family else "auto"
+        new = _build(snapshot.rule, snapshot.size, snapshot.seed, device, dispatch, snapshot, carry_over)
+        new.overlay = old.overlay if old.overlay in new.overlays else None
+        self.simulation.release()
+        self._simulation = new
+
+
+def _build(
+    rule: Rule,
+    size: Size,
+    seed: int,
+    device: Device,
+    dispatch: str,
+    snapshot: Snapshot | None,
+    carry_over: bool = False,
+) -> Simulation:
+    family = simulation_type(rule)
+    if dispatch not in ("auto", *family.dispatches):
+        raise unknown(f"{rule.family} dispatch", dispatch, ["auto", *family.dispatches])
+    device.activate()
+    simulation = family(rule, size, seed, device)
+    simulation.dispatch = dispatch
+    try:
+        if snapshot is None:
+            simulation.start()
+        else:
+            simulation.restore(_carried_over(snapshot, simulation) if carry_over else snapshot)
+    except BaseException:
+        simulation.release()
+        raise
+    return simulation
+
+
+def _carried_over(snapshot: Snapshot, simulation: Simulation) -> Snapshot:
+    layout = simulation.layout()
+    return replace(snapshot, fields={n: snapshot.fields.get(n) or Bricks.zeros(*layout[n]) for n in layout})
+
+
+def _whole_number(value: Any, what: str, most: int, least: int = 0) -> int:
+    if not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise VoxcaError(f"{what} must be a whole number from {least} to {most}, not {value!r}")
+    return operator.index(value)
+
+
+def _point(point: Point) -> Point:
+    if np.shape(point) != (3,) or not (np.abs(point) < 2**20).all():
+        raise VoxcaError(f"a point is three numbers (x, y, z) near the world, not {point!r}")
+    x, y, z = np.floor(point).astype(int).tolist()
+    return x, y, z
+
+
+def _full_size(size: Any, rule: Rule) -> Size:
+    """One number is a square for a flat rule and otherwise a cube; two are the family's flat plane."""
+    sides = [_whole_number(side, "a side", MAX_SIDE, 1) for side in (size if np.iterable(size) else [size])]
+    _, height, depth = rule.scene.size
+    overhead = simulation_type(rule).plane == "xz"
+    if len(sides) == 1:
+        sides *= 2 if overhead or depth == 1 else 3
+    if len(sides) == 2:
+        sides = [sides[0], height, sides[1]] if overhead else [*sides, 1]
+    if len(sides) != 3:
+        raise VoxcaError(f"a size is one, two or three numbers, not {size!r}")
+    return sides[0], sides[1], sides[2]
+
+
+def _checked(values: ArrayLike, what: str, shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
+    """`values` as `dtype`, refused if that would change them by more than rounding."""
+    array = np.asarray(values)
+    if array.shape != shape:
+        raise VoxcaError(f"{what} has shape {array.shape}, and this world needs {shape}, indexed [z, y, x]")
+    if array.dtype.kind not in "biuf":
+        raise VoxcaError(f"{what} must hold numbers, not {array.dtype}")
+    with np.errstate(invalid="ignore", over="ignore"):
+        converted = np.ascontiguousarray(array, dtype)
+    if not (
+        np.isfinite(converted).all() if converted.dtype.kind == "f" else np.array_equal(converted, array)
+    ):
+        raise VoxcaError(f"{what} holds values that do not fit {converted.dtype}; round or clip them first")
+    return converted
