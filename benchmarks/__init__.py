@@ -1,0 +1,1 @@
+"""Speed, measured on whatever devices are present: `python -m benchmarks`."""
