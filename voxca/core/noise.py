@@ -60,7 +60,7 @@ def _add_layer(noise: Array, wavelength: float, strength: float, stream: np.rand
 
 
 def _lattice(count: int, wavelength: float, shift: float) -> tuple[Array, Array, Array]:
-    """For each cell on an axis: the lattice point before it, the distance from that, and the eased distance."""
+    """For each cell on an axis: the lattice point before it, the distance from that, and its easing."""
     t, point = np.modf(np.arange(count) / wavelength + shift)
     return point.astype(np.intp), t, t * t * t * (t * (t * 6 - 15) + 10)
 
