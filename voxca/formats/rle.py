@@ -1,0 +1,236 @@
+"""Golly's run-length patterns: .rle in 2D and .rle3 in 3D."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from voxca.automata.life.rule import LifeRule, from_notation
+from voxca.core.bricks import Bricks
+from voxca.core.errors import VoxcaError
+from voxca.core.grid import Array, Point, Size, size_text
+from voxca.core.rule import MAX_SIDE
+from voxca.core.snapshot import Snapshot
+
+MAX_CELLS = 512**3
+_ROOM = 48
+"""The least space left round a 2D pattern that was made for an endless plane."""
+_LETTERS = [prefix + chr(ord("A") + n) for prefix in ("", *"pqrstuvwxy") for n in range(24)]
+"""States from 1 up, where there are more than two."""
+_STATES = {"b": 0, ".": 0, "o": 1} | {letters: state for state, letters in enumerate(_LETTERS, 1)}
+_OUR_COMMENT = "#C voxca"
+"""Opens a comment with what Golly has no words for: a world that is no cube, and other edges."""
+
+Keys = dict[str, str]
+
+
+def read(text: str) -> Snapshot:
+    """The world of a pattern in either format."""
+    keys, data = _split(text)
+    three_d = "version" in keys or "z" in keys
+    if keys.get("version", "1") != "1":
+        raise VoxcaError(f"this voxca reads RLE3 version 1, not {keys['version']:.20}; upgrade voxca")
+    rule_text, _, grid = keys.get("rule", "3D5..7/6" if three_d else "B3/S23").partition(":")
+    rule = from_notation(rule_text if three_d else _spelt_with_letters(rule_text))
+    width, height, depth = (_numbers(keys, axis, (0,))[0] for axis in "xyz")
+    extent = _checked((width, height, depth if three_d else 1))
+    if 0 in extent:  # as in patterns that were typed by hand
+        extent = _measure(data)
+
+    if three_d:
+        (side,) = _numbers(keys, "size", (2 * max(extent),))
+        size, edges = _numbers(keys, "world", (side, side, side)), "torus"
+        corner = _numbers(keys, "pos", (0, 0, 0) if "size" in keys else (side // 4,) * 3)
+    else:
+        size, corner, edges = _flat_world(keys, grid, extent)
+    size = _checked(size)
+    if not all(0 <= low <= side - n for low, n, side in zip(corner, extent, size, strict=True)):
+        raise VoxcaError(
+            f"a {size_text(extent)} pattern at {corner} does not fit its {size_text(size)} world; "
+            "correct the header"
+        )
+
+    state = np.zeros(size[::-1], np.uint8)
+    pattern = state[tuple(slice(low, low + n) for low, n in zip(corner, extent, strict=True))[::-1]]
+    _fill(pattern, data, rule.counting.states)
+    scene = rule.scene.model_copy(update={"size": size})
+    rule = rule.edited(edges=keys.get("edges", edges), scene=scene)
+    fields = {
+        "state": Bricks.pack(state if three_d else state[:, ::-1]),  # a 2D file's rows run downwards
+        "age": Bricks.zeros(state.shape, np.uint8),
+    }
+    return Snapshot(rule, size, scene.seed, _numbers(keys, "gen", (0,))[0], fields)
+
+
+def _split(text: str) -> tuple[Keys, str]:
+    """The header's values, and the runs without white space."""
+    keys: Keys = {}
+    rows = []
+    for line in re.finditer(r"\S[^\r\n]*", text):
+        content = line[0]
+        if content.startswith(("#CXRLE", _OUR_COMMENT)) or (
+            not rows and re.match(r"3[Dd]\s|[xX]\s*=", content)
+        ):
+            parts = re.split(
+                r"\b([a-z]+)\s*=", content[:1000].lstrip("#").partition("#")[0], flags=re.IGNORECASE
+            )
+            keys |= {
+                key.lower(): value.strip(", \t") for key, value in zip(parts[1::2], parts[2::2], strict=True)
+            }
+        elif content.startswith("#r "):
+            keys["rule"] = content[3:].strip()
+        elif not content.startswith("#"):
+            runs, end, _ = content.partition("!")
+            rows.append(runs)
+            if "x" not in keys and re.search(r"[^\d\sbo$]", runs):
+                break
+            if end:
+                return keys, re.sub(r"\s+", "", "".join(rows))
+    if "x" not in keys:
+        raise VoxcaError("there is no header line like 'x = 3, y = 3'; check that this is an RLE pattern")
+    raise VoxcaError("the pattern has no closing '!', so it is cut short; get a whole copy")
+
+
+def _numbers(keys: Keys, key: str, default: tuple[int, ...], signed: bool = False) -> tuple[int, ...]:
+    if key not in keys:
+        return default
+    parts = keys[key].split(",")
+    if len(parts) != len(default) or not all(re.fullmatch(r"\s*-?\d{1,18}\s*", part) for part in parts):
+        wanted = "a whole number" if len(default) == 1 else f"{len(default)} whole numbers with commas"
+        raise VoxcaError(f"the header's {key} is {keys[key]!r:.40}; make it {wanted}")
+    numbers = tuple(map(int, parts))
+    if min(numbers) < 0 and not signed:
+        raise VoxcaError(f"the header's {key} is {keys[key]}; make it 0 or more")
+    return numbers
+
+
+def _checked(sides: tuple[int, ...]) -> Size:
+    if max(sides) > MAX_SIDE or math.prod(sides) > MAX_CELLS:
+        raise VoxcaError(
+            f"the pattern needs {size_text(sides)} cells, and the limit is {MAX_SIDE:,} a side and "
+            f"{MAX_CELLS:,} in all; use a smaller one"
+        )
+    return sides[0], sides[1], sides[2]
+
+
+def _spelt_with_letters(rule: str) -> str:
+    """Golly also writes 2D rules as survival/birth, or survival/birth/states."""
+    if rule.lower() == "life":
+        return "B3/S23"
+    bare = re.fullmatch(r"(\d*)/(\d*)(/\d+)?([VHvh]?)", rule)
+    return bare.expand(r"B\2/S\1\3\4") if bare else rule
+
+
+def _flat_world(keys: Keys, grid: str, extent: Size) -> tuple[Size, Point, str]:
+    """The size, the pattern's corner from the top left, and the edges. `grid` is like Golly's T100,80."""
+    bounded = re.fullmatch(r"([TP])(\d{1,18})(?:,(\d{1,18}))?", grid.strip().upper() or "P0")
+    if not bounded:
+        raise VoxcaError(f"the grid {grid!r:.40} is no plain torus (T) or plane (P); take it off the rule")
+    bounds = int(bounded[2]), int(bounded[3] or bounded[2])
+    room = max(_ROOM, min(max(extent) // 2, 512))
+    width, height = (bound or n + 2 * room for bound, n in zip(bounds, extent, strict=False))
+    left, top = (width - extent[0]) // 2, (height - extent[1]) // 2
+    if all(bounds) and "pos" in keys:
+        x, y = _numbers(keys, "pos", (0, 0), signed=True)
+        left, top = x + width // 2, y + height // 2
+    return (width, height, 1), (left, top, 0), "torus" if bounded[1] == "T" else "dead"
+
+
+def _runs(data: str) -> Iterator[tuple[int, int, int, int, int]]:
+    """The x, y, z, length and state of each run that is not empty."""
+    if huge := re.search(r"\d{10}", data):
+        raise VoxcaError(f"the run count {huge[0]}... is longer than any world; correct it")
+    x = y = z = 0
+    for token in re.finditer(r"(\d*)([p-y][A-X]|.)", data):
+        count, symbol = int(token[1] or 1), token[2]
+        if symbol == "$":
+            x, y = 0, y + count
+        elif symbol == "/":
+            x, y, z = 0, 0, z + count
+        elif symbol in _STATES:
+            if _STATES[symbol]:
+                yield x, y, z, count, _STATES[symbol]
+            x += count
+        else:
+            raise VoxcaError(
+                f"row {y + 1} of the pattern has {token[0]!r}; a run is a count and b, o, $ or /"
+            )
+
+
+def _measure(data: str) -> Size:
+    extent = (1, 1, 1)
+    for x, y, z, length, _ in _runs(data):
+        extent = max(extent[0], x + length), max(extent[1], y + 1), max(extent[2], z + 1)
+    return _checked(extent)
+
+
+def _fill(pattern: Array, data: str, states: int) -> None:
+    depth, height, width = pattern.shape
+    for x, y, z, length, state in _runs(data):
+        if x + length > width or y >= height or z >= depth:
+            raise VoxcaError(
+                f"a run reaches {size_text((x + length, y + 1, z + 1))}, outside the header's "
+                f"{size_text((width, height, depth))}; correct the run or the header"
+            )
+        if state >= states:
+            raise VoxcaError(
+                f"row {y + 1} of the pattern has '{_LETTERS[state - 1]}', which is state {state}, and the rule "
+                f"has only {states} states; write b for an empty cell and o for a live one"
+            )
+        pattern[z, y, x : x + length] = state
+
+
+def write(snapshot: Snapshot, three_d: bool) -> str:
+    """A life world as .rle3 or .rle. Its size, edges and generation are kept, but not its cells' ages."""
+    rule, (width, height, depth) = snapshot.rule, snapshot.size
+    if not isinstance(rule, LifeRule):
+        raise VoxcaError(f"RLE holds life patterns, not a {rule.family} world; save it as .voxca or .vox")
+    counting = rule.counting
+    if (depth > 1) if counting.flat else (counting.states > 2):
+        what = "layers of a 2D rule" if counting.flat else "dying states in 3D"
+        raise VoxcaError(f"Golly's formats cannot hold {what}; save it as .voxca or .vox")
+    if three_d == counting.flat:
+        raise VoxcaError(f"{rule.rule} is a {'2D rule; use .rle' if three_d else '3D rule; use .rle3'}")
+
+    state = snapshot.fields["state"].unpack()
+    pattern, (x, y, z) = _cropped(state if three_d else state[:, ::-1])
+    d, h, w = pattern.shape
+    ours = ""
+    if three_d:
+        first = f"3D version=1 size={max(snapshot.size)} pos={x},{y},{z} gen={snapshot.generation}"
+        header = f"x={w} y={h} z={d} rule={counting.golly()}"
+        ours += "" if width == height == depth else f" world={width},{height},{depth}"
+    else:
+        first = f"#CXRLE Pos={x - width // 2},{y - height // 2} Gen={snapshot.generation}"
+        grid = f"{'T' if rule.edges == 'torus' else 'P'}{width},{height}"
+        header = f"x = {w}, y = {h}, rule = {counting.golly()}:{grid}"
+    if rule.edges == "alive" or (three_d and rule.edges == "dead"):
+        ours += f" edges={rule.edges}"
+    symbols = ["b", "o"] if counting.states == 2 else [".", *_LETTERS]
+    lines = re.findall(r".{0,69}[^\dp-y]", "".join(_tokens(pattern, symbols)))  # whole runs, 70 to a line
+    return "\n".join([first, *([_OUR_COMMENT + ours] if ours else []), header, *lines, ""])
+
+
+def _cropped(state: Array) -> tuple[Array, Point]:
+    """The smallest box that holds every cell, and its corner."""
+    if not state.any():
+        return state[:0, :0, :0], (0, 0, 0)
+    z, y, x = (np.flatnonzero(state.any(axis=others)).tolist() for others in ((1, 2), (0, 2), (0, 1)))
+    return state[z[0] : z[-1] + 1, y[0] : y[-1] + 1, x[0] : x[-1] + 1], (x[0], y[0], z[0])
+
+
+def _tokens(pattern: Array, symbols: list[str]) -> Iterator[str]:
+    def run(count: int, symbol: str) -> str:
+        return f"{count}{symbol}" if count > 1 else symbol * count
+
+    at_y = at_z = 0
+    for z, y in np.argwhere(pattern.any(axis=2)).tolist():
+        yield run(z - at_z, "/") + run(y - (at_y if z == at_z else 0), "$")
+        at_y, at_z = y, z
+        row = pattern[z, y]
+        starts = np.flatnonzero(np.diff(row, prepend=-1, append=0)).tolist()  # an empty tail has no end
+        for start, end in pairwise(starts):
+            yield run(end - start, symbols[row[start]])
+    yield "!"
