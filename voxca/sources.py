@@ -1,14 +1,23 @@
-"""Turns what a user names (a preset, a file or a rule string) into a rule or a snapshot."""
+"""Turns what a user names (a preset, a file or a life rule string) into a rule or a snapshot."""
 
+import math
 import os
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
-from voxca.core.errors import VoxcaError, unknown
-from voxca.core.grid import Size
+import numpy as np
+
+from voxca.core.bricks import Bricks
+from voxca.core.errors import VoxcaError, suggestion, unknown
+from voxca.core.grid import Array, Box, Point, Size, size_text
 from voxca.core.resources import data_folder
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
-from voxca.formats import toml_rule
+from voxca.formats import disk, registry
+
+_RESIZABLE = {"growth": "floor", "sandbox": "floor", "model": "floor", "life": "centre"}
+"""The families whose cells mean the same anywhere and are empty at zero, and where each stays put."""
 
 
 def presets() -> list[str]:
@@ -16,19 +25,102 @@ def presets() -> list[str]:
     return sorted(path.stem for path in data_folder("presets").glob("*.toml"))
 
 
-def read_preset(name: str) -> Rule:
+def preset_path(name: str) -> Path:
     if name not in presets():
         raise unknown("preset", name, presets())
-    return toml_rule.parse((data_folder("presets") / f"{name}.toml").read_text(encoding="utf-8-sig"))
+    return data_folder("presets") / f"{name}.toml"
 
 
-def read(source: str | os.PathLike[str]) -> Rule | Snapshot:
-    if Path(source).is_file():
-        return toml_rule.parse(Path(source).read_text(encoding="utf-8-sig"))
-    return read_preset(str(source))
+def read_preset(name: str) -> Rule:
+    rule = registry.read(preset_path(name))
+    assert isinstance(rule, Rule)
+    return rule
+
+
+def read(source: disk.StrPath) -> Rule | Snapshot:
+    """A preset's name has no suffix and a file's has one, so neither can hide the other."""
+    if not isinstance(source, str | os.PathLike):
+        raise VoxcaError(f"a source is a preset, a file or a life rule string, not {source!r:.40}")
+    text = os.fspath(source)
+    if text.lower() in presets():
+        return read_preset(text.lower())
+    if os.path.exists(text):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        return registry.read(text)
+
+    from voxca.automata.life.rule import from_notation, looks_like_notation
+
+    if looks_like_notation(text):
+        return from_notation(text)
+    raise _missing(Path(text))
+
+
+def _missing(path: Path) -> VoxcaError:
+    if not path.suffix and len(path.parts) <= 1:
+        return unknown("preset", path.name, presets())
+    if path.stem in presets() and len(path.parts) == 1 and path.suffix == ".toml":
+        return VoxcaError(f"{path}: there is no such file; did you mean the preset '{path.stem}'?")
+    with disk.named(path):
+        near = [each.name for each in path.parent.glob("*") if each.suffix.lower() in registry.READERS]
+    remedy = suggestion(path.name, near)
+    return VoxcaError(
+        f"{path}: there is no such file; {remedy if remedy.endswith('?') else 'check the name'}"
+    )
+
+
+def blamed(source: disk.StrPath) -> AbstractContextManager[None]:
+    """Names a file in the errors that come up while its world is built."""
+    return disk.named(source) if os.path.isfile(source) else nullcontext()  # noqa: PTH113
+
+
+def stencil(types: Array, at: Point | None, size: Size) -> tuple[Box, Array]:
+    """The box and mask of a model's solid cells in a world, with the middle of its base at `at`."""
+    solid = types > 0
+    if not solid.any():
+        raise VoxcaError("the model is empty, so there is nothing to stamp; choose another")
+    others = ((1, 2), (0, 2), (0, 1))
+    solid = solid[tuple(slice(*np.flatnonzero(solid.any(axes))[[0, -1]] + (0, 1)) for axes in others)]
+    if size[2] == 1:
+        solid = solid.any(axis=0, keepdims=True)  # a flat world takes the silhouette
+    extent = np.array(solid.shape[::-1])
+    at = at or (size[0] // 2, 0, size[2] // 2)
+    box, part = _overlap(solid.shape[::-1], at - extent // 2 * (1, 0, 1), size)
+    if not solid[part.slices].any():
+        raise VoxcaError(f"at {at} the model misses this {size_text(size)} world; stamp it further in")
+    return box, solid[part.slices]
+
+
+def _overlap(inner: tuple[int, ...], corner: Array, outer: Size) -> tuple[Box, Box]:
+    """Where a grid put at `corner` meets another: as a box of the outer grid, and of the inner one."""
+    low, high = np.clip(corner, 0, outer), np.clip(corner + inner, 0, outer)
+    outside, inside = (Box(*map(tuple, (np.array([low, high]) - shift).tolist())) for shift in (0, corner))
+    return outside, inside
 
 
 def resized(snapshot: Snapshot, size: Size) -> Snapshot:
-    if size != snapshot.size:
-        raise VoxcaError("a stored world keeps its size; leave the size out")
-    return snapshot
+    """Pads a stored world with empty cells, or clips it, about the middle of its floor or its centre."""
+    if size == snapshot.size:
+        return snapshot
+    if not snapshot.fields:
+        return replace(snapshot, size=size)
+    anchor = _RESIZABLE.get(snapshot.rule.family)
+    if anchor is None or any(field.shape != snapshot.size[::-1] for field in snapshot.fields.values()):
+        raise VoxcaError(
+            f"a stored {snapshot.rule.family} world keeps its size, {size_text(snapshot.size)}; "
+            "leave the size out"
+        )
+    widest = max(field.fill.itemsize for field in snapshot.fields.values())
+    cells = max(math.prod(size), math.prod(snapshot.size))
+    disk.require_memory(4 * widest * cells, f"resizing to {size_text(size)}")
+
+    shift = np.array(size) // 2 - np.array(snapshot.size) // 2
+    shift[1] *= anchor == "centre"
+    placed, kept = _overlap(snapshot.size, shift, size)
+    fields, clipped = {}, False
+    for name, field in snapshot.fields.items():
+        old, new = field.unpack(), np.zeros(size[::-1], field.fill.dtype)
+        new[placed.slices] = old[kept.slices]
+        clipped |= np.count_nonzero(new) < np.count_nonzero(old)
+        fields[name] = Bricks.pack(new)
+    if clipped:
+        disk.warn(f"the stored world is {size_text(snapshot.size)}, and was clipped to {size_text(size)}")
+    return replace(snapshot, size=size, fields=fields)

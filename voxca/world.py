@@ -16,7 +16,8 @@ from voxca.compute.backends import open_device
 from voxca.compute.device import Device
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError, unknown
-from voxca.core.grid import Array, Point, Size, size_text
+from voxca.core.grid import Array, Box, Point, Size, size_text
+from voxca.core.look import Palette
 from voxca.core.rule import MAX_SEED, MAX_SIDE, Rule
 from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Shape, Stroke
@@ -33,7 +34,10 @@ def load(
     dispatch: str = "auto",
 ) -> "World":
     """Opens a preset, a file or a life rule string. Left out, `size` and `seed` come from the source."""
-    return World(sources.read(source), size, seed, backend, dispatch)
+    origin = sources.read(source)
+    open_device(backend)  # a missing back end is no fault of the file
+    with sources.blamed(source):
+        return World(origin, size, seed, backend, dispatch)
 
 
 class World:
@@ -56,6 +60,12 @@ class World:
 
     def __repr__(self) -> str:
         return f"<voxca {self.rule.family} world, {size_text(self.size)}, generation {self.generation}>"
+
+    def _repr_png_(self) -> bytes | None:
+        """The world's picture in a notebook."""
+        from voxca.formats.exports import preview
+
+        return preview(self)
 
     @property
     def simulation(self) -> Simulation:
@@ -86,6 +96,14 @@ class World:
     @property
     def type_names(self) -> tuple[str, ...]:
         return self._simulation.type_names
+
+    @property
+    def palette(self) -> Palette:
+        return self._simulation.palette
+
+    def subject(self) -> Box:
+        """What a camera should frame, including what is yet to grow."""
+        return self.simulation.subject()
 
     def step(self, count: int = 1) -> None:
         """Advances `count` generations, and returns when they are done."""
@@ -136,6 +154,14 @@ class World:
         self.simulation.apply(
             Stroke(tool, _point(start), _point(start if end is None else end), radius, shape)
         )
+
+    def stamp(self, source: "str | os.PathLike[str] | World", type: str, at: Point | None = None) -> None:
+        """Fills a model's cells with one type. The middle of its base goes to `at`, or to mid-floor."""
+        if type not in self.type_names:
+            raise unknown("type", type, self.type_names)
+        model = source if isinstance(source, World) else load(source, backend="cpu")
+        box, mask = sources.stencil(model.types(), None if at is None else _point(at), self.size)
+        self.simulation.stamp(box, mask, self.type_names.index(type))
 
     def act(self, action: str) -> None:
         """Does one of the world's actions, such as the sandbox's `rotate left`."""

@@ -152,6 +152,19 @@ class Simulation(ABC, Generic[RuleT]):
         """Uses one of `tools`. The stroke may reach outside the world."""
         raise NotImplementedError
 
+    def stamp(self, box: Box, mask: Array, type_index: int) -> None:
+        """Gives one type to the cells of a [z, y, x] mask over `box`. All others keep their whole state."""
+        fields, extras, types = self.fields(), self.extras(), self.types()
+        types[box.slices][mask] = type_index
+        self.set_types(types)
+        for name, stamped in self.fields().items():
+            part, chosen = box.slices, mask
+            if stamped.shape[1] != self.size[1]:  # a map, with one value for each column
+                part, chosen = (part[0], slice(None), part[2]), mask.any(axis=1, keepdims=True)
+            np.copyto(fields[name][part], stamped[part], where=chosen)
+        self.set_fields(fields)
+        self.set_extras(extras)
+
     @property
     def actions(self) -> tuple[Action, ...]:
         return ()

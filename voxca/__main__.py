@@ -1,0 +1,7 @@
+"""`python -m voxca`, the same as the `voxca` command."""
+
+import sys
+
+from voxca.cli import main
+
+sys.exit(main())

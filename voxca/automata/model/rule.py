@@ -1,0 +1,28 @@
+"""A model has no rule but its palette."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from voxca.core.rule import Colour, Rule, RuleError, Scene
+
+MAX_COLOURS = 255
+
+
+class ModelScene(Scene):
+    steps: int = Field(0, ge=0)
+
+
+class ModelRule(Rule):
+    family: Literal["model"] = "model"
+    scene: ModelScene = ModelScene(size=(64, 64, 64))
+    colours: tuple[Colour, ...] = Field(min_length=1, max_length=MAX_COLOURS)
+    """Of type 1, type 2 and so on."""
+    brushes: tuple[Annotated[int, Field(ge=1)], ...] | None = None
+    """The types that can be painted. Left out, all can."""
+
+    @model_validator(mode="after")
+    def _brushes_have_colours(self) -> Self:
+        if max(self.brushes or [0]) > len(self.colours):
+            raise RuleError(("brushes",), f"there are only {len(self.colours)} colours; add more")
+        return self

@@ -1,0 +1,215 @@
+"""The `voxca` command. Each subcommand imports what it needs, so that the window starts quickly."""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from voxca import sources
+from voxca.core.errors import VoxcaError, VoxcaWarning, unknown
+from voxca.formats import disk
+from voxca.world import load
+
+USER_ERROR = 2
+_COMMANDS = ("open", "run", "presets", "info")
+
+app = typer.Typer(
+    help="A 3D voxel cellular-automaton explorer. `voxca [SOURCE]` opens the window, by default on an oak.",
+    add_completion=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _option(panel: str, help: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, show_default=False, **more)
+
+
+_world = partial(_option, "World")
+_picture = partial(_option, "Pictures")
+_camera = partial(_option, "Camera")
+_frames = partial(_option, "Videos and sequences")
+
+Source = Annotated[str, typer.Argument(help="A preset, a file, or a life rule such as B3/S23.")]
+Size = Annotated[str | None, _world("256, 256x128x256, or 640x360 for a flat world.", metavar="SIZE")]
+Seed = Annotated[
+    int | None, _world("Picks the tree, the soup or the map.", min=0, max=2**32 - 1, metavar="N")
+]
+Backend = Annotated[str, _world("auto, gl, opencl or cpu.", metavar="NAME")]
+Dispatch = Annotated[str, _world("For growth on a GPU: auto, fused or per-type.", metavar="NAME")]
+Renderer = Annotated[str | None, _picture("raymarch, mesh, boxes, lattice or slice.", metavar="NAME")]
+
+
+@app.command("open", epilog="`voxca --help` lists the other commands.")
+def open_window(
+    source: Source = "oak",
+    size: Size = None,
+    seed: Seed = None,
+    backend: Backend = "auto",
+    dispatch: Dispatch = "auto",
+    renderer: Renderer = None,
+) -> int:
+    """Open the window; the word `open` may be left out. With no display, write a picture instead."""
+    sides = _sides(size, "--size", "256, 256x128x256 or 640x360")
+    if sys.platform in ("win32", "darwin") or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
+        from voxca.app import main
+
+        main.run(source, sides, seed, backend, dispatch, renderer)
+        return 0
+    print("There is no display, so voxca draws a picture instead of opening its window.")
+    picture = disk.unused_name(Path(f"{_name(source)}.png"))
+    return run(source, [picture], None, size, seed, backend, dispatch, renderer, samples=4)
+
+
+@app.command()
+def run(
+    source: Source,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--out",
+            "-o",
+            help="A file to write, as often as you like: .voxca .png .gif .mp4 .vox .glb .ply .npy .toml "
+            ".txt .rle .rle3. A name like tree_{:04d}.glb writes a sequence.",
+            metavar="FILE",
+            readable=False,
+        ),
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option(help="Generations to run. Left out, until the scene is mature.", metavar="N")
+    ] = None,
+    size: Size = None,
+    seed: Seed = None,
+    backend: Backend = "auto",
+    dispatch: Dispatch = "auto",
+    renderer: Renderer = None,
+    resolution: Annotated[str | None, _picture("Pixels; 1280x720 if left out.", metavar="WxH")] = None,
+    samples: Annotated[int | None, _picture("Anti-aliasing: rays for each pixel.", metavar="N")] = None,
+    transparent: Annotated[bool, _picture("A .png with no ground or sky.", "--transparent")] = False,
+    sun: Annotated[str | None, _picture("Degrees round, and above the horizon.", metavar="AZ,EL")] = None,
+    shadows: Annotated[bool, _picture("Whether the sun casts shadows.")] = True,
+    cutaway: Annotated[str | None, _picture("Hide one side: z, -x or y=0.3.", metavar="PLANE")] = None,
+    view: Annotated[str | None, _picture("lit, cost, depth or normals.", metavar="NAME")] = None,
+    yaw: Annotated[float | None, _camera("Degrees round the world.", metavar="DEG")] = None,
+    pitch: Annotated[float | None, _camera("Degrees down; 90 is from above.", metavar="DEG")] = None,
+    zoom: Annotated[float | None, _camera("2 is twice as close.", metavar="N")] = None,
+    distance: Annotated[float | None, _camera("Cells from the target.", metavar="N")] = None,
+    fov: Annotated[float | None, _camera("Degrees from top to bottom.", metavar="DEG")] = None,
+    position: Annotated[str | None, _camera("Where it stands, in cells.", metavar="X,Y,Z")] = None,
+    target: Annotated[str | None, _camera("What it looks at, in cells.", metavar="X,Y,Z")] = None,
+    every: Annotated[int | None, _frames("Generations from one frame to the next.", metavar="N")] = None,
+    frames: Annotated[int | None, _frames("Or the number of frames in all.", metavar="N")] = None,
+    fps: Annotated[float, _frames("Frames a second; 30 if left out.", metavar="N")] = 30,
+    turntable: Annotated[bool, _frames("Circle the world once.", "--turntable")] = False,
+) -> int:
+    """Step a world with no window, and write files."""
+    from voxca import batch
+
+    sides = _sides(size, "--size", "256, 256x128x256 or 640x360")
+    picture = {
+        "size": _sides(resolution, "--resolution", "1920x1080", (2,)),
+        "renderer": renderer,
+        "samples": samples,
+        "transparent": transparent,
+        "sun": _numbers(sun, "--sun", "-35,42"),
+        "shadows": shadows,
+        "cutaway": cutaway,
+        "view": view,
+        "yaw": yaw,
+        "pitch": pitch,
+        "zoom": zoom,
+        "distance": distance,
+        "fov": fov,
+        "position": _numbers(position, "--position", "64,40,200"),
+        "target": _numbers(target, "--target", "64,40,64"),
+    }
+    options = {"every": every, "frames": frames, "fps": fps, "turntable": turntable}
+    loader = partial(load, source, sides, seed, backend, dispatch)
+    return batch.run(loader, _name(source), out or [], steps, options, picture)
+
+
+@app.command()
+def presets() -> None:
+    """List the presets, with a line about each."""
+    import tomllib
+
+    names = sources.presets()
+    width = max(map(len, names))
+    for name in names:  # validating every rule would take a second
+        description = tomllib.loads(disk.read_text(sources.preset_path(name))).get("description", "")
+        print(f"{name:{width}}  {description}")
+
+
+@app.command()
+def info() -> None:
+    """Show the devices found, what auto picks, and how to get what is missing."""
+    from voxca.diagnosis import findings
+
+    for name, finding in findings():
+        print(f"{name:9} {finding}")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Gives the exit status. A user's mistake is one line on stderr."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"voxca {version('voxca')}")
+        return 0
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", VoxcaWarning)
+            warnings.showwarning = lambda message, *_, **__: _complain("warning", str(message))
+            return app(_with_command(words), prog_name="voxca", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        command = f" {words[0]}" if words[0] in _COMMANDS else " open"
+        _complain("error", f"{error.format_message().rstrip('.')}; see voxca{command} --help")
+    except VoxcaError as error:
+        _complain("error", str(error))
+    except MemoryError:
+        _complain("error", "the machine ran out of memory; choose a smaller size or resolution")
+    return USER_ERROR
+
+
+def _with_command(words: list[str]) -> list[str]:
+    if words and words[0] in (*_COMMANDS, "-h", "--help"):
+        return words
+    if words and words[0].isalpha() and words[0].lower() not in sources.presets():
+        raise unknown("preset or command", words[0], [*sources.presets(), *_COMMANDS])
+    return ["open", *words]
+
+
+def _complain(kind: str, message: str) -> None:
+    print(f"voxca: {kind}: {' '.join(message.splitlines())}", file=sys.stderr)
+
+
+def _sides(text: str | None, flag: str, example: str, counts: tuple[int, ...] = (1, 2, 3)) -> Any:
+    if text is None:
+        return None
+    words = re.split(r"\s*[x,*\N{MULTIPLICATION SIGN}]\s*", text.strip().lower())
+    if len(words) not in counts or not all(re.fullmatch(r"0*[1-9]\d{0,8}", word) for word in words):
+        raise VoxcaError(f"{flag} cannot be '{text}'; write it like {example}")
+    return tuple(map(int, words)) if len(words) > 1 else int(words[0])
+
+
+def _numbers(text: str | None, flag: str, example: str) -> tuple[float, ...] | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        if text.count(",") == example.count(","):
+            return tuple(map(float, text.split(",")))
+    raise VoxcaError(f"{flag} cannot be '{text}'; write it like {example}")
+
+
+def _name(source: str) -> str:
+    """What to call a file made from a source."""
+    stem = Path(source).stem if os.path.isfile(source) else source  # noqa: PTH113
+    return re.sub(r"\W+", "-", re.sub(r"-gen\d+(-\d+)?$", "", stem)).strip("-")[:60] or "world"

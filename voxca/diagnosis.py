@@ -1,0 +1,50 @@
+"""What this machine can do, for `voxca info`."""
+
+import platform
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.metadata import version
+
+from voxca.compute.backends import BACKENDS, open_device
+from voxca.core.errors import VoxcaError, in_bytes
+
+
+def findings() -> Iterator[tuple[str, str]]:
+    yield "voxca", f"{version('voxca')}, Python {platform.python_version()} on {platform.system()}"
+    for name in BACKENDS:
+        yield name, _tried(partial(_device, name))
+    auto = open_device("auto")
+    yield (
+        "auto",
+        f"picks {auto.name}" + ("" if auto.hardware else ", since no GPU was found for gl or opencl"),
+    )
+    yield "pictures", _tried(_drawing)
+    yield "video", _tried(_video)
+
+
+def _tried(probe: Callable[[], str]) -> str:
+    try:
+        return probe()
+    except VoxcaError as error:
+        return f"missing: {error}"
+
+
+def _device(name: str) -> str:
+    device = open_device(name)
+    software = "" if device.hardware or name == "cpu" else " (software)"
+    return f"{device.description}{software}, {in_bytes(device.memory())} of memory"
+
+
+def _drawing() -> str:
+    try:
+        from voxca.compute import context
+    except ImportError as error:
+        raise VoxcaError(f"{error}; run pip install moderngl") from None
+    return f"drawn by {context.current().info['GL_RENDERER']}"
+
+
+def _video() -> str:
+    from voxca.formats.mp4 import Mp4Encoder
+
+    Mp4Encoder.check_installed()
+    return ".gif and .mp4"

@@ -1,0 +1,193 @@
+""".voxca: a zip of a JSON header and, for each field, the three arrays of its `Bricks` as .npy files."""
+
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tokenize import TokenError
+from typing import Annotated, Any, BinaryIO, Literal
+
+import numpy as np
+from pydantic import Field, ValidationError
+
+from voxca.automata.registry import parse_rule
+from voxca.core.bricks import Bricks, brick_shape
+from voxca.core.errors import VoxcaError, in_bytes
+from voxca.core.grid import BRICK, Array, ceil_div, size_text
+from voxca.core.rule import MAX_SEED, MAX_SIDE, Data, Side
+from voxca.core.snapshot import Snapshot
+from voxca.formats.disk import require_memory
+
+VERSION = 1
+_HEADER = "voxca.json"
+_HEADER_LIMIT = 32 * 2**20
+_NPY_HEADER_LIMIT = 1024
+_MOST_INFLATION = 1032
+"""Deflate cannot pack tighter than this."""
+_BLOCK = 2**24
+_MARGIN = 2
+"""Cells by which a field may outgrow its world, as a staggered grid does."""
+
+_FieldSide = Annotated[int, Field(ge=1, le=MAX_SIDE + _MARGIN)]
+
+
+class _FieldHeader(Data):
+    shape: tuple[_FieldSide, _FieldSide, _FieldSide]
+    dtype: Literal["uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float32"]
+    stored: int = Field(ge=0)
+    """Bricks that are not uniform."""
+
+
+class _Header(Data):
+    version: Literal[1]
+    rule: dict[str, Any]
+    size: tuple[Side, Side, Side]
+    seed: int = Field(ge=0, le=MAX_SEED)
+    generation: int = Field(ge=0, lt=2**63)
+    fields: dict[str, _FieldHeader] = Field(max_length=64)
+    extras: dict[str, Any]
+    notes: dict[str, Any]
+
+
+def write(file: BinaryIO, snapshot: Snapshot, notes: dict[str, Any] | None = None) -> None:
+    header = {
+        "version": VERSION,
+        "rule": snapshot.rule.plain(),
+        "size": snapshot.size,
+        "seed": snapshot.seed,
+        "generation": snapshot.generation,
+        "fields": {
+            name: {"shape": bricks.shape, "dtype": bricks.fill.dtype.name, "stored": len(bricks.index)}
+            for name, bricks in snapshot.fields.items()
+        },
+        "extras": snapshot.extras,
+        "notes": notes or {},
+    }
+    # Members opened by name carry no date, so that equal worlds give equal files.
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        with archive.open(_HEADER, "w") as member:
+            member.write(json.dumps(header, default=np.generic.item).encode())
+        for name, bricks in snapshot.fields.items():
+            parts = {"fill": bricks.fill, "index": bricks.index.astype(np.int32), "data": bricks.data}
+            for part, array in parts.items():
+                with archive.open(f"{name}.{part}.npy", "w", force_zip64=array.nbytes > 2**30) as member:
+                    np.lib.format.write_array(member, np.ascontiguousarray(array), version=(1, 0))
+
+
+def read(path: Path) -> Snapshot:
+    with _opened(path) as archive:
+        header = _read_header(archive)
+        try:
+            rule = parse_rule(header.rule)
+        except VoxcaError as error:
+            raise VoxcaError(f"in the stored rule, {error}") from None
+        claimed = sum(_check_field(archive, name, field, header) for name, field in header.fields.items())
+        require_memory(claimed, f"this {size_text(header.size)} world")
+        fields = {name: _read_field(archive, name, field) for name, field in header.fields.items()}
+    return Snapshot(rule, header.size, header.seed, header.generation, fields, header.extras)
+
+
+def read_notes(path: Path) -> dict[str, Any]:
+    with _opened(path) as archive:
+        return _read_header(archive).notes
+
+
+def _damaged(cause: str) -> VoxcaError:
+    return VoxcaError(f"the file is damaged or is not a voxca world ({cause}); use another copy")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    # What zipfile, zlib, json and NumPy raise on bytes that they cannot read.
+    unreadable = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, SyntaxError, TokenError)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            length = path.stat().st_size
+            for member in archive.infolist():
+                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise _damaged(f"{member.filename!r} is not deflated")
+                if member.file_size > _MOST_INFLATION * min(member.compress_size, length):
+                    raise _damaged(f"{member.filename!r} claims more than the file holds")
+            yield archive
+    except unreadable as error:
+        raise _damaged(" ".join(str(error).split())[:100] or "it ends too soon") from None
+
+
+def _size_of(archive: zipfile.ZipFile, name: str) -> int:
+    try:
+        return archive.getinfo(name).file_size
+    except KeyError:
+        raise _damaged(f"{name!r} is missing") from None
+
+
+def _read_header(archive: zipfile.ZipFile) -> _Header:
+    if (length := _size_of(archive, _HEADER)) > _HEADER_LIMIT:
+        raise _damaged(f"its header inflates to {in_bytes(length)}")
+    with archive.open(_HEADER) as member:
+        data = json.loads(member.read(length))
+    version = data.get("version") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise VoxcaError(
+            f"a newer voxca wrote this file (format version {version}, and this one reads {VERSION}); "
+            "upgrade voxca"
+        )
+    try:
+        return _Header.model_validate(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise _damaged(f"header key {'.'.join(map(str, fault['loc']))!r}: {fault['msg']}") from None
+
+
+def _parts(field: _FieldHeader) -> dict[str, tuple[tuple[int, ...], np.dtype]]:
+    """The shape and dtype of each array of a field."""
+    bricks, dtype = math.prod(ceil_div(side, BRICK) for side in field.shape), np.dtype(field.dtype)
+    return {
+        "fill": ((bricks,), dtype),
+        "index": ((field.stored,), np.dtype(np.int32)),
+        "data": ((field.stored, *brick_shape(field.shape)), dtype),
+    }
+
+
+def _check_field(archive: zipfile.ZipFile, name: str, field: _FieldHeader, header: _Header) -> int:
+    """Compares the header's claims with the zip's directory, inflating nothing. Gives the bytes needed."""
+    world = f"a {size_text(header.size)} world"
+    depth, height, width = field.shape
+    spare = [width - header.size[0], depth - header.size[2]] + [height - header.size[1]] * (height > 1)
+    parts = _parts(field)
+    if not all(0 <= cells <= _MARGIN for cells in spare) or field.stored > parts["fill"][0][0]:
+        raise _damaged(f"field {name!r} does not fit {world}")
+    sizes = {part: math.prod(shape) * dtype.itemsize for part, (shape, dtype) in parts.items()}
+    for part, needed in sizes.items():
+        found = _size_of(archive, f"{name}.{part}.npy")
+        if not needed < found <= needed + _NPY_HEADER_LIMIT:
+            raise _damaged(f"field {name!r} holds {in_bytes(found)} where {world} needs {in_bytes(needed)}")
+    return sum(sizes.values())
+
+
+def _read_field(archive: zipfile.ZipFile, name: str, field: _FieldHeader) -> Bricks:
+    fill, index, data = (
+        _read_array(archive, f"{name}.{part}.npy", *layout) for part, layout in _parts(field).items()
+    )
+    if (np.diff(index, prepend=-1, append=len(fill)) <= 0).any():
+        raise _damaged(f"the bricks of field {name!r} are out of order")
+    if fill.dtype.kind == "f" and not (np.isfinite(fill).all() and np.isfinite(data).all()):
+        raise _damaged(f"field {name!r} holds values that are not finite")
+    return Bricks(field.shape, fill, index, data)
+
+
+def _read_array(archive: zipfile.ZipFile, name: str, shape: tuple[int, ...], dtype: np.dtype) -> Array:
+    with archive.open(name) as member:
+        if np.lib.format.read_magic(member) != (1, 0):
+            raise _damaged(f"{name!r} is not a version 1 .npy file")
+        if np.lib.format.read_array_header_1_0(member) != (shape, False, dtype):
+            raise _damaged(f"{name!r} does not match the header")
+        array = np.empty(shape, dtype)
+        raw = array.reshape(-1).view(np.uint8)
+        for start in range(0, len(raw), _BLOCK):
+            block = raw[start : start + _BLOCK]
+            block[:] = np.frombuffer(member.read(len(block)), np.uint8).reshape(len(block))
+        member.read(_NPY_HEADER_LIMIT)  # reaching the end checks the CRC
+    return array

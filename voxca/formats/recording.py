@@ -1,0 +1,169 @@
+"""Steps a world and writes what was asked for: files at the end, sequences and videos on the way."""
+
+import io
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from voxca.core.errors import VoxcaError
+from voxca.core.grid import Array, ceil_div
+from voxca.formats.disk import unused_name
+from voxca.formats.exports import Saveable
+from voxca.formats.output import Output
+from voxca.formats.video import Recorder
+from voxca.render.camera import YAW
+
+MOST_FRAMES = 300
+"""Unless `every` or `frames` says otherwise."""
+TURNTABLE_FRAMES = 120
+_BATCH_SECONDS = 0.1
+"""How long a run may go without reporting its progress."""
+
+
+class Recording:
+    """Use it in a `with` block: exhaust `run`, then call `finish`. `picture` holds the options of `render`.
+
+    What can be known to fail is refused here, before the first step.
+    """
+
+    def __init__(
+        self,
+        world: Saveable,
+        outputs: Sequence[Output],
+        steps: int = 0,
+        every: int | None = None,
+        frames: int | None = None,
+        fps: float = 30,
+        turntable: bool = False,
+        **picture: Any,
+    ) -> None:
+        self._world, self._turntable = world, turntable
+        self._picture = {name: value for name, value in picture.items() if value is not None}
+        self._videos = [Recorder(each, fps) for each in outputs if each.writer.kind == "video"]
+        self._sequences = [each for each in outputs if each.numbered]
+        self._singles = [each for each in outputs if each.writer.kind != "video" and not each.numbered]
+        self._steps = steps
+        self._marks = _frame_marks(steps, every, frames, turntable)
+        if not (self._videos or self._sequences):
+            if every or frames or turntable:
+                raise VoxcaError(
+                    "every, frames and turntable need a .gif, an .mp4 or a name like f_{:04d}.png"
+                )
+            self._marks = []
+        self._batch = 1
+        self.written: list[Path] = []
+        self.numbers: list[int] = []
+        """Of the frames written so far."""
+        self._check(outputs)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for video in self._videos:
+            video.abort()
+
+    @property
+    def length(self) -> int:
+        """The steps and frames that `run` goes through."""
+        return self._steps + len(self._marks)
+
+    def run(self) -> Iterator[int]:
+        """Gives the steps and frames just done, often enough for a progress bar. It may be left early."""
+        start = self._world.generation
+        # A resumed run goes on with the numbers where the first one stopped.
+        first = ceil_div(start, max(self._marks[1] if len(self._marks) > 1 else 1, 1))
+        for frame, mark in enumerate(self._marks):
+            yield from self._advance(start + mark)
+            self._capture(first + frame, frame / len(self._marks))
+            self.numbers.append(first + frame)
+            yield 1
+        yield from self._advance(start + self._steps)
+
+    def finish(self) -> None:
+        """Writes the last files. One that fails does not stop the others."""
+        failures = []
+        for each in [*self._videos, *self._singles]:
+            try:
+                self.written.append(each.finish() if isinstance(each, Recorder) else self._write(each))
+            except VoxcaError as error:
+                failures.append(error)
+        if failures:
+            raise failures[0]
+
+    def finish_early(self) -> None:
+        """Keeps the videos so far under new names, since part of a video must not replace a whole one."""
+        for video in self._videos:
+            if video.frames:
+                path = video.output.path.resolve()
+                self.written.append(video.finish(unused_name(path.with_stem(f"{path.stem}-partial"))))
+
+    def _check(self, outputs: Sequence[Output]) -> None:
+        drawn = [each for each in outputs if each.writer.kind != "data"]
+        if self._picture and not drawn:
+            raise VoxcaError(f"'{next(iter(self._picture))}' is an option of .png, .gif and .mp4 files only")
+        if self._picture.get("transparent") and self._videos:
+            raise VoxcaError(f"{self._videos[0].output.path}: only a .png can be transparent; write one")
+        if self._turntable and ("position" in self._picture or self._picture.get("renderer") == "slice"):
+            raise VoxcaError("a turntable moves the camera, so it takes no position and no slice renderer")
+        if not self._steps:
+            return  # nothing is lost by finding out later
+        for each in outputs:
+            if each.writer.selective:
+                with each.errors():
+                    each.writer.resolve()(io.BytesIO(), self._world)
+        if drawn:
+            with drawn[0].errors():
+                self._draw(0)
+
+    def _advance(self, generation: int) -> Iterator[int]:
+        while (count := min(self._batch, generation - self._world.generation)) > 0:
+            began = time.perf_counter()
+            self._world.step(count)
+            affordable = count * _BATCH_SECONDS / max(time.perf_counter() - began, 1e-6)
+            self._batch = max(int(min(affordable, 2 * self._batch)), 1)
+            yield count
+
+    def _capture(self, number: int, turn: float) -> None:
+        drawn = self._videos or any(each.writer.kind == "picture" for each in self._sequences)
+        pixels = self._draw(turn) if drawn else None
+        for each in self._sequences:
+            self._write(each, number, pixels)
+        if pixels is not None:
+            for video in self._videos:
+                video.add(pixels)
+
+    def _draw(self, turn: float) -> Array:
+        """`turn` is the share of the frames that went before."""
+        options = dict(self._picture)
+        if self._marks and self._steps:  # a camera that followed the growth would jump about
+            options.setdefault("frame", self._world.subject())
+        if self._turntable:
+            options["renderer"] = options.get("renderer") or "raymarch"
+            options |= {"turntable": True, "yaw": options.get("yaw", YAW) + 360 * turn}
+        return self._world.render(**options)
+
+    def _write(self, output: Output, number: int = 0, pixels: Array | None = None) -> Path:
+        with output.opened(number) as file:
+            if output.writer.kind == "picture":
+                output.writer.resolve()(file, self._draw(0) if pixels is None else pixels)
+            else:
+                output.writer.resolve()(file, self._world)
+        return output.frame_path(number)
+
+
+def _frame_marks(steps: int, every: int | None, frames: int | None, turntable: bool) -> list[int]:
+    """The steps done at each frame. The first frame shows the start, and the last the end."""
+    for name, value, least in (("steps", steps, 0), ("every", every, 1), ("frames", frames, 1)):
+        if value is not None and not (isinstance(value, int | np.integer) and least <= value < 2**31):
+            raise VoxcaError(f"{name} must be a whole number from {least} to {2**31 - 1}, not {value!r}")
+    if every and frames:
+        raise VoxcaError("every and frames both set the number of frames; give only one")
+    if turntable and not (every or frames) and steps < TURNTABLE_FRAMES:
+        frames = TURNTABLE_FRAMES
+    if frames:
+        return np.linspace(steps, 0, frames)[::-1].round().astype(int).tolist()
+    return [*range(0, steps, every or max(ceil_div(steps, MOST_FRAMES), 1)), steps]
