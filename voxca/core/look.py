@@ -11,6 +11,16 @@ def rgb(colour: str) -> tuple[int, int, int]:
     return red, green, blue
 
 
+def blend(start: str, end: str, share: float) -> str:
+    return "#" + bytes(round(a + (b - a) * share) for a, b in zip(rgb(start), rgb(end), strict=True)).hex()
+
+
+def gradient(stops: tuple[str, ...], count: int) -> list[str]:
+    """`count` colours spread evenly from the first stop to the last."""
+    places = (divmod(n * (len(stops) - 1) / max(count - 1, 1), 1) for n in range(count))
+    return [blend(stops[int(at)], stops[min(int(at) + 1, len(stops) - 1)], share) for at, share in places]
+
+
 @dataclass(frozen=True)
 class Look:
     colour: str
