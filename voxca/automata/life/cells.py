@@ -10,7 +10,7 @@ import numpy as np
 from voxca.automata.life.notation import Counting, Neighbourhood
 from voxca.automata.life.rule import Edges, LifeRule
 from voxca.core.grid import Array
-from voxca.core.look import Look, Palette, rgb
+from voxca.core.look import Look, Palette, gradient
 
 
 class Law(NamedTuple):
@@ -53,12 +53,5 @@ class Law(NamedTuple):
 
 def palette(rule: LifeRule, ages: int, states: int) -> Palette:
     """A look for each byte."""
-    colours = [rule.background, *_spread(rule.alive, ages), *_spread(rule.dying, states - 2)]
+    colours = [rule.background, *gradient(rule.alive, ages), *gradient(rule.dying, states - 2)]
     return tuple(Look(colour, texture="plain") for colour in colours)
-
-
-def _spread(gradient: tuple[str, ...], count: int) -> list[str]:
-    stops = np.array([rgb(colour) for colour in gradient])
-    places = np.linspace(0, len(stops) - 1, count)
-    channels = [np.interp(places, np.arange(len(stops)), channel).round() for channel in stops.T]
-    return [f"#{colour.tobytes().hex()}" for colour in np.array(channels, np.uint8).T]

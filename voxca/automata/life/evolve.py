@@ -13,7 +13,7 @@ from voxca.core.grid import Array
 def evolve(
     cells: Array, survive: Iterable[int], birth: Iterable[int], steps: int, outside_alive: bool
 ) -> Array:
-    """Boolean `cells` [z, y, x] after `steps`. A cell has 8 neighbours if the depth is 1, and otherwise 26."""
+    """Boolean `cells` [z, y, x] after `steps`. A cell has 8 neighbours at depth 1, and otherwise 26."""
     from voxca.automata.life.cpu import CpuGrid
 
     depth, height, width = cells.shape

@@ -1,0 +1,102 @@
+"""A turn of the units and emitters.
+
+It runs on the host, whatever the back end, and fetches only the cells that the pieces can see.
+"""
+
+import math
+
+import numpy as np
+
+from voxca.automata.creeper.field import FILM, FULL, Field, fluid_of, pour
+from voxca.automata.creeper.pieces import HEALTH, Cell, Pieces, Unit, disc, number, scale, squared_distance
+from voxca.automata.creeper.rule import CreeperRule
+from voxca.automata.creeper.walking import walk
+from voxca.core.grid import Array, Size
+
+TURN = 8
+"""Generations from one turn to the next."""
+_MOUTH = 4
+"""The radius over which an emitter adds fluid."""
+_DROWNING = 2
+"""Health lost in a turn under fluid. A unit out of it regains 1."""
+
+
+def reach(rule: CreeperRule, size: Size) -> int:
+    return math.ceil(rule.reach * scale(size))
+
+
+def take_turn(pieces: Pieces, field: Field, rule: CreeperRule, size: Size, turn: int) -> None:
+    if pieces.emitters:
+        _emit(pieces, field, rule, size)
+    if not pieces.units:
+        return
+    speed = rule.speed * scale(size)
+    strides = int((turn + 1) * speed) - int(turn * speed)
+    if strides and any(unit.goal for unit in pieces.units):
+        _march([unit for unit in pieces.units if unit.goal], field, rule, size, strides)
+    _fight(pieces, field, rule, size)
+    pieces.units = [unit for unit in pieces.units if unit.health > 0]
+
+
+def _emit(pieces: Pieces, field: Field, rule: CreeperRule, size: Size) -> None:
+    mouths = [disc(emitter.cell, math.ceil(_MOUTH * scale(size)), size) for emitter in pieces.emitters]
+    cells, shares = _merged(
+        mouths, [np.full(len(m), int(rule.output * scale(size) * FULL) // len(m)) for m in mouths]
+    )
+    pieces.emitted += pour(field, cells, shares, up_to=int(rule.head * FULL))
+
+
+def _march(units: list[Unit], field: Field, rule: CreeperRule, size: Size, strides: int) -> None:
+    seen = [disc(unit.cell, 3 * strides // 2 + 1, size) for unit in units]
+    cells = np.concatenate([*seen, [number(unit.goal, size) for unit in units if unit.goal]])
+    deep = set(cells[fluid_of(field.take(cells)) > int(rule.wading * FULL)].tolist())
+
+    def is_deep(cell: Cell) -> bool:
+        return number(cell, size) in deep
+
+    for unit in units:
+        for _ in range(strides):
+            walk(unit, is_deep, size)
+
+
+def _fight(pieces: Pieces, field: Field, rule: CreeperRule, size: Size) -> None:
+    radius, firepower = reach(rule, size), int(rule.firepower * scale(size) * FULL)
+    ranges = [disc(unit.cell, radius, size) for unit in pieces.units]
+    fluids = np.split(
+        fluid_of(field.take(np.concatenate(ranges))), np.cumsum([len(r) for r in ranges[:-1]], dtype=int)
+    )
+    hit, amounts = [], []
+    for unit, cells, fluid in zip(pieces.units, ranges, fluids, strict=True):
+        submerged = fluid[0] > int(rule.wading * FULL)
+        unit.health = min(unit.health + (-_DROWNING if submerged else 1), HEALTH)
+        unit.target = None
+        if not firepower:
+            continue
+        if (wet := np.flatnonzero(fluid >= FILM)).size:
+            # The shot is spent on the nearest fluid first.
+            spent = np.cumsum(fluid[wet], dtype=np.int64)
+            last = np.searchsorted(spent, firepower)
+            hit.append(cells[wet[: last + 1]])
+            amounts.append(
+                np.minimum(fluid[wet[: last + 1]], firepower - spent[: last + 1] + fluid[wet[: last + 1]])
+            )
+            z, x = divmod(int(hit[-1][0]), size[0])
+            unit.target = (x, z)
+        _shoot_emitter(unit, pieces, radius)
+    if hit:
+        cells, losses = _merged(hit, amounts)
+        pieces.shot -= pour(field, cells, -losses)
+
+
+def _shoot_emitter(unit: Unit, pieces: Pieces, radius: int) -> None:
+    nearest = min(pieces.emitters, key=lambda e: squared_distance(e.cell, unit.cell), default=None)
+    if nearest and squared_distance(nearest.cell, unit.cell) <= radius * radius:
+        nearest.health -= 1
+        unit.target = nearest.cell
+        pieces.emitters = [emitter for emitter in pieces.emitters if emitter.health > 0]
+
+
+def _merged(cells: list[Array], amounts: list[Array]) -> tuple[Array, Array]:
+    """Each cell once, with the sum of its amounts."""
+    distinct, places = np.unique(np.concatenate(cells), return_inverse=True)
+    return distinct, np.bincount(places, np.concatenate(amounts)).astype(np.int64)
