@@ -12,7 +12,6 @@ from voxca import terminal
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import size_text
 from voxca.formats import disk, registry
-from voxca.formats.output import Output
 from voxca.formats.recording import Recording
 from voxca.world import World
 
@@ -71,7 +70,7 @@ def run(
             kept = _keep(world, name, folders)
             raise VoxcaError(f"{error} (the world is kept in {kept})" if kept else error) from None
         finally:
-            _say_written(recording, outputs)
+            _say_written(recording)
     return 0
 
 
@@ -99,11 +98,8 @@ def _say_kept(world: World, path: Path | None, last: int) -> None:
     print(f"To go on: voxca run {shlex.quote(os.fspath(path))} --steps {last - world.generation} --out ...")
 
 
-def _say_written(recording: Recording, outputs: Sequence[Output]) -> None:
-    numbers = recording.numbers
-    for each in outputs:
-        if each.numbered and numbers:
-            first, last = each.frame_path(numbers[0]), each.frame_path(numbers[-1])
-            print(f"Wrote {len(numbers)} files, {first.absolute()} to {last.name}")
+def _say_written(recording: Recording) -> None:
+    for files in filter(None, recording.sequences.values()):
+        print(f"Wrote {len(files)} files, {files[0].absolute()} to {files[-1].name}")
     for path in recording.written:
         print(f"Wrote {path.absolute()}")

@@ -23,6 +23,7 @@ _COMMANDS = ("open", "run", "presets", "info")
 app = typer.Typer(
     help="A 3D voxel cellular-automaton explorer. `voxca [SOURCE]` opens the window, by default on an oak.",
     add_completion=False,
+    pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -111,7 +112,10 @@ def run(
 ) -> int:
     """Step a world with no window, and write files."""
     from voxca import batch
+    from voxca.render.registry import check_renderer
 
+    if renderer is not None:
+        check_renderer(renderer)
     sides = _sides(size, "--size", "256, 256x128x256 or 640x360")
     picture = {
         "size": _sides(resolution, "--resolution", "1920x1080", (2,)),

@@ -1,6 +1,7 @@
 """Classic kernel files: the 16 kernels of air, flesh, leaf and bark as lines of numbers."""
 
 import csv
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ NAMES = tuple(CLASSIC_COLOURS)
 _PAIRS = len(NAMES) ** 2
 _SEPARABLE_LINES = 3 * _PAIRS
 _WIDEST = 2 * MAX_OFFSET + 1
+_MOST_LINES = _PAIRS * _WIDEST**2
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _MOST_WARNINGS = 10
 
@@ -40,12 +42,13 @@ def read(text: str) -> GrowthRule:
 
 def _data_lines(text: str) -> Lines:
     """By line number. A spreadsheet pads blank lines with separators, and may quote a comment."""
-    bare = (line.partition("#")[0] for line in text.split("\n"))
-    lines = {number: line for number, line in enumerate(bare, 1) if re.search(r'[^\s,;"]', line)}
+    bare = enumerate((line.partition("#")[0] for line in text.split("\n")), 1)
+    filled = ((number, line) for number, line in bare if line and re.search(r'[^\s,;"]', line))
+    lines = dict(itertools.islice(filled, _MOST_LINES + 1))
     if not lines:
         raise VoxcaError("there are no numbers in it; a kernel file holds 16 kernels, as lines of numbers")
-    if len(lines) > _PAIRS * _WIDEST**2:
-        raise VoxcaError(f"it has {len(lines)} lines, too many for kernels at most {_WIDEST} wide; trim it")
+    if len(lines) > _MOST_LINES:
+        raise VoxcaError(f"it has too many lines for kernels at most {_WIDEST} wide; trim it")
     return lines
 
 

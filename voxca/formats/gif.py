@@ -18,7 +18,7 @@ _FASTEST = 50
 
 
 class GifEncoder(Encoder):
-    """A frame holds only the pixels that changed, in a palette of their own, so a still sky never flickers."""
+    """A frame holds only the pixels that changed, in their own palette, so a still sky never flickers."""
 
     def __init__(self, path: Path, size: tuple[int, int], fps: float) -> None:
         self._file = path.open("wb")

@@ -20,6 +20,8 @@ class Writer(NamedTuple):
     kind: Literal["data", "picture", "video"] = "data"
     selective: bool = False
     """Whether only some rules fit the format."""
+    needs_cells: bool = False
+    """Whether the format cannot hold an empty world."""
 
     def resolve(self) -> Any:
         return pkgutil.resolve_name(f"voxca.formats.{self.function}")

@@ -10,7 +10,7 @@ import numpy as np
 
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, ceil_div
-from voxca.formats.disk import unused_name
+from voxca.formats.disk import unused_name, warn
 from voxca.formats.exports import Saveable
 from voxca.formats.output import Output
 from voxca.formats.video import Recorder
@@ -43,11 +43,12 @@ class Recording:
         self._world, self._turntable = world, turntable
         self._picture = {name: value for name, value in picture.items() if value is not None}
         self._videos = [Recorder(each, fps) for each in outputs if each.writer.kind == "video"]
-        self._sequences = [each for each in outputs if each.numbered]
+        self.sequences: dict[Output, list[Path]] = {each: [] for each in outputs if each.numbered}
+        """The files of each sequence so far."""
         self._singles = [each for each in outputs if each.writer.kind != "video" and not each.numbered]
         self._steps = steps
         self._marks = _frame_marks(steps, every, frames, turntable)
-        if not (self._videos or self._sequences):
+        if not (self._videos or self.sequences):
             if every or frames or turntable:
                 raise VoxcaError(
                     "every, frames and turntable need a .gif, an .mp4 or a name like f_{:04d}.png"
@@ -55,8 +56,7 @@ class Recording:
             self._marks = []
         self._batch = 1
         self.written: list[Path] = []
-        self.numbers: list[int] = []
-        """Of the frames written so far."""
+        """The other files."""
         self._check(outputs)
 
     def __enter__(self) -> Self:
@@ -79,7 +79,6 @@ class Recording:
         for frame, mark in enumerate(self._marks):
             yield from self._advance(start + mark)
             self._capture(first + frame, frame / len(self._marks))
-            self.numbers.append(first + frame)
             yield 1
         yield from self._advance(start + self._steps)
 
@@ -128,10 +127,13 @@ class Recording:
             yield count
 
     def _capture(self, number: int, turn: float) -> None:
-        drawn = self._videos or any(each.writer.kind == "picture" for each in self._sequences)
+        drawn = self._videos or any(each.writer.kind == "picture" for each in self.sequences)
         pixels = self._draw(turn) if drawn else None
-        for each in self._sequences:
-            self._write(each, number, pixels)
+        for each, files in self.sequences.items():
+            if each.writer.needs_cells and not self._world.types().any():
+                warn(f"{each.path}: frames in which the world is empty were left out")
+            else:
+                files.append(self._write(each, number, pixels))
         if pixels is not None:
             for video in self._videos:
                 video.add(pixels)
