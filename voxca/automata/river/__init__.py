@@ -1,0 +1,1 @@
+"""Incompressible flow between banks, seen from above."""

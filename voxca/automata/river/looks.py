@@ -1,0 +1,52 @@
+"""The river's colours. A view has finer looks than the world has types: water by depth and by foam."""
+
+import numpy as np
+
+from voxca.automata.river.cells import Cell
+from voxca.core.look import Look, Palette, rgb
+
+DYE = "#ffb340"
+TYPES: Palette = (
+    Look("#10151c"),
+    Look("#6f9445"),
+    Look("#c9ced6", roughness=0.03),
+    Look("#1f6f9f", roughness=0.02),
+    Look("#7fe8d8", roughness=0.02),
+    Look("#3a2a58", roughness=0.02),
+    Look("#bfeaff", roughness=0.02),
+    Look("#0a1f3a", roughness=0.02),
+)
+"""A look for each `Cell`."""
+FIXTURES = {cell: int(cell) for cell in Cell if cell not in (Cell.AIR, Cell.BANK, Cell.WATER)}
+"""The cells that are drawn in the look of their type."""
+
+SOIL, STONE, BEACH, MEADOW, WOOD, POSITIVE, NEGATIVE, WATER = range(len(TYPES), len(TYPES) + 8)
+DEPTH_LEVELS, FOAM_LEVELS = 12, 20
+
+
+def _mix(start: str, end: str, share: float) -> str:
+    channels = np.array(rgb(start)) * (1 - share) + np.array(rgb(end)) * share
+    return "#" + np.rint(channels).astype(np.uint8).tobytes().hex()
+
+
+def _water(depth: float, foam: float) -> Look:
+    shallow, middling, deep, white = "#62bdb4", "#2385a8", "#12497e", "#f2fbff"
+    clear = _mix(shallow, middling, 2 * depth) if depth < 0.5 else _mix(middling, deep, 2 * depth - 1)
+    return Look(_mix(clear, white, foam), _mix(DYE, white, foam), "plain", 0)
+
+
+PALETTE: Palette = (
+    *TYPES,
+    Look("#5d5a38", roughness=0.12),
+    Look("#595c60", "#a09d96", roughness=0.08),
+    Look("#8fae55", "#d9c997", roughness=0.04),
+    Look("#8fae55", "#5c8a3c", roughness=0.04),
+    Look("#24502b", "#4c8038", roughness=0.08),
+    Look("#0b1020", "#ffb45a", "plain", 0),
+    Look("#0b1020", "#5ac8ff", "plain", 0),
+    *(
+        _water(depth, foam)
+        for depth in np.linspace(0, 1, DEPTH_LEVELS)
+        for foam in np.linspace(0, 1, FOAM_LEVELS)
+    ),
+)

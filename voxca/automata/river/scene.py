@@ -1,0 +1,127 @@
+"""Lays out the opening map: a channel that winds from left to right, with its islands and rocks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from voxca.automata.river.cells import Cell
+from voxca.automata.river.rule import Island, RiverScene
+from voxca.compute.hashing import hash_pair
+from voxca.core import noise
+from voxca.core.grid import Array
+
+FLOOR = 0.15
+"""The terrain at the low end of the valley."""
+_POINTS = 512
+_ALONG = np.linspace(0, 1, _POINTS)
+_TURN = 1.4
+"""Radians by which a bend turns from the line of the valley."""
+_VERGE = 0.05
+"""The share of the map that a winding channel leaves dry at the top and at the bottom."""
+
+
+class _Course(NamedTuple):
+    """The middle of the channel, and half of its width, at each of `_ALONG`."""
+
+    x: Array
+    z: Array
+    radius: Array
+
+    def beside(self, across: float) -> tuple[Array, Array]:
+        dx, dz = np.gradient(self.x), np.gradient(self.z)
+        reach = across * self.radius / np.hypot(dx, dz)
+        return self.x - dz * reach, self.z + dx * reach
+
+
+def lay_out(scene: RiverScene, width: int, depth: int, seed: int) -> tuple[Array, Array]:
+    """The cells and the terrain, both [z, x]."""
+    shape, breadth = (depth, width), scene.width * depth
+    islands = (*scene.islands, *_rocks(scene, seed))
+    course = _course(scene, width, depth, seed)
+    ragged = 0.3 * scene.ragged * breadth
+    dry = _outside(shape, *course, ragged) + ragged * noise.fractal(shape, 0.9 * breadth, seed, 3) > 0
+    rough = 0.5 * scene.ragged * breadth * noise.fractal(shape, 0.3 * breadth, seed + 1, 2)
+    for island in islands:
+        part, profile = _outline(island)
+        x, z = course.beside(island.across)
+        radius = profile * island.width * breadth / 2
+        dry |= _outside(shape, x[part], z[part], radius, ragged) + rough * min(island.width, 0.2) < 0
+
+    cells = np.where(dry, Cell.BANK, Cell.WATER).astype(np.uint8)
+    edges = scene.edges
+    for line, name in (
+        (cells[:, 0], edges.left),
+        (cells[:, -1], edges.right),
+        (cells[0], edges.top),
+        (cells[-1], edges.bottom),
+    ):
+        line[line == Cell.WATER] = Cell[name.upper()]
+    slope = np.linspace(FLOOR + scene.fall, FLOOR, width, dtype=np.float32)
+    return cells, np.tile(slope, (depth, 1))
+
+
+def _uniform(seed: int, stream: int, count: int) -> Array:
+    """From -1 to 1."""
+    return hash_pair(hash_pair(seed, stream), np.arange(count)) / 2**31 - 1
+
+
+def _course(scene: RiverScene, width: int, depth: int, seed: int) -> _Course:
+    """A sine-generated curve, the shape of real meanders: its heading swings evenly along its length."""
+    breadth = scene.width * depth
+    radius = np.full(_POINTS, breadth / 2)
+    for island in scene.islands:
+        spread = 0.6 * island.length + 0.03
+        radius += (
+            island.widens * island.width * breadth / 2 * np.exp(-(((_ALONG - island.along) / spread) ** 4))
+        )
+
+    side, hurry, swell, shift = _uniform(seed, 0, 4)
+    phase = np.pi * scene.bends * (_ALONG + 0.04 * hurry * np.sin(2 * np.pi * _ALONG))
+    turn = np.copysign(_TURN, side) * (1 + 0.12 * np.sin(2 * np.pi * _ALONG + np.pi * swell))
+    # The ends run straight, so that they meet the edges of the map squarely.
+    ease = np.clip(np.minimum(_ALONG, 1 - _ALONG) * 8 - 0.1, 0, 1) * min(scene.bends, 1)
+    heading = turn * ease * np.cos(phase + 0.3 * shift)
+    x, z = np.cumsum(np.cos(heading)), np.cumsum(np.sin(heading))
+    x = (x - x[0]) / (x[-1] - x[0]) * width
+    z = (z - (z.min() + z.max()) / 2) / max(np.ptp(z), 1e-9)
+    room = (0.5 - _VERGE) * depth - radius
+    swing = np.clip(np.min(room / np.maximum(np.abs(z), 1e-9)), 0, 2 * width / max(scene.bends, 1))
+    return _Course(x, depth / 2 + z * swing, np.maximum(radius, 0.75))
+
+
+def _rocks(scene: RiverScene, seed: int) -> list[Island]:
+    """Spread along the channel, on alternate sides, so that they never dam it."""
+    rocks = []
+    for index, (along, across, size) in enumerate(_uniform(seed, 1, 3 * scene.rocks).reshape(-1, 3)):
+        rocks.append(
+            Island(
+                along=0.04 + 0.88 * (index + 0.5 + 0.3 * along) / scene.rocks,
+                across=(-1) ** index * (0.25 + 0.2 * across),
+                width=0.16 + 0.05 * size,
+            )
+        )
+    return rocks
+
+
+def _outline(island: Island) -> tuple[Array, Array]:
+    """The points of the course that an island covers, and its width at each: a teardrop, blunt upstream."""
+    count = max(round(island.length * _POINTS), 1)
+    part = np.clip(round(island.along * (_POINTS - 1)) - count // 2 + np.arange(count), 0, _POINTS - 1)
+    t = (np.arange(count) + 0.5) / count
+    profile = np.sqrt(t) * (1 - t) + 0.1
+    return part, profile / profile.max()
+
+
+def _outside(shape: tuple[int, int], xs: Array, zs: Array, radii: Array, margin: float) -> Array:
+    """Each cell's distance outside a chain of discs. It is infinite beyond the margin."""
+    distance = np.full(shape, np.inf, np.float32)
+    columns, rows = (np.arange(side, dtype=np.float32) + 0.5 for side in shape[::-1])
+    # Discs an eighth of a radius apart leave a smooth edge, however long or narrow the map is.
+    travelled = np.concatenate(([0], np.cumsum(np.hypot(np.diff(xs), np.diff(zs)))))
+    stops = np.linspace(0, travelled[-1], int(travelled[-1] / max(radii.min() / 8, 0.5)) + 2)
+    for x, z, radius in zip(*(np.interp(stops, travelled, a).tolist() for a in (xs, zs, radii)), strict=True):
+        reach = radius + margin + 1
+        down, along = (slice(max(int(at - reach), 0), max(int(at + reach) + 1, 0)) for at in (z, x))
+        disc = np.sqrt((columns[along] - x) ** 2 + (rows[down, None] - z) ** 2) - radius
+        np.minimum(distance[down, along], disc, out=distance[down, along])
+    return distance
