@@ -1,0 +1,19 @@
+// The light that a block of cells gives off.
+#include "include/look.glsl"
+#include "slice/layer.glsl"
+
+uniform int stride;
+
+vec4 shade_pixel(ivec2 texel, out float depth) {
+    depth = 0.0;
+    int samples = min(stride, 6);
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < samples * samples; i++) {
+        ivec3 cell = layer_cell(sampled(texel, stride, samples, i));
+        uint type = fetch_cell(type_volume, cell);
+        float spill = smoothstep(LEAST_GLOW, 1.0, texelFetch(looks, ivec2(type, 2), 0).b);
+        vec3 colour = mix(texelFetch(looks, ivec2(type, 0), 0), texelFetch(looks, ivec2(type, 1), 0), shade_at(cell)).rgb;
+        sum += spill * colour * colour;
+    }
+    return vec4(sum / float(samples * samples), 1.0);
+}
