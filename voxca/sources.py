@@ -1,4 +1,4 @@
-"""Turns what a user names (a preset, a file or a life rule string) into a rule or a snapshot."""
+"""Turns what a user names (a preset, a file or a life rule string) into what a world is made from."""
 
 import math
 import os
@@ -74,13 +74,13 @@ def blamed(source: disk.StrPath) -> AbstractContextManager[None]:
 
 def stencil(types: Array, at: Point | None, size: Size) -> tuple[Box, Array]:
     """The box and mask of a model's solid cells in a world, with the middle of its base at `at`."""
-    solid = types > 0
+    solid: Array = types > 0
     if not solid.any():
         raise VoxcaError("the model is empty, so there is nothing to stamp; choose another")
     others = ((1, 2), (0, 2), (0, 1))
     solid = solid[tuple(slice(*np.flatnonzero(solid.any(axes))[[0, -1]] + (0, 1)) for axes in others)]
     if size[2] == 1:
-        solid = solid.any(axis=0, keepdims=True)  # a flat world takes the silhouette
+        solid = solid.max(axis=0, keepdims=True)  # a flat world takes the silhouette
     extent = np.array(solid.shape[::-1])
     at = at or (size[0] // 2, 0, size[2] // 2)
     box, part = _overlap(solid.shape[::-1], at - extent // 2 * (1, 0, 1), size)
@@ -119,7 +119,7 @@ def resized(snapshot: Snapshot, size: Size) -> Snapshot:
     for name, field in snapshot.fields.items():
         old, new = field.unpack(), np.zeros(size[::-1], field.fill.dtype)
         new[placed.slices] = old[kept.slices]
-        clipped |= np.count_nonzero(new) < np.count_nonzero(old)
+        clipped |= bool(np.count_nonzero(new) < np.count_nonzero(old))
         fields[name] = Bricks.pack(new)
     if clipped:
         disk.warn(f"the stored world is {size_text(snapshot.size)}, and was clipped to {size_text(size)}")

@@ -75,7 +75,7 @@ def test_a_save_keeps_a_link_and_the_permissions():
 def test_ctrl_c_keeps_the_world_and_the_video_and_replaces_nothing():
     for name in ("a.voxca", "a.gif"):
         Path(name).write_text("earlier")
-    flags = "--size 24x16 --backend cpu --steps 2000000000 --every 1000 --resolution 32x32"
+    flags = "--size 24x16 --backend cpu --steps 100000000 --every 1000 --resolution 32x32"
     command = [sys.executable, "-m", "voxca", "run", "life", *flags.split()]
     command += ["-oa.voxca", "-oa.gif", "-oa.mp4", "-oa{}.npy"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True) as process:

@@ -36,7 +36,7 @@ _FieldSide = Annotated[int, Field(ge=1, le=MAX_SIDE + _MARGIN)]
 
 class _FieldHeader(Data):
     shape: tuple[_FieldSide, _FieldSide, _FieldSide]
-    dtype: Literal["uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float32"]
+    dtype: str = Field(pattern=r"^(u?int(8|16|32|64)|float(16|32|64))$")
     stored: int = Field(ge=0)
     """Bricks that are not uniform."""
 

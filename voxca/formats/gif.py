@@ -59,7 +59,10 @@ class GifEncoder(Encoder):
 
 
 def _indexed(frame: Array, changed: Array) -> Image.Image:
-    quantized = Image.fromarray(frame[changed][None]).quantize(_UNCHANGED)
+    # Median cut would spend the palette on sky and ground, and lose the small things. As a count of
+    # pixels that may still move, `kmeans` here asks for one round of refinement.
+    pixels = Image.fromarray(frame[changed][None])
+    quantized = pixels.quantize(_UNCHANGED, Image.Quantize.MAXCOVERAGE, kmeans=changed.size)
     indices = np.full(changed.shape, _UNCHANGED, np.uint8)
     indices[changed] = np.asarray(quantized)[0]
     image = Image.fromarray(indices)

@@ -1,7 +1,6 @@
 """H.264 video, piped to ffmpeg."""
 
 import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -37,7 +36,7 @@ class Mp4Encoder(Encoder):
             stdin=subprocess.PIPE,
             stderr=self._log,
             start_new_session=True,
-            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP if sys.platform == "win32" else 0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self._process.stdin is not None
         self._pipe = self._process.stdin

@@ -2,7 +2,8 @@
 
 import io
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,10 +16,12 @@ from voxca.formats.exports import Saveable
 from voxca.formats.output import Output
 from voxca.formats.video import Recorder
 from voxca.render.camera import YAW
+from voxca.render.options import parse_options
 
-MOST_FRAMES = 300
-"""Unless `every` or `frames` says otherwise."""
+USUAL_FRAMES = 300
+"""The most, unless `every` or `frames` says otherwise."""
 TURNTABLE_FRAMES = 120
+_FRAME_LIMIT = 10**6
 _BATCH_SECONDS = 0.1
 """How long a run may go without reporting its progress."""
 
@@ -85,9 +88,10 @@ class Recording:
     def finish(self) -> None:
         """Writes the last files. One that fails does not stop the others."""
         failures = []
-        for each in [*self._videos, *self._singles]:
+        writes: list[Callable[[], Path]] = [video.finish for video in self._videos]
+        for write in writes + [partial(self._write, each) for each in self._singles]:
             try:
-                self.written.append(each.finish() if isinstance(each, Recorder) else self._write(each))
+                self.written.append(write())
             except VoxcaError as error:
                 failures.append(error)
         if failures:
@@ -116,7 +120,8 @@ class Recording:
                     each.writer.resolve()(io.BytesIO(), self._world)
         if drawn:
             with drawn[0].errors():
-                self._draw(0)
+                parse_options({"samples": self._picture.get("samples")})
+                self._draw(0, samples=1)
 
     def _advance(self, generation: int) -> Iterator[int]:
         while (count := min(self._batch, generation - self._world.generation)) > 0:
@@ -138,9 +143,9 @@ class Recording:
             for video in self._videos:
                 video.add(pixels)
 
-    def _draw(self, turn: float) -> Array:
+    def _draw(self, turn: float, **changes: Any) -> Array:
         """`turn` is the share of the frames that went before."""
-        options = dict(self._picture)
+        options = self._picture | changes
         if self._marks and self._steps:  # a camera that followed the growth would jump about
             options.setdefault("frame", self._world.subject())
         if self._turntable:
@@ -164,8 +169,10 @@ def _frame_marks(steps: int, every: int | None, frames: int | None, turntable: b
             raise VoxcaError(f"{name} must be a whole number from {least} to {2**31 - 1}, not {value!r}")
     if every and frames:
         raise VoxcaError("every and frames both set the number of frames; give only one")
+    if (frames or steps // (every or steps + 1)) > _FRAME_LIMIT:
+        raise VoxcaError(f"that is more than {_FRAME_LIMIT:,} frames; ask for fewer")
     if turntable and not (every or frames) and steps < TURNTABLE_FRAMES:
         frames = TURNTABLE_FRAMES
     if frames:
         return np.linspace(steps, 0, frames)[::-1].round().astype(int).tolist()
-    return [*range(0, steps, every or max(ceil_div(steps, MOST_FRAMES), 1)), steps]
+    return [*range(0, steps, every or max(ceil_div(steps, USUAL_FRAMES), 1)), steps]

@@ -15,7 +15,7 @@ MAX_MODEL_SIDE = 256
 FRAME_KEY = "_voxca_frame"
 """On the root node of a file of ours: its models' boxes are the world's, so their empty margins count."""
 _NEWEST = 200
-_MOST_ITEMS = 400_000
+_MOST_ITEMS = 200_000
 """Chunks, attributes and children in one file. It bounds the time that a damaged one can take."""
 
 

@@ -19,7 +19,7 @@ from voxca.formats.vox_chunks import FRAME_KEY, Contents, Model, damaged
 _UPRIGHT = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 """A quarter turn about x, from z up to y up."""
 _DEEPEST = 200
-_MOST_NODES = 100_000
+_MOST_NODES = 60_000
 """Counting each repeat."""
 _MOST_VOXELS = 2**30
 _MOST_REPEATED = 2**25
