@@ -176,8 +176,8 @@ def _fill(pattern: Array, data: str, states: int) -> None:
             )
         if state >= states:
             raise VoxcaError(
-                f"row {y + 1} of the pattern has '{_LETTERS[state - 1]}', which is state {state}, and the rule "
-                f"has only {states} states; write b for an empty cell and o for a live one"
+                f"row {y + 1} of the pattern has '{_LETTERS[state - 1]}', which is state {state}, and the "
+                f"rule has only {states} states; write b for an empty cell and o for a live one"
             )
         pattern[z, y, x : x + length] = state
 

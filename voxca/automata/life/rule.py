@@ -64,12 +64,13 @@ def from_notation(text: str) -> LifeRule:
     counting = rule.counting
     births = counting.birth or {len(counting.neighbours)}
     density = min(max(statistics.mean(births) / len(counting.neighbours), 0.15), 0.5)
-    # Whether cells are born against a flat face. If so the soup spreads, and needs room to.
-    spreads = min(births) <= sum(x == 1 for x, _, _ in counting.neighbours)
+    # A soup spreads, and needs room to, if cells are readily born against a flat face. Others fill the world.
+    face = sum(x == 1 for x, _, _ in counting.neighbours)
+    spreads = min(births) <= 3 or sum(count <= face for count in births) > 1
     if counting.flat:
         scene = LifeScene(size=(384, 216, 1), density=density, soup=32 if min(births) < 3 else None)
     else:
-        scene = LifeScene(size=(96, 96, 96), density=density, soup=20 if spreads else None, steps=50, pace=12)
+        scene = LifeScene(size=(96, 96, 96), density=density, soup=32 if spreads else None, steps=50, pace=12)
     return rule.edited(
         description=f"The life rule {rule.rule}", scene=scene, ages=24 if counting.states == 2 else 1
     )
