@@ -1,0 +1,148 @@
+"""The frame loop: routes input, lets time pass, and draws the picture and the panel."""
+
+import time
+
+from voxca.app.controls import Controls
+from voxca.app.events import Button, Event, Key, Move, Position, Wheel
+from voxca.app.state import State
+from voxca.app.ui import dialogs, hud, theme
+from voxca.app.ui.gui import Gui
+from voxca.app.ui.panel import Panel
+from voxca.app.window import Window
+from voxca.core.look import rgb
+
+_FRAME = 1 / 144
+"""The shortest frame, for displays that do not hold a swap back."""
+_RESTING_FRAME = 1 / 20
+_WAKEFUL = 1.5
+"""Seconds after the last change for which frames keep their full rate."""
+_BUDGETS = (0.012, 0.05)
+"""Stepping may take as long as drawing does, within these seconds."""
+_ALWAYS = ("f1", "f9", "f11", "f12")
+"""Keys that work while the user types."""
+
+
+class Application:
+    def __init__(self, window: Window, state: State) -> None:
+        self.window, self.state = window, state
+        self.controls = Controls(state)
+        self.gui = Gui(window)
+        self.panel = Panel(state)
+        self.dialogs = dialogs.Dialogs(state)
+        self._cursor: Position = (0.0, 0.0)
+        self._gui_buttons: set[str] = set()
+        self._drawing_seconds = 0.0
+
+    def run(self) -> None:
+        session = self.state.session
+        began = stirred = time.perf_counter()
+        while not self.state.quitting:
+            began, before = time.perf_counter(), began
+            if self.window.events or self.controls.active or self.state.animated:
+                stirred = began
+            self.frame(began - before)
+            if session.failure is not None:
+                raise session.failure
+            spent = time.perf_counter() - began
+            self.state.frame_times.add(spent)
+            # While a world is loading or compiling, the processor is better spent on that.
+            resting = began - stirred > _WAKEFUL or session.facts is None or self.window.hidden
+            self.window.wait((_RESTING_FRAME if resting else _FRAME) - spent)
+
+    def frame(self, seconds: float) -> None:
+        state, catching = self.state, self.state.session.messages.catching
+        self.window.set_fullscreen(state.fullscreen)
+        if not self.window.hidden:
+            width, height = self.window.pixels
+            state.viewer.resize((max(width - round(self._panel_width * self._density), 1), height))
+        self._route_events()
+        with catching():
+            self.controls.tick(seconds, self._over_picture())
+        with catching():
+            state.tick(seconds, min(max(self._drawing_seconds, _BUDGETS[0]), _BUDGETS[1]))
+        if self.window.hidden:
+            self.window.poll()
+            return
+        began = time.perf_counter()
+        self._draw(seconds)
+        self.window.present()
+        self._drawing_seconds = time.perf_counter() - began
+
+    def release(self) -> None:
+        self.panel.release()
+        self.gui.release()
+
+    @property
+    def _panel_width(self) -> float:
+        """In window units."""
+        return round(theme.PANEL_WIDTH * self.window.scale) * self.state.panel_shown
+
+    @property
+    def _density(self) -> float:
+        """Pixels to a window unit."""
+        return self.window.pixels[0] / max(self.window.size[0], 1)
+
+    def _over_picture(self) -> bool:
+        covered = self.gui.popup_open or self.state.session.request or self._gui_buttons
+        return self._cursor[0] >= self._panel_width and not covered
+
+    def _route_events(self) -> None:
+        while self.window.events:
+            event = self.window.events.popleft()
+            for_gui = self._for_gui(event)
+            if (
+                for_gui
+                or not isinstance(event, Button | Wheel)
+                or (isinstance(event, Button) and not event.down)
+            ):
+                self.gui.feed(event)
+            if isinstance(event, Move):
+                self._cursor = x, y = event.position
+                event = Move(((x - self._panel_width) * self._density, y * self._density))
+            if not for_gui:
+                with self.state.session.messages.catching():
+                    self.controls.handle(event)
+            # What follows may belong to a text box or a dialog that this event opens or closes.
+            if isinstance(event, Key) and event.down and (event.ctrl or event.name in ("enter", "escape")):
+                return
+            if (isinstance(event, Button) and for_gui) or (
+                self.state.session.request and not self.gui.popup_open
+            ):
+                return
+
+    def _for_gui(self, event: Event) -> bool:
+        match event:
+            case Key(name=name, down=True) if self.gui.has_keyboard and name not in _ALWAYS:
+                self.controls.release_keys()
+                return True
+            case Button(button, True):
+                # The first click on the picture only ends the typing.
+                if self._over_picture() and not self.gui.has_keyboard:
+                    return False
+                self._gui_buttons.add(button)
+                return True
+            case Button(button, False) if button in self._gui_buttons:
+                self._gui_buttons.discard(button)
+                return True
+            case Wheel():
+                return not self._over_picture()
+        return False
+
+    def _draw(self, seconds: float) -> None:
+        state, screen, catching = self.state, self.window.ctx.screen, self.state.session.messages.catching
+        screen.use()
+        screen.viewport = screen.scissor = (0, 0, *self.window.pixels)
+        screen.clear(*(part / 255 for part in rgb(theme.WELL)), 1.0)
+        tool = state.brush.tool
+        with catching():
+            left = self.window.pixels[0] - state.viewer.size[0]
+            state.viewer.draw(screen, left, state.brush.preview, tool.colour if tool else theme.TEXT)
+        self.gui.begin(seconds)
+        state.session.counting = False  # until a plot asks for it
+        if state.panel_shown:
+            with catching(), self.gui.recovering():
+                self.panel.draw(self._panel_width)
+        with catching(), self.gui.recovering():
+            hud.draw(state, self._panel_width)
+            self.dialogs.draw()
+        self.gui.end(screen)

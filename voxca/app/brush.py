@@ -1,0 +1,185 @@
+"""The chosen tool, and how a press, a drag and a release of the button become strokes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxca.app.session import Session
+from voxca.app.viewer import Viewer
+from voxca.core.grid import Array, Point, Size
+from voxca.core.tools import Shape, Stroke, Tool
+from voxca.render.camera import Pixel
+from voxca.world import World
+
+MOST_RADIUS = 64
+
+
+@dataclass
+class Stamp:
+    """A model that is waiting for a click."""
+
+    name: str
+    model: World
+    extent: Size
+    type: str
+
+
+@dataclass
+class _Drag:
+    tool: Tool
+    shape: Shape
+    start: Point
+    last: Point
+    normal: Array
+    """In 3D a drag stays in a plane through its start, or it would climb its own paint towards the camera."""
+    anchor: Array
+    """The point of that plane that was under the cursor, less the middle of the start cell."""
+
+
+class Brush:
+    def __init__(self, session: Session, viewer: Viewer) -> None:
+        self._session, self._viewer = session, viewer
+        self._tool_name = ""
+        self._shape: Shape = "brush"
+        self._radii = {True: 6, False: 2}
+        """In a flat picture, and in 3D."""
+        self._drag: _Drag | None = None
+        self.stamp: Stamp | None = None
+        self.target: Point | None = None
+        """The cell that a click would act on."""
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        return self._session.facts.tools if self._session.facts else ()
+
+    @property
+    def tool(self) -> Tool | None:
+        return next((each for each in self.tools if each.name == self._tool_name), None) or next(
+            iter(self.tools), None
+        )
+
+    @property
+    def shape(self) -> Shape:
+        shapes = self.tool.shapes if self.tool else ("brush",)
+        return self._shape if self._shape in shapes else shapes[0]
+
+    @shape.setter
+    def shape(self, shape: Shape) -> None:
+        self._shape = shape
+
+    @property
+    def radius(self) -> int:
+        return self._radii[self._viewer.flat]
+
+    @radius.setter
+    def radius(self, radius: int) -> None:
+        self._radii[self._viewer.flat] = min(max(radius, 0), MOST_RADIUS)
+
+    @property
+    def dragging(self) -> bool:
+        return self._drag is not None
+
+    def choose(self, index: int) -> None:
+        if index < len(self.tools):
+            self._tool_name = self.tools[index].name
+            if self.stamp and self._session.facts and self._tool_name in self._session.facts.type_names:
+                self.stamp.type = self._tool_name
+
+    def resize(self, notches: float) -> None:
+        self.radius += int(np.sign(notches)) * max(round(abs(notches) * self.radius / 6), 1)
+
+    def next_shape(self) -> None:
+        if self.tool:
+            shapes = self.tool.shapes
+            self.shape = shapes[(shapes.index(self.shape) + 1) % len(shapes)]
+
+    def cancel(self) -> None:
+        self._drag = self.stamp = None
+
+    @property
+    def preview(self) -> Stroke | None:
+        """What to highlight."""
+        tool, target, drag = self.tool, self.target, self._drag
+        if target is None:
+            return None
+        if self.stamp:
+            low = target - np.array(self.stamp.extent) // 2 * (1, 0, 1)
+            return Stroke("stamp", _point(low), _point(low + self.stamp.extent - 1), 0, "box")
+        if tool is None:
+            return None
+        start = drag.start if drag and drag.shape in ("line", "box") else target
+        return Stroke(tool.name, start, target, self.radius if tool.drags else 1, self.shape)
+
+    def aim(self, pixel: Pixel | None) -> None:
+        """Finds the target under the cursor, which is None when it is not over the picture."""
+        if pixel is None or not (self.tool or self.stamp):
+            self.target = None
+        elif self._drag and not self._viewer.flat:
+            self.target = self._in_plane(pixel, self._drag)
+        else:
+            self.target = self._picked(pixel)
+
+    def press(self, pixel: Pixel) -> None:
+        self.aim(pixel)
+        tool, facts, target = self.tool, self._session.facts, self.target
+        if facts is None or target is None:
+            return
+        if stamp := self.stamp:
+            self._session.edit(lambda world: world.stamp(stamp.model, stamp.type, target), "Stamping")
+            self.stamp = None
+        elif tool is not None:
+            level = facts.plane == "xz" or (target[1] == 0 and self.shape != "line")
+            normal = np.array((0.0, 1.0, 0.0)) if level else self._viewer.navigator.camera.forward
+            if facts.size[2] == 1 and facts.plane == "xy":
+                normal = np.array((0.0, 0.0, 1.0))
+            if tool.drags and self.shape != "fill":
+                self._drag = _Drag(tool, self.shape, target, target, normal, np.zeros(3))
+                if not self._viewer.flat and (under := self._crossing(pixel, self._drag)) is not None:
+                    self._drag.anchor = under - target - 0.5
+            if self._drag is None or self.shape == "brush":
+                self._session.paint(Stroke(tool.name, target, target, self.radius, self.shape))
+
+    def move(self, pixel: Pixel, hold: bool = False) -> None:
+        """Follows a drag. With `hold` the brush acts even where it is, so that sand goes on pouring."""
+        if (drag := self._drag) is None:
+            return
+        self.aim(pixel)
+        if self.target is not None and drag.shape == "brush" and (hold or self.target != drag.last):
+            self._session.paint(Stroke(drag.tool.name, drag.last, self.target, self.radius), extend=True)
+        drag.last = self.target or drag.last
+
+    def release(self) -> None:
+        drag, self._drag = self._drag, None
+        if drag is not None and drag.shape != "brush":
+            self._session.paint(Stroke(drag.tool.name, drag.start, drag.last, self.radius, drag.shape))
+
+    def _picked(self, pixel: Pixel) -> Point | None:
+        pick, facts = self._viewer.pick(pixel), self._session.facts
+        if pick is None or facts is None:
+            return None
+        aim = "beside" if self.stamp or self.tool is None else self.tool.aim
+        x, y, z = pick.cell if aim == "inside" and not pick.ground else pick.beside
+        if aim == "ground" and not self._viewer.flat:
+            y = 0
+        if not (self._viewer.flat or pick.ground):  # beside a face of the world itself there is no cell
+            return _point(np.clip((x, y, z), 0, np.subtract(facts.size, 1)))
+        margin = 2**16 if self._drag else self.radius if self._viewer.flat and not self.stamp else 0
+        inside = all(-margin <= p < side + margin for p, side in zip((x, y, z), facts.size, strict=True))
+        return (x, y, z) if inside else None
+
+    def _in_plane(self, pixel: Pixel, drag: _Drag) -> Point | None:
+        under, facts = self._crossing(pixel, drag), self._session.facts
+        if under is None or facts is None:
+            return None
+        return _point(np.clip(under - drag.anchor, 0, np.subtract(facts.size, 1)))
+
+    def _crossing(self, pixel: Pixel, drag: _Drag) -> Array | None:
+        camera = self._viewer.navigator.camera
+        ray = camera.ray(pixel, self._viewer.size)
+        gap, slope = (np.add(drag.start, 0.5) - camera.position) @ drag.normal, ray @ drag.normal
+        return camera.position + ray * gap / slope if gap * slope > 0 else None
+
+
+def _point(array: Array) -> Point:
+    x, y, z = np.floor(array).astype(int).tolist()
+    return x, y, z

@@ -1,0 +1,59 @@
+"""The window's entry point."""
+
+import os
+import signal
+import sys
+import warnings
+from typing import Any
+
+from voxca.app.application import Application
+from voxca.app.origins import read_origin
+from voxca.app.state import State
+from voxca.app.window import Window
+from voxca.compute import context
+from voxca.core.errors import VoxcaWarning
+from voxca.render.registry import check_renderer
+
+
+def run(
+    source: str | os.PathLike[str] = "oak",
+    size: int | tuple[int, ...] | None = None,
+    seed: int | None = None,
+    backend: str = "auto",
+    dispatch: str = "auto",
+    renderer: str | None = None,
+) -> None:
+    """Shows a world until the user quits. If it cannot be opened, that is raised as a VoxcaError."""
+    if renderer is not None:
+        check_renderer(renderer)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", VoxcaWarning)
+        origin = read_origin(source)
+    # numba compiles in Python, on the worker. The UI thread needs the GIL back many times a frame.
+    sys.setswitchinterval(0.0005)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    window = Window()
+    context.adopt(window.ctx)
+    state = State(backend, dispatch)
+    state.viewer.begin_with(renderer)
+    state.session.begin(origin, size, seed)
+    application = Application(window, state)
+    to_terminal = warnings.showwarning
+
+    def show_warning(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if issubclass(category, VoxcaWarning):
+            state.session.messages.post(str(message), "warning")
+        to_terminal(message, category, *place)
+
+    try:
+        with warnings.catch_warnings(action="always", category=VoxcaWarning):
+            warnings.showwarning = show_warning  # type: ignore[assignment]
+            for each in caught:
+                show_warning(each.message, each.category, each.filename, each.lineno)
+            application.run()
+    finally:
+        window.hide()
+        application.release()
+        state.close()
+        window.close()

@@ -1,0 +1,92 @@
+"""The imgui context: feeds it events, and brackets each frame."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import moderngl
+from imgui_bundle import imgui
+
+from voxca.app.events import Button, Event, Key, Move, Text, Wheel
+from voxca.app.ui import theme
+from voxca.app.ui.painter import Painter
+from voxca.app.window import Window
+
+_BUTTONS = {"left": 0, "right": 1, "middle": 2}
+_KEYS = {
+    **{name: imgui.Key[f"{name}_arrow"] for name in ("left", "right", "up", "down")},
+    **{name: imgui.Key[name] for name in ("home", "end", "delete", "backspace", "enter", "escape", "tab")},
+    "kp_enter": imgui.Key.keypad_enter,
+}
+_CHORDS = {letter: imgui.Key[letter] for letter in "acvxyz"}
+_MODIFIERS = {"control": imgui.Key.mod_ctrl, "shift": imgui.Key.mod_shift, "super": imgui.Key.mod_super}
+
+
+class Gui:
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._context = imgui.create_context()
+        self._io = imgui.get_io()
+        self._io.set_ini_filename(None)
+        self._io.config_error_recovery_enable_assert = False
+        self._io.config_error_recovery_enable_tooltip = False
+        platform = imgui.get_platform_io()
+        platform.platform_get_clipboard_text_fn = lambda _: window.clipboard()
+        platform.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard(text)
+        theme.load_fonts()
+        self._painter = Painter(window.ctx)
+        self.scale = 0.0
+        self.popup_open = False
+
+    @property
+    def has_keyboard(self) -> bool:
+        return self._io.want_text_input or self.popup_open
+
+    def feed(self, event: Event) -> None:
+        match event:
+            case Move((x, y)):
+                self._io.add_mouse_pos_event(x, y)
+            case Button(button, down):
+                self._io.add_mouse_button_event(_BUTTONS[button], down)
+            case Wheel(notches):
+                self._io.add_mouse_wheel_event(0, notches)
+            case Text(character) if self.has_keyboard:
+                self._io.add_input_characters_utf8(character)
+            case Key():
+                self._feed_key(event)
+
+    def begin(self, seconds: float) -> None:
+        (width, height), pixels = self._window.size, self._window.pixels
+        if self.scale != self._window.scale:
+            self.scale = self._window.scale
+            theme.apply(self.scale)
+        self._io.display_size = imgui.ImVec2(width, height)
+        self._io.display_framebuffer_scale = imgui.ImVec2(pixels[0] / width, pixels[1] / height)
+        self._io.delta_time = max(seconds, 1e-4)
+        imgui.new_frame()
+
+    @contextmanager
+    def recovering(self) -> Iterator[None]:
+        """Closes whatever windows and tables an exception leaves open."""
+        before = imgui.internal.ErrorRecoveryState()
+        imgui.internal.error_recovery_store_state(before)
+        try:
+            yield
+        except Exception:
+            imgui.internal.error_recovery_try_to_recover_state(before)
+            raise
+
+    def end(self, target: moderngl.Framebuffer) -> None:
+        self.popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup.value)
+        imgui.render()
+        self._painter.paint(imgui.get_draw_data(), target, self._window.pixels)
+
+    def release(self) -> None:
+        self._painter.release()
+        imgui.destroy_context(self._context)
+
+    def _feed_key(self, event: Key) -> None:
+        if modifier := _MODIFIERS.get(event.name.removeprefix("left_").removeprefix("right_")):
+            self._io.add_key_event(modifier, event.down)
+        elif key := _KEYS.get(event.name) or _CHORDS.get(event.name):
+            wanted = self.has_keyboard and (event.ctrl or event.name in _KEYS)
+            self._io.add_key_event(key, event.down and wanted)

@@ -1,0 +1,108 @@
+"""What lies over the picture and takes no input: the readout, progress, messages and the list of keys."""
+
+import math
+
+from imgui_bundle import imgui
+
+from voxca.app.facts import Facts
+from voxca.app.film import FPS
+from voxca.app.keys import BINDINGS
+from voxca.app.state import State
+from voxca.app.ui import theme, widgets
+from voxca.app.ui.widgets import em
+from voxca.core import activity
+
+_FLOATING = (
+    imgui.WindowFlags_.no_decoration.value
+    | imgui.WindowFlags_.no_inputs.value
+    | imgui.WindowFlags_.always_auto_resize.value
+    | imgui.WindowFlags_.no_focus_on_appearing.value
+)
+_LEVEL_COLOURS = {"info": theme.TEXT, "warning": theme.WARNING, "error": theme.ERROR}
+
+
+def draw(state: State, left: float) -> None:
+    """`left` is the picture's left edge."""
+    screen, margin, session = imgui.get_io().display_size, em(0.6), state.session
+    middle, room = (left + screen.x) / 2, max(screen.x - left - 4 * margin, em(4))
+    top = margin
+    if session.facts is not None:
+        top = _plate(_readout(state, session.facts), left + margin, top, 0, room) + margin
+    for text, colour, busy in _notices(state):
+        y = top if session.facts else screen.y / 2
+        top = _plate(text, middle, y, 0.5, room, colour, busy) + margin / 2
+    bottom = screen.y - margin
+    for message in reversed(session.messages.shown()):
+        height = imgui.calc_text_size(message.text, wrap_width=room).y + em(0.7)
+        _plate(message.text, middle, bottom - height, 0.5, room, _LEVEL_COLOURS[message.level])
+        bottom -= height + margin / 2
+    if state.help_shown:
+        _keys(imgui.ImVec2(max(middle, min(em(24), screen.x / 2)), screen.y / 2))
+
+
+def _readout(state: State, facts: Facts) -> str:
+    session = state.session
+    parts = [
+        f"generation {facts.generation:,}" + " (paused)" * session.paused,
+        f"step {session.step_times.typical:.2f} ms",
+        f"frame {state.frame_times.typical:.1f} ms",
+        facts.backend + " (auto)" * (session.backend == "auto"),
+        state.viewer.renderer,
+        facts.status,
+    ]
+    return "   ·   ".join(filter(None, parts))
+
+
+def _notices(state: State) -> list[tuple[str, str, bool]]:
+    """Lasting conditions: the text, its colour, and whether it has a spinner."""
+    notices, film, stamp = [], state.files.film, state.brush.stamp
+    if compiling := activity.now_compiling():
+        notices.append((f"Compiling {compiling}, which later runs will not need to", theme.TEXT, True))
+    elif state.session.label:
+        notices.append((state.session.label, theme.TEXT, True))
+    if film.output:
+        notices.append(
+            (f"Recording {film.output.path.name}, {film.frames / FPS:.1f} s. F9 stops.", theme.ERROR, False)
+        )
+    if stamp:
+        text = f"Click to stamp {stamp.name} as {stamp.type}. A swatch changes the type, and Esc cancels."
+        notices.append((text, theme.ACCENT, False))
+    if declined := state.viewer.stage.message:
+        notices.append((declined, theme.WARNING, False))
+    return notices
+
+
+def _plate(
+    text: str, x: float, y: float, align: float, room: float, colour: str = theme.TEXT, busy: bool = False
+) -> float:
+    """Text on a dark plate, with `align` of its width to the left of x. Returns its lower edge."""
+    canvas, size = imgui.get_background_draw_list(), imgui.calc_text_size(text, wrap_width=room)
+    pad_x, pad_y, indent = em(0.6), em(0.35), em(1.5) * busy
+    width, height = size.x + 2 * pad_x + indent, size.y + 2 * pad_y
+    x, y = round(x - align * width), round(y)
+    canvas.add_rect_filled((x, y), (x + width, y + height), theme.packed(theme.WELL, 0.82), em(0.35))
+    place = (round(x + pad_x + indent), round(y + pad_y))
+    canvas.add_text(imgui.get_font(), em(), place, theme.packed(colour), text, wrap_width=room)
+    if busy:
+        angle = imgui.get_time() * 6 % math.tau
+        canvas.path_arc_to((x + pad_x + em(0.5), y + height / 2), em(0.42), angle, angle + 4.5)
+        canvas.path_stroke(theme.packed(theme.ACCENT), thickness=em(0.14))
+    return y + height
+
+
+def _keys(centre: imgui.ImVec2) -> None:
+    imgui.set_next_window_pos(centre, pivot=imgui.ImVec2(0.5, 0.5))
+    imgui.set_next_window_bg_alpha(0.96)
+    imgui.begin("keys", None, _FLOATING)
+    groups = list(BINDINGS.items())
+    if imgui.begin_table("groups", 2, imgui.TableFlags_.sizing_fixed_fit.value):
+        for column in (groups[:2], groups[2:]):
+            imgui.table_next_column()
+            for title, bindings in column:
+                widgets.heading(title)
+                for binding in bindings:
+                    imgui.text(binding.keys)
+                    imgui.same_line(em(7))
+                    imgui.text_disabled(f"{binding.meaning}    ")
+        imgui.end_table()
+    imgui.end()

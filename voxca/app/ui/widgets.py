@@ -1,0 +1,133 @@
+"""Controls that the panel's sections share. Each labelled one takes a row, with its label at the left."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from imgui_bundle import imgui
+
+from voxca.app.ui import theme
+
+_LABEL_WIDTH = 6.2
+"""In ems."""
+
+
+def em(count: float = 1) -> float:
+    return imgui.get_font_size() * count
+
+
+def tip(text: str) -> None:
+    """A tooltip for the last control."""
+    if text and imgui.begin_item_tooltip():
+        imgui.push_text_wrap_pos(em(22))
+        imgui.text(text)
+        imgui.pop_text_wrap_pos()
+        imgui.end_tooltip()
+
+
+def note(text: str, colour: str = theme.DIM) -> None:
+    imgui.push_style_color(imgui.Col_.text.value, theme.colour(colour))
+    imgui.text_wrapped(text)
+    imgui.pop_style_color()
+
+
+def heading(text: str) -> None:
+    imgui.push_style_color(imgui.Col_.text.value, theme.colour(theme.ACCENT))
+    imgui.separator_text(text)
+    imgui.pop_style_color()
+
+
+def row(label: str, hint: str = "", spare: float = 0) -> str:
+    """Writes a label, and returns the name for a control that fills the row but for `spare` units."""
+    imgui.align_text_to_frame_padding()
+    start = imgui.get_cursor_pos_x()
+    imgui.text_disabled(label)
+    tip(hint)
+    imgui.same_line(max(start + em(_LABEL_WIDTH), start + imgui.calc_text_size(label).x + em(0.5)))
+    imgui.set_next_item_width(imgui.get_content_region_avail().x - spare)
+    return f"##{label}"
+
+
+def share(count: int) -> float:
+    """The width of each of `count` controls that fill the rest of the row."""
+    return (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x * (count - 1)) / count
+
+
+@contextmanager
+def disabled(condition: bool) -> Iterator[None]:
+    imgui.begin_disabled(condition)
+    yield
+    imgui.end_disabled()
+
+
+def button(label: str, hint: str = "", width: float = 0, enabled: bool = True, lit: bool = False) -> bool:
+    if lit:
+        imgui.push_style_color(imgui.Col_.button.value, theme.colour(theme.CHOSEN))
+        imgui.push_style_color(imgui.Col_.button_hovered.value, theme.colour(theme.CHOSEN_HOVER))
+    with disabled(not enabled):
+        clicked = imgui.button(label, imgui.ImVec2(width, 0))
+    imgui.pop_style_color(2 * lit)
+    tip(hint)
+    return clicked
+
+
+def buttons(labels: Sequence[str], columns: int, hints: Sequence[str] = (), lit: str = "") -> int | None:
+    """A grid of buttons. Returns the index of one that was clicked."""
+    width, clicked = share(columns), None
+    for index, label in enumerate(labels):
+        if index % columns:
+            imgui.same_line()
+        if button(label, hints[index] if hints else "", width, lit=label == lit):
+            clicked = index
+    return clicked
+
+
+def segments(label: str, options: Sequence[str], chosen: str, hint: str = "") -> str | None:
+    """A row of buttons of which one is lit. Returns another that was clicked."""
+    imgui.push_id(row(label, hint))
+    imgui.push_style_var(
+        imgui.StyleVar_.item_spacing.value, imgui.ImVec2(em(0.15), imgui.get_style().item_spacing.y)
+    )
+    clicked = buttons(options, len(options), lit=chosen)
+    imgui.pop_style_var()
+    imgui.pop_id()
+    return None if clicked is None or options[clicked] == chosen else options[clicked]
+
+
+def combo(label: str, options: Sequence[str], chosen: str, hint: str = "") -> str | None:
+    """Returns another option if one was picked."""
+    picked = None
+    if imgui.begin_combo(row(label, hint), chosen, imgui.ComboFlags_.height_large.value):
+        for option in options:
+            if imgui.selectable(option, option == chosen)[0] and option != chosen:
+                picked = option
+        imgui.end_combo()
+    return picked
+
+
+def slider(
+    label: str,
+    value: float,
+    bounds: tuple[float, float],
+    form: str,
+    hint: str = "",
+    logarithmic: bool = False,
+) -> float | None:
+    """Returns the new value while it is dragged."""
+    flags = imgui.SliderFlags_.always_clamp.value | imgui.SliderFlags_.logarithmic.value * logarithmic
+    changed, value = imgui.slider_float(row(label, hint), value, *bounds, form, flags)
+    return value if changed else None
+
+
+def checkbox(label: str, value: bool, hint: str = "") -> bool:
+    """Whether it was clicked."""
+    clicked, _ = imgui.checkbox(label, value)
+    tip(hint)
+    return clicked
+
+
+def entry(label: str, text: str, hint: str = "", spare: float = 0) -> str | None:
+    """A text box that shows `text` until it is edited. Returns what was typed, on Enter."""
+    flags = imgui.InputTextFlags_.enter_returns_true.value | imgui.InputTextFlags_.auto_select_all.value
+    entered, typed = imgui.input_text(row(label, hint, spare), text, flags)
+    tip(f"{hint}\nEnter applies it.".strip())
+    return typed if entered else None

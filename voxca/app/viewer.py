@@ -1,0 +1,144 @@
+"""The picture in the window: which renderer draws it, with what settings, and from where."""
+
+from dataclasses import replace
+from typing import Any
+
+import moderngl
+
+from voxca.app.document import Origin
+from voxca.app.driver import Sight
+from voxca.app.navigator import Navigator
+from voxca.app.session import Session
+from voxca.app.viewpoint import Viewpoint
+from voxca.compute import context
+from voxca.core.grid import Array, Size
+from voxca.core.tools import Stroke
+from voxca.render.camera import Camera, MapCamera, Pixel, Resolution
+from voxca.render.picking import Pick
+from voxca.render.registry import FLAT, RENDERERS
+from voxca.render.settings import Settings
+from voxca.render.stage import Stage
+from voxca.render.still import chosen_renderer
+
+
+class Viewer:
+    def __init__(self, session: Session) -> None:
+        self.navigator = Navigator()
+        self.settings = Settings()
+        """Its renderer is the one for 3D, which is kept while the slice renderer draws."""
+        self.size: Resolution = (1, 1)
+        self.flat = False
+        """Whether the slice renderer is drawing."""
+        self.stage = Stage()
+        self._session = session
+        self._shown: str | None = None
+        """The renderer that has the world, if one has."""
+        self._framed: tuple[Origin, Size] | None = None
+        self._drawn: object = None
+        self._insists_on_flat = False
+
+    @property
+    def renderer(self) -> str:
+        return self._shown or self.settings.renderer
+
+    @property
+    def renderers(self) -> list[str]:
+        facts = self._session.facts
+        return [name for name in RENDERERS if name != FLAT or (facts and facts.flat)]
+
+    @property
+    def camera(self) -> Camera | MapCamera:
+        return self.navigator.map if self.flat else self.navigator.camera
+
+    def change(self, **settings: Any) -> None:
+        self.settings = replace(self.settings, **settings)
+
+    def begin_with(self, renderer: str | None) -> None:
+        """The renderer for the first world. Left out, it is the one that suits the world."""
+        self._session.prefer_flat = renderer in (None, FLAT)
+        self._insists_on_flat = renderer == FLAT
+        if renderer not in (None, FLAT):
+            self.change(renderer=renderer)
+
+    def choose(self, renderer: str) -> None:
+        def switch(_: object) -> None:
+            self._session.prefer_flat = renderer == FLAT
+
+        if renderer != FLAT:
+            self.change(renderer=renderer)
+        self._session.do(switch, f"Preparing the {renderer} renderer")
+
+    def choose_next(self, direction: int = 1) -> None:
+        names = self.renderers
+        self.choose(
+            names[(names.index(FLAT if self.flat else self.settings.renderer) + direction) % len(names)]
+        )
+
+    def resize(self, size: Resolution) -> None:
+        self.size = size
+        self.navigator.resize(size)
+
+    def frame(self) -> None:
+        """Frames the subject, with whatever has been built beside it."""
+        if facts := self._session.facts:
+            occupied = self.stage.occupied() if self._shown and not self.flat else None
+            self.navigator.frame(facts.subject.union(occupied or facts.subject), facts.size, facts.plane)
+
+    def show(self, sight: Sight) -> None:
+        """Catches up with the world, while no job is running."""
+        if self._insists_on_flat and self._framed is None:
+            chosen_renderer(self._session.opened.world.simulation, FLAT)
+        renderer = FLAT if sight.flat else self.settings.renderer
+        self._shown = None
+        self.stage.update(sight.view, replace(self.settings, renderer=renderer))
+        self._shown, self.flat = renderer, sight.flat
+        facts, origin = sight.facts, self._session.opened.origin
+        opened = self._framed is None or self._framed[0] is not origin
+        if opened or (self._framed and self._framed[1] != facts.size):
+            self._framed = (origin, facts.size)
+            self.navigator.frame(facts.subject, facts.size, facts.plane)
+            if opened and (viewpoint := Viewpoint.from_notes(origin.notes)):
+                self._restore(viewpoint)
+
+    def draw(self, target: moderngl.Framebuffer, left: int, highlight: Stroke | None, colour: str) -> None:
+        """Fills the framebuffer from `left` to its right edge."""
+        if self._shown is None or self._session.facts is None:
+            return
+        state = (self.camera, self.settings, self.size, self._session.facts.generation)
+        running = not self._session.paused
+        moving, self._drawn = running or state != self._drawn, state
+        settings = replace(self.settings, renderer=self._shown, highlight=highlight, highlight_colour=colour)
+        self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving)
+
+    def pick(self, pixel: Pixel) -> Pick | None:
+        return self.stage.pick(self.camera, pixel, self.size) if self._shown else None
+
+    def picture(self, size: Resolution | None = None, transparent: bool = False, fine: bool = True) -> Array:
+        """The picture with no panel or brush. A `fine` one is anti-aliased even where that is slow."""
+        size, camera = size or self.size, self.camera
+        if isinstance(camera, MapCamera):
+            camera = replace(camera, zoom=camera.zoom * min(size[0] / self.size[0], size[1] / self.size[1]))
+        samples = 16 if context.is_hardware(context.current()) else 4 if fine else 1
+        settings = replace(self.settings, renderer=self.renderer, transparent=transparent)
+        return self.stage.picture(camera, settings, size, samples)
+
+    def viewpoint(self) -> Viewpoint:
+        camera, flat = self.navigator.camera, self.navigator.map
+        return Viewpoint(
+            position=camera.position,
+            yaw=camera.yaw,
+            pitch=camera.pitch,
+            fov=camera.fov,
+            map_centre=flat.centre,
+            map_zoom=flat.zoom,
+            sun_azimuth=self.settings.sun_azimuth,
+            sun_elevation=self.settings.sun_elevation,
+        )
+
+    def release(self) -> None:
+        self.stage.release()
+
+    def _restore(self, seen: Viewpoint) -> None:
+        self.navigator.camera = Camera(seen.position, seen.yaw, seen.pitch, seen.fov)
+        self.navigator.map = replace(self.navigator.map, centre=seen.map_centre, zoom=seen.map_zoom)
+        self.change(sun_azimuth=seen.sun_azimuth, sun_elevation=seen.sun_elevation)

@@ -1,0 +1,36 @@
+"""How the window was looking at a world, as it is kept in the notes of a .voxca file."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+_Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
+_Angle = Annotated[float, Field(ge=-90, le=90)]
+_KEY = "viewpoint"
+
+
+class Viewpoint(BaseModel):
+    """Angles are in degrees, as `Camera` and `Settings` have them. Keys of later releases are ignored."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    position: tuple[_Coordinate, _Coordinate, _Coordinate]
+    yaw: float
+    pitch: _Angle
+    fov: float = Field(ge=1, le=170)
+    map_centre: tuple[_Coordinate, _Coordinate]
+    map_zoom: float = Field(ge=1e-3, le=1e5)
+    """Pixels to a cell."""
+    sun_azimuth: float
+    sun_elevation: _Angle
+
+    def notes(self) -> dict[str, Any]:
+        return {_KEY: self.model_dump(mode="json")}
+
+    @classmethod
+    def from_notes(cls, notes: dict[str, Any]) -> "Viewpoint | None":
+        """None if there is none, or it is damaged: the world is worth opening without it."""
+        try:
+            return cls.model_validate(notes[_KEY])
+        except (KeyError, ValidationError):
+            return None
