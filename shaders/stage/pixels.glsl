@@ -1,0 +1,27 @@
+// Runs a pixel pass's `shade_pixel`, as a compute shader or as a fragment shader.
+#include "body"
+
+#if COMPUTE
+
+layout(local_size_x = TILE_WIDTH, local_size_y = TILE_HEIGHT) in;
+layout(binding = 0) uniform writeonly image2D colour_image;
+layout(binding = 1) uniform writeonly image2D depth_image;
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, imageSize(colour_image)))) return;
+    float depth;
+    imageStore(colour_image, pixel, shade_pixel(pixel, depth));
+    imageStore(depth_image, pixel, vec4(depth));
+}
+
+#else
+
+layout(location = 0) out vec4 pixel_colour;
+layout(location = 1) out float pixel_depth;
+
+void main() {
+    pixel_colour = shade_pixel(ivec2(gl_FragCoord.xy), pixel_depth);
+}
+
+#endif

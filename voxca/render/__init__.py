@@ -1,0 +1,1 @@
+"""Draws what a world shows. `stage` is the way in; nothing here knows a rule."""

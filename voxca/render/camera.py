@@ -1,0 +1,152 @@
+"""Cameras, as plain data. Pixels are (x, y) from the picture's top left corner, and may be fractional."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from voxca.compute.view import Plane
+from voxca.core.grid import Array, Box, Point
+
+Vector = tuple[float, float, float]
+Pixel = tuple[float, float]
+Resolution = tuple[int, int]
+
+FOV = 40.0
+YAW, PITCH = -30.0, 16.0
+"""The usual view: from the front right, and a little above."""
+
+
+def vector(array: Array) -> Vector:
+    x, y, z = array.tolist()
+    return x, y, z
+
+
+def corners(box: Box) -> Array:
+    return np.array(list(itertools.product(*zip(box.low, box.high, strict=True))), float)
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A perspective camera. Cell (x, y, z) fills the unit cube from that point; the ground is y = 0."""
+
+    position: Vector = (0.0, 0.0, 0.0)
+    yaw: float = 0.0
+    """Degrees turned to the right. At 0 it looks along -z, with x to the right."""
+    pitch: float = 0.0
+    """Degrees below the horizon: 90 looks straight down."""
+    fov: float = FOV
+    """Degrees from the top of the picture to the bottom."""
+
+    @cached_property
+    def basis(self) -> tuple[Vector, Vector, Vector]:
+        """Unit vectors: right, up and forward."""
+        yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
+        sin_yaw, cos_yaw, sin_pitch, cos_pitch = (f(a) for a in (yaw, pitch) for f in (math.sin, math.cos))
+        return (
+            (cos_yaw, 0.0, sin_yaw),
+            (sin_yaw * sin_pitch, cos_pitch, -cos_yaw * sin_pitch),
+            (sin_yaw * cos_pitch, -sin_pitch, -cos_yaw * cos_pitch),
+        )
+
+    @property
+    def right(self) -> Array:
+        return np.array(self.basis[0])
+
+    @property
+    def up(self) -> Array:
+        return np.array(self.basis[1])
+
+    @property
+    def forward(self) -> Array:
+        return np.array(self.basis[2])
+
+    @property
+    def slope(self) -> float:
+        """Half the picture's height, one cell ahead."""
+        return math.tan(math.radians(self.fov) / 2)
+
+    def ray(self, pixel: Pixel, size: Resolution) -> Array:
+        """The unit direction through a point of the picture."""
+        across, down = ((2 * p - side) / size[1] * self.slope for p, side in zip(pixel, size, strict=True))
+        direction = self.forward + across * self.right - down * self.up
+        return direction / np.linalg.norm(direction)
+
+    def project(self, point: Vector, size: Resolution) -> Pixel | None:
+        """Where a point falls in the picture, or None if it is behind the camera."""
+        across, up, ahead = (np.array(self.basis) @ np.subtract(point, self.position)).tolist()
+        if ahead <= 0:
+            return None
+        scale = size[1] / (2 * self.slope * ahead)
+        return size[0] / 2 + across * scale, size[1] / 2 - up * scale
+
+    @classmethod
+    def looking_at(cls, position: Vector, target: Vector, fov: float = FOV) -> "Camera":
+        x, y, z = np.subtract(target, position).tolist()
+        yaw = math.degrees(math.atan2(x, -z)) if x or z else 0.0
+        return cls(position, yaw, math.degrees(math.atan2(-y, math.hypot(x, z))), fov)
+
+    @classmethod
+    def orbiting(
+        cls, target: Vector, distance: float, yaw: float, pitch: float, fov: float = FOV
+    ) -> "Camera":
+        return cls(vector(target - distance * cls(yaw=yaw, pitch=pitch).forward), yaw, pitch, fov)
+
+    @classmethod
+    def framing(
+        cls, box: Box, aspect: float, yaw: float = YAW, pitch: float = PITCH, fov: float = FOV
+    ) -> "Camera":
+        """Looks at the middle of `box`, from just far enough to see it all. `aspect` is width over height."""
+        turned = cls(yaw=yaw, pitch=pitch, fov=fov)
+        points = corners(box)
+        middle = points.mean(axis=0)
+        across, up, ahead = np.array(turned.basis) @ (points - middle).T
+        distance = (np.maximum(abs(across) / aspect, abs(up)) / turned.slope - ahead).max()
+        return cls.orbiting(vector(middle), max(float(distance), 2.0), yaw, pitch, fov)
+
+
+@dataclass(frozen=True)
+class MapCamera:
+    """Looks squarely at a flat world. Its points are (x, y) with y up, or on `xz`, (x, z) with z down."""
+
+    centre: tuple[float, float] = (0.0, 0.0)
+    zoom: float = 1.0
+    """Pixels to a cell."""
+    plane: Plane = "xy"
+
+    @property
+    def downwards(self) -> int:
+        """How the second coordinate changes down the picture: 1 or -1."""
+        return 1 if self.plane == "xz" else -1
+
+    def point(self, pixel: Pixel, size: Resolution) -> tuple[float, float]:
+        """The point of the map under a pixel."""
+        return (
+            self.centre[0] + (pixel[0] - size[0] / 2) / self.zoom,
+            self.centre[1] + (pixel[1] - size[1] / 2) / self.zoom * self.downwards,
+        )
+
+    def pixel(self, point: tuple[float, float], size: Resolution) -> Pixel:
+        return (
+            size[0] / 2 + (point[0] - self.centre[0]) * self.zoom,
+            size[1] / 2 + (point[1] - self.centre[1]) * self.zoom * self.downwards,
+        )
+
+    def cell(self, pixel: Pixel, size: Resolution) -> Point:
+        """The world's cell under a pixel. It may be outside the world."""
+        across, along = map(math.floor, self.point(pixel, size))
+        return (across, 0, along) if self.plane == "xz" else (across, along, 0)
+
+    def project(self, point: Vector, size: Resolution) -> Pixel:
+        """Where a point of the world falls in the picture."""
+        return self.pixel((point[0], point[2 if self.plane == "xz" else 1]), size)
+
+    @classmethod
+    def framing(cls, box: Box, size: Resolution, plane: Plane = "xy") -> "MapCamera":
+        """Fits a box of the world's cells into a picture."""
+        axes = (0, 2 if plane == "xz" else 1)
+        across, along = ((box.low[axis] + box.high[axis]) / 2 for axis in axes)
+        zoom = min(side / max(box.size[axis], 1) for side, axis in zip(size, axes, strict=True))
+        return cls((across, along), zoom, plane)

@@ -1,0 +1,49 @@
+"""The picture between being drawn and being shown: its samples, and their mean."""
+
+import moderngl
+
+from voxca.render.camera import Resolution
+from voxca.render.programs import Pixels, release_framebuffer, screen
+
+Viewport = tuple[int, int, int, int]
+"""Left, bottom, width and height, in a framebuffer's pixels."""
+
+
+class Canvas:
+    def __init__(self, ctx: moderngl.Context, resolution: Resolution) -> None:
+        self._ctx = ctx
+        self.pixels = Pixels(ctx, resolution)
+        """The latest sample. Its colours are multiplied by their alpha."""
+        self.samples = 0
+        self._sum: moderngl.Framebuffer | None = None
+
+    def before_sample(self) -> None:
+        """A lone sample is shown as it is, so the sum starts only when a second is coming."""
+        if self.samples == 1:
+            self._sum = self._sum or self._ctx.framebuffer(self._ctx.texture(self.pixels.size, 4, dtype="f4"))
+            self._sum.clear()
+            self._add()
+
+    def after_sample(self) -> None:
+        if self.samples > 0:
+            self._add()
+        self.samples += 1
+
+    def show(self, viewport: Viewport) -> None:
+        """Stretches the mean over a viewport of the framebuffer in use."""
+        mean = self._sum.color_attachments[0] if self._sum and self.samples > 1 else self.pixels.colour
+        self._ctx.viewport = viewport
+        self._ctx.enable_only(moderngl.NOTHING)
+        screen(self._ctx, "stage/copy.frag").run({"picture": mean, "gain": 1 / self.samples})
+
+    def release(self) -> None:
+        self.pixels.release()
+        release_framebuffer(self._sum)
+
+    def _add(self) -> None:
+        assert self._sum is not None
+        self._sum.use()
+        self._ctx.enable_only(moderngl.BLEND)
+        self._ctx.blend_func = moderngl.ADDITIVE_BLENDING
+        screen(self._ctx, "stage/copy.frag").run({"picture": self.pixels.colour, "gain": 1.0})
+        self._ctx.blend_func = moderngl.DEFAULT_BLENDING

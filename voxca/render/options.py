@@ -1,0 +1,110 @@
+"""The options of a still picture: checked, and turned into a camera and settings. Nothing here needs GL."""
+
+import math
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, ValidationError, field_validator
+
+from voxca.compute.view import Plane
+from voxca.core.errors import VoxcaError, unknown
+from voxca.core.grid import Box
+from voxca.core.rule import Data
+from voxca.render.camera import FOV, PITCH, YAW, Camera, MapCamera, Resolution, corners, vector
+from voxca.render.settings import AXES, Cutaway, Settings, ViewMode
+
+MAX_RESOLUTION = 16384
+_MARGIN = 1.04
+"""How much further back the camera stands than it must."""
+
+_Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
+_Place = tuple[_Coordinate, _Coordinate, _Coordinate]
+_Angle = Annotated[float, Field(ge=-90, le=90)]
+
+
+class PictureOptions(Data):
+    yaw: float = YAW
+    pitch: _Angle = PITCH
+    zoom: float = Field(1, ge=1e-3, le=1e4)
+    distance: float | None = Field(None, gt=0, le=1e6)
+    position: _Place | None = None
+    target: _Place | None = None
+    fov: float = Field(FOV, ge=1, le=170)
+    frame: Box | None = None
+    turntable: bool = False
+    """Stands far enough back for every yaw, so that the distance holds while the yaw changes."""
+    sun: tuple[float, _Angle] = (Settings.sun_azimuth, Settings.sun_elevation)
+    shadows: bool = True
+    samples: int = Field(1, ge=1, le=256)
+    transparent: bool = False
+    cutaway: Cutaway | None = None
+    view: ViewMode = "lit"
+    brickmap: bool = True
+    greedy: bool = False
+
+    @field_validator("cutaway", mode="before")
+    @classmethod
+    def _cutaway(cls, value: Any) -> Any:
+        """Takes "z", "-x", "y=0.3" or ("y", 0.3)."""
+        if value is None or isinstance(value, Cutaway):
+            return value
+        try:
+            side, *rest = value.split("=") if isinstance(value, str) else value
+            side, (at,) = side.strip().lower(), map(float, rest or [0.5])
+            if side.removeprefix("-") in AXES and 0 <= at <= 1:
+                return Cutaway(side[-1], at, side[0] == "-")
+        except (AttributeError, TypeError, ValueError):
+            pass
+        raise ValueError("give an axis and, if you like, a place from 0 to 1, such as z, -x or y=0.3")
+
+    def settings(self, renderer: str) -> Settings:
+        shared = ("shadows", "transparent", "cutaway", "view", "brickmap", "greedy")
+        return Settings(renderer, *self.sun, **{name: getattr(self, name) for name in shared})
+
+    def camera(self, box: Box, size: Resolution) -> Camera:
+        target = self.target or vector(corners(box).mean(axis=0))
+        if self.position is not None:
+            return Camera.looking_at(self.position, target, self.fov)
+        distance = self.distance or self._framing_distance(box, size[0] / size[1])
+        return Camera.orbiting(target, distance / self.zoom, self.yaw, self.pitch, self.fov)
+
+    def map_camera(self, box: Box, size: Resolution, plane: Plane) -> MapCamera:
+        camera = MapCamera.framing(box, size, plane)
+        centre = (self.target[0], self.target[2 if plane == "xz" else 1]) if self.target else camera.centre
+        return replace(camera, centre=centre, zoom=camera.zoom * self.zoom)
+
+    def _framing_distance(self, box: Box, aspect: float) -> float:
+        yaws = range(0, 180, 5) if self.turntable else [self.yaw]
+        cameras = (Camera.framing(box, aspect, yaw, self.pitch, self.fov) for yaw in yaws)
+        middle = corners(box).mean(axis=0)
+        return _MARGIN * max(math.dist(camera.position, middle) for camera in cameras)
+
+
+def parse_options(given: dict[str, Any]) -> PictureOptions:
+    """An option given as None takes its default."""
+    for name in given.keys() - PictureOptions.model_fields.keys():
+        raise unknown("picture option", name, PictureOptions.model_fields)
+    given = {name: value for name, value in given.items() if value is not None}
+    try:
+        options = PictureOptions.model_validate(given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name, cause = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
+        cause = "it needs more numbers" if fault["type"] == "missing" else cause[0].lower() + cause[1:]
+        raise VoxcaError(f"{name} cannot be {given[name]!r:.60}: {cause}") from None
+    if options.position is not None:
+        for name in sorted(given.keys() & {"yaw", "pitch", "zoom", "distance"}):
+            raise VoxcaError(f"position and {name} both place the camera; leave one out, and aim with target")
+        if options.position == options.target:
+            raise VoxcaError("position and target are the same point; move one of them")
+    return options
+
+
+def checked_resolution(size: Any) -> Resolution:
+    sides = list(size) if np.iterable(size) else []
+    if len(sides) != 2 or not all(isinstance(s, int | np.integer) and 0 < s <= MAX_RESOLUTION for s in sides):
+        raise VoxcaError(
+            f"a picture's size is (width, height), each from 1 to {MAX_RESOLUTION}, not {size!r}"
+        )
+    return int(sides[0]), int(sides[1])

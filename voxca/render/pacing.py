@@ -1,0 +1,42 @@
+"""Chooses how finely to draw, from how long drawing has been taking."""
+
+import math
+from collections import deque
+
+from voxca.render.camera import Resolution
+
+BUDGET = 1 / 25
+"""Seconds that a moving picture may take."""
+_QUICK = 1 / 120
+_COARSENESS = (1, 1.5, 2, 3, 4, 6)
+
+
+class Pacing:
+    def __init__(self, hardware: bool) -> None:
+        # Seconds a pixel. The least of the last few is used, since a compile can spoil any one of them.
+        self._costs = deque([1e-9 if hardware else 3e-7], maxlen=3)
+        self._coarseness: float = 1
+        self._frames = 0
+
+    def record(self, resolution: Resolution, seconds: float) -> None:
+        self._costs.append(seconds / math.prod(resolution))
+
+    def quick(self, size: Resolution) -> bool:
+        """Whether a whole picture takes so little that more samples of it go unnoticed."""
+        return self._seconds(size) < _QUICK
+
+    def wants_timing(self, size: Resolution) -> bool:
+        """Timing a frame makes the CPU wait for the GPU, so quick frames are timed only now and then."""
+        self._frames += 1
+        return self._frames % 16 == 0 or self._costs[-1] * math.prod(size) > _QUICK
+
+    def moving_resolution(self, size: Resolution) -> Resolution:
+        def fits(coarseness: float) -> bool:
+            margin = 0.7 if coarseness < self._coarseness else 1  # so that it does not flicker between two
+            return self._seconds(size) / coarseness**2 <= BUDGET * margin
+
+        self._coarseness = next(filter(fits, _COARSENESS), _COARSENESS[-1])
+        return math.ceil(size[0] / self._coarseness), math.ceil(size[1] / self._coarseness)
+
+    def _seconds(self, size: Resolution) -> float:
+        return min(self._costs) * math.prod(size)

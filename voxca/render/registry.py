@@ -1,0 +1,33 @@
+"""Finds a renderer by name. Nothing is imported until it is needed."""
+
+import pkgutil
+from typing import TYPE_CHECKING
+
+from voxca.core.errors import unknown
+
+if TYPE_CHECKING:
+    from voxca.render.renderer import Renderer
+
+RENDERERS = {
+    "raymarch": "voxca.render.raymarch:Raymarch",
+    "mesh": "voxca.render.mesh:Mesh",
+    "boxes": "voxca.render.boxes:Boxes",
+    "lattice": "voxca.render.lattice:Lattice",
+    "slice": "voxca.render.slice:Slice",
+}
+FLAT = "slice"
+"""The renderer that takes a `MapCamera` and a world's flat view."""
+
+
+def check_renderer(name: str) -> None:
+    if not isinstance(name, str) or name not in RENDERERS:
+        raise unknown("renderer", name, RENDERERS)
+
+
+def renderer_type(name: str) -> "type[Renderer]":
+    check_renderer(name)
+    return pkgutil.resolve_name(RENDERERS[name])
+
+
+def default_renderer(flat: bool) -> str:
+    return FLAT if flat else "raymarch"

@@ -1,0 +1,58 @@
+"""What a renderer implements."""
+
+from abc import ABC, abstractmethod
+
+import moderngl
+
+from voxca.compute.view import View
+from voxca.render.frame import Frame
+from voxca.render.lighting import light
+from voxca.render.programs import Pixels
+from voxca.render.scenery import Scenery
+from voxca.render.settings import Settings
+
+
+class Renderer(ABC):
+    """A stage makes one when it is chosen, and releases it when another is."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.ctx = ctx
+        self.message: str | None = None
+        """Set by `update` to decline the world. The ray marcher then stands in."""
+
+    def update(self, view: View, scenery: Scenery, settings: Settings) -> None:  # noqa: B027
+        """The only call that may touch the view's volumes, which may be other ones than last time."""
+
+    @abstractmethod
+    def draw(self, frame: Frame, target: Pixels) -> None:
+        """Fills `target`, usually with a `PixelPass`."""
+
+    @property
+    def busy(self) -> bool:
+        """Whether the picture may change with no change to the world, so that it must be drawn again."""
+        return False
+
+    def wait(self) -> None:  # noqa: B027
+        """Returns when the next `draw` will show the last `update` in full."""
+
+    def release(self) -> None:  # noqa: B027
+        """Frees its GL objects and threads. Programs are shared, and stay."""
+
+
+class Rasteriser(Renderer):
+    """Finds each pixel's nearest face with triangles. The shared lighting does the rest."""
+
+    @abstractmethod
+    def rasterise(self, frame: Frame) -> None:
+        """Draws, with the depth test on and nothing else, by shaders that call `emit_face` of face.glsl.
+
+        The cutaway's cut face, and a camera inside a solid cell, are handled by the lighting.
+        """
+
+    def draw(self, frame: Frame, target: Pixels) -> None:
+        faces = target.faces()
+        faces.use()
+        faces.clear()
+        self.ctx.enable_only(moderngl.DEPTH_TEST)
+        self.rasterise(frame)
+        light(frame, target, faces.color_attachments[0])

@@ -1,0 +1,220 @@
+"""The `Stage`: shows a world's view through any renderer, in a window or as an array."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import moderngl
+import numpy as np
+
+from voxca.compute import context
+from voxca.compute.gl import check_allocation
+from voxca.compute.view import View
+from voxca.core.errors import VoxcaError
+from voxca.core.grid import Array, Box, size_text
+from voxca.render.camera import Camera, MapCamera, Pixel, Resolution
+from voxca.render.canvas import Canvas, Viewport
+from voxca.render.frame import Frame
+from voxca.render.highlight import draw_highlight
+from voxca.render.markers import draw_markers
+from voxca.render.pacing import Pacing
+from voxca.render.picking import Pick, pick
+from voxca.render.programs import release_framebuffer
+from voxca.render.raymarch import Raymarch
+from voxca.render.registry import FLAT, renderer_type
+from voxca.render.renderer import Renderer
+from voxca.render.scenery import Scenery
+from voxca.render.settings import Settings
+
+RESTING_SAMPLES = 24
+"""Samples that a picture at rest gathers, one a frame, where drawing is quick."""
+SETTLE = 0.4
+"""Seconds without a change after which a moving picture counts as at rest."""
+
+
+class Stage:
+    """Call `update`, then anything else, with the same settings. `slice` takes a `MapCamera`."""
+
+    def __init__(self) -> None:
+        self._ctx = context.current()
+        self._scenery = Scenery(self._ctx)
+        self._settings = Settings()
+        self._renderer: Renderer = Raymarch(self._ctx)
+        self._pacing = Pacing(context.is_hardware(self._ctx))
+        self._canvas: Canvas | None = None
+        self._drawn: object = None
+        """What the canvas shows."""
+        self._changed_at = 0.0
+
+    @property
+    def message(self) -> str | None:
+        """Why the renderer has declined this world, if it has."""
+        return self._renderer.message
+
+    @property
+    def resolution(self) -> Resolution | None:
+        """That of the last picture drawn, which may be coarser than its viewport."""
+        return self._canvas.pixels.size if self._canvas else None
+
+    def update(self, view: View, settings: Settings) -> None:
+        """Catches up with a world. No other call touches the world's volumes."""
+        context.current()
+        if settings.renderer != self._settings.renderer:
+            renderer = renderer_type(settings.renderer)(self._ctx)
+            self._renderer.release()
+            self._renderer = renderer
+        self._settings = settings
+        self._scenery.update(view, solid=settings.renderer != FLAT)
+        self._renderer.update(view, self._scenery, settings)
+
+    def draw(
+        self,
+        camera: Camera | MapCamera,
+        settings: Settings,
+        framebuffer: moderngl.Framebuffer,
+        viewport: Viewport,
+        moving: bool = False,
+    ) -> None:
+        """Fills a viewport, and leaves `framebuffer` in use. While `moving`, a slow picture is drawn coarser."""
+        size, now = viewport[2:], time.perf_counter()
+        if min(size) < 1:
+            return
+        wanted = (camera, replace(settings, highlight=None, highlight_colour=""), size, self._scenery.version)
+        if self._canvas is None or self._renderer.busy or wanted != self._drawn:
+            coarse = (moving or self._renderer.busy) and settings.renderer != FLAT
+            self._drawn = None if self._renderer.busy else wanted
+            self._start(self._pacing.moving_resolution(size) if coarse else size)
+            self._timed_sample(camera, settings, size)
+            self._changed_at = time.perf_counter()
+        elif not moving or now - self._changed_at > SETTLE:
+            if self.resolution != size:
+                self._start(size)
+                self._timed_sample(camera, settings, size)
+            elif self._canvas.samples < RESTING_SAMPLES and self._refines(settings, size):
+                self._sample(camera, settings, size)
+        self._show(camera, settings, framebuffer, viewport)
+
+    def picture(
+        self, camera: Camera | MapCamera, settings: Settings, size: Resolution, samples: int = 1
+    ) -> Array:
+        """uint8 [height, width, 3], top row first, or with `transparent`, RGBA. It waits for meshes."""
+        with self._offscreen(camera, settings, size, samples):
+            framebuffer = self._ctx.simple_framebuffer(size)
+            self._show(camera, settings, framebuffer, (0, 0, *size))
+            data = framebuffer.read(components=4)
+            release_framebuffer(framebuffer)
+        pixels = np.frombuffer(data, np.uint8).reshape(size[1], size[0], 4)[::-1]
+        return _unmultiplied(pixels) if settings.transparent else pixels[..., :3].copy()
+
+    def depth(self, camera: Camera, settings: Settings, size: Resolution) -> Array:
+        """float32 [height, width], top row first: each pixel's distance to a solid cell, or infinity."""
+        with self._offscreen(camera, replace(settings, transparent=True), size, 1) as canvas:
+            distances = np.frombuffer(canvas.pixels.depth.read(), np.float32).reshape(size[::-1])[::-1]
+        return np.where(distances < 1e20, distances, np.float32("inf"))
+
+    def pick(self, camera: Camera | MapCamera, pixel: Pixel, size: Resolution) -> Pick | None:
+        """The cell or the ground under a pixel, or None for the sky."""
+        if isinstance(camera, MapCamera):
+            return Pick(camera.cell(pixel, size), (0, 0, 0))
+        with self._framebuffer_kept():
+            return pick(Frame(self._scenery, camera, self._settings, size, size), pixel)
+
+    def occupied(self) -> Box | None:
+        """The box round the solid cells as of the last `update` for a 3D renderer, or None if there are none."""
+        return self._scenery.brickmap.bounds() if self._scenery.brickmap else None
+
+    def release(self) -> None:
+        context.current()
+        self._renderer.release()
+        self._scenery.release()
+        self._drop_canvas()
+
+    def _refines(self, settings: Settings, size: Resolution) -> bool:
+        return settings.renderer != FLAT and settings.view == "lit" and self._pacing.quick(size)
+
+    def _drop_canvas(self) -> None:
+        if self._canvas is not None:
+            self._canvas.release()
+            self._canvas = None
+
+    def _start(self, resolution: Resolution) -> None:
+        if self._canvas is None or self.resolution != resolution:
+            self._drop_canvas()
+            if max(resolution) > (limit := self._ctx.info["GL_MAX_TEXTURE_SIZE"]):
+                raise VoxcaError(
+                    f"a {size_text(resolution)} picture passes this GPU's limit of {limit} a side; "
+                    "choose a smaller resolution"
+                )
+            self._ctx.clear_errors()
+            canvas = Canvas(self._ctx, resolution)
+            check_allocation(self._ctx, canvas, 8 * resolution[0] * resolution[1])
+            self._canvas = canvas
+        self._canvas.samples = 0
+
+    def _sample(self, camera: Camera | MapCamera, settings: Settings, size: Resolution) -> None:
+        canvas = self._canvas
+        assert canvas is not None
+        renderer = Raymarch(self._ctx) if self.message else self._renderer
+        canvas.before_sample()
+        frame = Frame(self._scenery, camera, settings, size, canvas.pixels.size, canvas.samples)
+        renderer.draw(frame, canvas.pixels)
+        canvas.after_sample()
+
+    def _timed_sample(self, camera: Camera | MapCamera, settings: Settings, size: Resolution) -> None:
+        if not self._pacing.wants_timing(size):
+            self._sample(camera, settings, size)
+            return
+        self._ctx.finish()
+        start = time.perf_counter()
+        self._sample(camera, settings, size)
+        self._ctx.finish()
+        self._pacing.record(self.resolution or size, time.perf_counter() - start)
+
+    def _show(
+        self,
+        camera: Camera | MapCamera,
+        settings: Settings,
+        framebuffer: moderngl.Framebuffer,
+        viewport: Viewport,
+    ) -> None:
+        assert self._canvas is not None
+        whole = framebuffer.viewport
+        framebuffer.use()
+        self._canvas.show(viewport)
+        frame = Frame(self._scenery, camera, settings, viewport[2:], viewport[2:])
+        draw_markers(frame)
+        draw_highlight(frame, self._canvas.pixels.depth, viewport)
+        self._ctx.enable_only(moderngl.NOTHING)
+        framebuffer.viewport = whole
+
+    @contextmanager
+    def _framebuffer_kept(self) -> Iterator[None]:
+        previous = context.current().fbo
+        try:
+            yield
+        finally:
+            if previous is not None and not isinstance(previous.mglo, moderngl.InvalidObject):
+                previous.use()
+
+    @contextmanager
+    def _offscreen(
+        self, camera: Camera | MapCamera, settings: Settings, size: Resolution, samples: int
+    ) -> Iterator[Canvas]:
+        if self.message:
+            raise VoxcaError(self.message)
+        with self._framebuffer_kept():
+            self._renderer.wait()
+            self._drawn = None
+            self._start(size)
+            for _ in range(samples):
+                self._sample(camera, settings, size)
+            assert self._canvas is not None
+            yield self._canvas
+
+
+def _unmultiplied(pixels: Array) -> Array:
+    """Image files keep colours apart from their alpha."""
+    alpha = pixels[..., 3:]
+    colours = (pixels[..., :3] * np.uint16(255) + alpha // 2) // np.maximum(alpha, 1)
+    return np.concatenate([np.minimum(colours, 255).astype(np.uint8), alpha], axis=-1)
