@@ -1,0 +1,1 @@
+"""The material sandbox: powders, liquids, gases and fire, flat or with depth."""

@@ -1,0 +1,93 @@
+"""Draws a scene's shapes, and caves, at any size."""
+
+import itertools
+import math
+
+import numpy as np
+
+from voxca.automata.life.evolve import evolve
+from voxca.automata.sandbox.rule import SandboxRule, Shape
+from voxca.compute.hashing import hash_pair
+from voxca.core.grid import Array, Size, ceil_div
+
+_CAVE_STONE = 0.45
+_CAVE_SPAN = {True: 72, False: 28}
+"""Cells of noise across a flat world's height, and a deep one's, so that caves grow with the world."""
+
+
+def draw(rule: SandboxRule, size: Size, seed: int) -> Array:
+    """The type of each cell, [z, y, x]."""
+    types = np.zeros(size[::-1], np.uint8)
+    for index, shape in enumerate(rule.scene.shapes):
+        salt = hash_pair(seed, index)
+        inside = np.broadcast_to(_inside(shape, size, salt), types.shape)
+        if shape.scatter < 1:
+            inside = inside & _scatter(types.shape, shape.scatter, salt)
+        if shape.over is not None:
+            inside = inside & (types == rule.type_names.index(shape.over))
+        types[inside] = rule.type_names.index(shape.material)
+    return types
+
+
+def caves(size: Size, seed: int) -> Array:
+    """Where the stone is: coarse noise smoothed by birth and death limits, then enlarged and smoothed again."""
+    flat = size[2] == 1
+    zoom = 2 ** max(round(math.log2(size[1] / _CAVE_SPAN[flat])), 0)
+    survive, birth = (range(4, 9), range(5, 9)) if flat else (range(13, 27), range(14, 27))
+    stone = _scatter(tuple(ceil_div(side, zoom) for side in size[::-1]), _CAVE_STONE, seed)
+    stone = evolve(stone, survive, birth, 5 if flat else 3, True)
+    while zoom > 1:
+        zoom //= 2
+        for axis, side in enumerate(size[::-1]):
+            stone = stone.take(np.arange(ceil_div(side, zoom)) // 2, axis)
+        stone ^= _scatter(stone.shape, 0.12, hash_pair(seed, zoom))
+        stone = evolve(stone, survive, birth, 3, True)
+    return stone
+
+
+def _scatter(shape: tuple[int, ...], share: float, seed: int) -> Array:
+    places = np.arange(shape[1] * shape[2]).reshape(shape[1:])
+    return np.stack([hash_pair(hash_pair(seed, z), places) < share * 2**32 for z in range(shape[0])])
+
+
+def _inside(shape: Shape, size: Size, seed: int) -> Array:
+    """A mask that broadcasts to [z, y, x]."""
+    width, height, depth = size
+    z, y, x = (axis + np.float32(0.5) for axis in np.ogrid[:depth, :height, :width])
+    points = np.array(shape.points) * (width, height)
+    (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
+    across, up = _offset(x, left, right), _offset(y, bottom, top)
+    deep = _offset(z, min(shape.depth) * depth, max(shape.depth) * depth)
+    if depth == 1:  # a flat world is the cut through the middle
+        deep = np.full(z.shape, 0 if min(shape.depth) <= 0.5 <= max(shape.depth) else 2)
+    if shape.shape == "ball":
+        return across**2 + up**2 + deep**2 <= 1
+    if shape.shape == "line":
+        outline = _near_line(x, y, points, max(shape.width * height / 2, 0.75))
+    elif shape.shape == "polygon":
+        outline = _in_polygon(x, y, points)
+    else:
+        outline = (across <= 1) & (up <= 1)
+    return outline & (deep <= 1) & (caves(size, seed) if shape.shape == "caves" else True)
+
+
+def _offset(centres: Array, low: float, high: float) -> Array:
+    """0 midway and 1 at either end. Nothing is thinner than a cell, so that a small world's walls hold."""
+    return abs(centres - (low + high) / 2) / max((high - low) / 2, 0.5)
+
+
+def _near_line(x: Array, y: Array, points: Array, radius: float) -> Array:
+    near = np.zeros(np.broadcast_shapes(x.shape, y.shape), bool)
+    for (x0, y0), (x1, y1) in itertools.pairwise(points):
+        dx, dy = x1 - x0, y1 - y0
+        along = np.clip(((x - x0) * dx + (y - y0) * dy) / max(dx * dx + dy * dy, 1e-9), 0, 1)
+        near |= (x - x0 - along * dx) ** 2 + (y - y0 - along * dy) ** 2 <= radius**2
+    return near
+
+
+def _in_polygon(x: Array, y: Array, points: Array) -> Array:
+    inside = np.zeros(np.broadcast_shapes(x.shape, y.shape), bool)
+    for (x0, y0), (x1, y1) in itertools.pairwise([*points, points[0]]):
+        if y0 != y1:
+            inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+    return inside
