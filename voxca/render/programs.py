@@ -99,9 +99,17 @@ class Pixels:
         release_framebuffer(self._faces)
 
 
+@functools.cache
+def spare_framebuffer(ctx: moderngl.Context) -> moderngl.Framebuffer:
+    """One to leave in use: moderngl goes back to the last one used, and fails if that has been released."""
+    return ctx.simple_framebuffer((1, 1))
+
+
 def release_framebuffer(framebuffer: moderngl.Framebuffer | None) -> None:
     """Frees its attachments too."""
     if framebuffer is not None:
+        if framebuffer.ctx.fbo is framebuffer:
+            spare_framebuffer(framebuffer.ctx).use()
         for part in (framebuffer, *framebuffer.color_attachments, framebuffer.depth_attachment):
             if part is not None:
                 part.release()

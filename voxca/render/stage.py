@@ -18,9 +18,10 @@ from voxca.render.canvas import Canvas, Viewport
 from voxca.render.frame import Frame
 from voxca.render.highlight import draw_highlight
 from voxca.render.markers import draw_markers
+from voxca.render.markers import draw_markers
 from voxca.render.pacing import Pacing
 from voxca.render.picking import Pick, pick
-from voxca.render.programs import release_framebuffer
+from voxca.render.programs import release_framebuffer, spare_framebuffer
 from voxca.render.raymarch import Raymarch
 from voxca.render.registry import FLAT, renderer_type
 from voxca.render.renderer import Renderer
@@ -76,7 +77,7 @@ class Stage:
         viewport: Viewport,
         moving: bool = False,
     ) -> None:
-        """Fills a viewport, and leaves `framebuffer` in use. While `moving`, a slow picture is drawn coarser."""
+        """Fills a viewport, and leaves `framebuffer` in use. While `moving`, a slow picture is coarser."""
         size, now = viewport[2:], time.perf_counter()
         if min(size) < 1:
             return
@@ -121,7 +122,7 @@ class Stage:
             return pick(Frame(self._scenery, camera, self._settings, size, size), pixel)
 
     def occupied(self) -> Box | None:
-        """The box round the solid cells as of the last `update` for a 3D renderer, or None if there are none."""
+        """The box round the solid cells, if there are any, as of the last `update` for a 3D renderer."""
         return self._scenery.brickmap.bounds() if self._scenery.brickmap else None
 
     def release(self) -> None:
@@ -184,6 +185,7 @@ class Stage:
         self._canvas.show(viewport)
         frame = Frame(self._scenery, camera, settings, viewport[2:], viewport[2:])
         draw_markers(frame)
+        draw_markers(frame)
         draw_highlight(frame, self._canvas.pixels.depth, viewport)
         self._ctx.enable_only(moderngl.NOTHING)
         framebuffer.viewport = whole
@@ -191,11 +193,12 @@ class Stage:
     @contextmanager
     def _framebuffer_kept(self) -> Iterator[None]:
         previous = context.current().fbo
+        spare_framebuffer(self._ctx).use()
         try:
             yield
         finally:
-            if previous is not None and not isinstance(previous.mglo, moderngl.InvalidObject):
-                previous.use()
+            usable = previous is not None and not isinstance(previous.mglo, moderngl.InvalidObject)
+            (previous if usable else spare_framebuffer(self._ctx)).use()
 
     @contextmanager
     def _offscreen(
