@@ -18,7 +18,6 @@ from voxca.render.canvas import Canvas, Viewport
 from voxca.render.frame import Frame
 from voxca.render.highlight import draw_highlight
 from voxca.render.markers import draw_markers
-from voxca.render.markers import draw_markers
 from voxca.render.pacing import Pacing
 from voxca.render.picking import Pick, pick
 from voxca.render.programs import release_framebuffer, spare_framebuffer
@@ -184,7 +183,6 @@ class Stage:
         framebuffer.use()
         self._canvas.show(viewport)
         frame = Frame(self._scenery, camera, settings, viewport[2:], viewport[2:])
-        draw_markers(frame)
         draw_markers(frame)
         draw_highlight(frame, self._canvas.pixels.depth, viewport)
         self._ctx.enable_only(moderngl.NOTHING)
