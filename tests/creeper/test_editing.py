@@ -13,7 +13,7 @@ from voxca.core.grid import Box
 def test_the_preset_opens_terraces_emitters_and_units():
     world = voxca.load("creeper", backend="cpu")
     assert world.size[::2] == (1000, 1000)
-    assert np.unique(terrain(world)).tolist() == list(range(3, 31, 3))
+    assert np.unique(terrain(world)).tolist() == list(range(4, 41, 4))
     assert len({emitter["cell"] for emitter in pieces(world)["emitters"]}) == 5
     assert [fluid(world)[unit["cell"][::-1]] for unit in pieces(world)["units"]] == [0] * 6
 

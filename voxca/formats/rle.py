@@ -67,7 +67,7 @@ def read(text: str) -> Snapshot:
 def _split(text: str) -> tuple[Keys, str]:
     """The header's values, and the runs without white space."""
     keys: Keys = {}
-    rows = []
+    rows: list[str] = []
     for line in re.finditer(r"\S[^\r\n]*", text):
         content = line[0]
         if content.startswith(("#CXRLE", _OUR_COMMENT)) or (

@@ -115,7 +115,7 @@ def _flow_band(words: Array, new: Array, rate: int, first: int) -> None:
 @jit.threaded
 def _flow(words: Array, new: Array, rate: int) -> None:
     for band in jit.prange((len(words) + _BAND - 1) // _BAND):
-        _flow_band(words, new, rate, np.int64(band) * _BAND)
+        _flow_band(words, new, rate, band * _BAND)
 
 
 @jit.inline

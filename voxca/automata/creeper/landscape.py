@@ -12,7 +12,7 @@ from voxca.core.grid import Array, Size
 
 _SITES = 24
 """Places along each side that are considered for a piece."""
-_POOL = 0.09
+_POOL = 0.12
 """The radius of an emitter's pool, as a share of the map's side."""
 
 
@@ -53,7 +53,7 @@ def _sites(hills: Array, emitters: int) -> list[Cell]:
     def distance(from_u: int, from_v: int) -> Array:
         return np.sqrt((u - from_u) ** 2 + (v - from_v) ** 2) / _SITES
 
-    chosen = [np.argmax(height - 2 * distance(_SITES // 2, _SITES // 2))]
+    chosen = [np.argmax(height - 1.3 * distance(_SITES // 2, _SITES // 2))]
     room = np.full(len(u), 0.3)  # more room than this is no better
     for _ in range(emitters):
         room = np.minimum(room, distance(u[chosen[-1]], v[chosen[-1]]))

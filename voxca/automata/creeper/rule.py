@@ -22,7 +22,7 @@ def _stable(rate: object) -> object:
 
 class CreeperScene(Scene):
     terraces: int = Field(10, ge=1, le=15)
-    hills: float = Field(2.6, gt=0, le=100)
+    hills: float = Field(3.2, gt=0, le=100)
     """About how many span the map."""
     emitters: int = Field(5, ge=0, le=MAX_PIECES)
     units: int = Field(6, ge=0, le=MAX_PIECES)
@@ -32,7 +32,7 @@ class CreeperRule(Rule):
     """Heights are in cells, and amounts in full cells. A turn is 8 generations."""
 
     family: Literal["creeper"] = "creeper"
-    scene: CreeperScene = CreeperScene(size=(1000, 48, 1000), steps=3000, pace=240)
+    scene: CreeperScene = CreeperScene(size=(1000, 64, 1000), steps=3000, pace=240)
     rate: Annotated[float, Field(ge=0, le=MAX_RATE), BeforeValidator(_stable)] = Field(
         MAX_RATE, description="The share of a difference in height that flows to each neighbour"
     )

@@ -35,7 +35,7 @@ class GpuGrid:
         words = np.pad(mask * np.uint8(255), ((0, 0), (0, 0), (x0 % 4, -x1 % 4))).view(np.uint32)
         layers, rows, columns = words.shape
         masks = self._device.upload(words)
-        self._device.kernel("life/paint.c", **_GROUP)(
+        self._device.kernel("life/paint.c", None, **_GROUP)(
             _groups(columns, rows, layers),
             cells=self._cells,
             shown=self.volume,
@@ -49,7 +49,7 @@ class GpuGrid:
     def step(self, law: Law, count: int) -> None:
         if law != self._law:
             bits = sum(1 << (9 * z + 3 * y + x + 13) for x, y, z in law.neighbours)
-            self._law, self._kernel = law, self._device.kernel("life/step.c", NEIGHBOURS=bits, **_GROUP)
+            self._law, self._kernel = law, self._device.kernel("life/step.c", None, NEIGHBOURS=bits, **_GROUP)
         depth, height, pitch = self._shape
         groups = _groups(pitch // 4, height, ceil_div(depth, BRICK))
         for _ in range(count):

@@ -11,6 +11,7 @@ from voxca.core.rule import Colour, Rule, Scene, Side
 
 MAX_AGES = 127
 Edges = Literal["torus", "dead", "alive"]
+Share = Annotated[float, Field(ge=0, le=1)]
 Gradient = Annotated[tuple[Colour, ...], Field(min_length=1)]
 
 
@@ -20,13 +21,15 @@ def _valid(text: str) -> str:
 
 
 class LifeScene(Scene):
-    density: float = Field(0.35, ge=0, le=1)
+    density: Share = 0.35
     """The share of the soup's cells that are alive."""
     soup: Side | None = None
-    """Cells across the soup, which lies in the middle. Left out, it fills the world."""
+    """Cells across a patch of soup. Left out, it fills the world."""
+    places: tuple[tuple[Share, Share, Share], ...] = Field(((0.5, 0.5, 0.5),), max_length=64)
+    """Where the patches lie, from 0 to 1 along x, y and z."""
     shape: Literal["cube", "ball"] = "cube"
     symmetric: bool = False
-    """Gives the soup every symmetry of a cube."""
+    """Gives each patch every symmetry of a cube."""
 
 
 class LifeRule(Rule):

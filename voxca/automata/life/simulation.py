@@ -115,7 +115,7 @@ class Life(Simulation[LifeRule]):
             return
         if stroke.tool == "soup":
             density = from_notation(self.rule.rule).scene.density
-            mask &= sprinkle(hash_pair(self.seed, self.generation), *np.ogrid[box.slices], density=density)
+            mask &= sprinkle(hash_pair(self.seed, self.generation), np.ogrid[box.slices], density)
         self._grid.paint(box, mask, int(stroke.tool != "erase"))
 
     @property

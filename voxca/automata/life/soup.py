@@ -11,21 +11,28 @@ def soup(scene: LifeScene, size: Size, seed: int) -> Array:
     """The live cells [z, y, x] of a scene's opening."""
     alive = np.zeros(size[::-1], bool)
     sides = [min(scene.soup or side, side) for side in size]
-    inside = alive[tuple(slice((n - m) // 2, (n + m) // 2) for n, m in zip(size, sides, strict=True))[::-1]]
-    # Places are doubled, so that the middle is at 0 whether a side is odd or even.
+    for index, place in enumerate(scene.places):
+        corner = [int(share * (whole - side)) for share, whole, side in zip(place, size, sides, strict=True)]
+        patch = alive[tuple(slice(low, low + side) for low, side in zip(corner, sides, strict=True))[::-1]]
+        _add_patch(patch, scene, hash_pair(seed, index))
+    return alive
+
+
+def _add_patch(patch: Array, scene: LifeScene, seed: int) -> None:
+    sides = patch.shape[::-1]
+    # Coordinates are doubled, so that the middle is at 0 whether a side is odd or even.
     xs, ys, zs = (np.arange(1 - side, side, 2) for side in sides)
     x, y = xs[None, :], ys[:, None]
-    for layer, z in zip(inside, zs.tolist(), strict=True):
+    for layer, z in zip(patch, zs.tolist(), strict=True):
         if scene.symmetric:
             place = tuple(np.sort(np.abs(np.broadcast_arrays(x, y, z)), axis=0))
         else:
             place = (z + sides[2], y + sides[1], x + sides[0])
-        layer[:] = sprinkle(seed, *place, density=scene.density)
-        if scene.shape == "ball":
-            layer &= x * x + y * y + z * z <= max(sides) ** 2
-    return alive
+        inside = x * x + y * y + z * z <= max(sides) ** 2 if scene.shape == "ball" else True
+        layer |= sprinkle(seed, place, scene.density) & inside
 
 
-def sprinkle(seed: int, z: Array | int, y: Array | int, x: Array | int, density: float) -> Array:
+def sprinkle(seed: int, place: tuple[Array | int, ...], density: float) -> Array:
     """True at a share `density` of all places."""
+    z, y, x = place
     return hash_pair(hash_pair(hash_pair(seed, z), y), x) < int(density * 2**32)
