@@ -47,6 +47,8 @@ class GlBuffer(Buffer):
 
     def write(self, array: Array, offset: int = 0) -> None:
         if array.size:
+            # On NVIDIA, a write behind queued kernels that use the buffer can be missed by the next kernel.
+            self.handle.ctx.finish()
             self.handle.write(np.ascontiguousarray(array), offset)
 
     def read_into(self, array: Array, offset: int) -> None:
