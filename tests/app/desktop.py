@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 from PIL import ImageGrab
 
-PATIENCE = 240
+PATIENCE = 60
 """Seconds after which a wait fails. A cold compile on a busy machine takes a good part of it."""
 
 
@@ -47,8 +47,7 @@ class App:
         self.folder, self._display = folder, display
         self._report, self._log = folder / "report.json", folder / "log.txt"
         self._report.unlink(missing_ok=True)
-        self._environment = os.environ | environment
-        self._environment |= {"DISPLAY": display, "XDG_STATE_HOME": str(folder)}
+        self._environment = os.environ | environment | {"DISPLAY": display, "XDG_STATE_HOME": str(folder)}
         self._environment.pop("WAYLAND_DISPLAY", None)
         command = [sys.executable, Path(__file__).with_name("probe.py"), self._report, *arguments]
         with self._log.open("w") as log:
@@ -94,7 +93,7 @@ class App:
         """Waits until all input so far has had its effect."""
         for _ in range(2):
             frame = self.now.frame
-            self.wait(lambda now, frame=frame: now.frame > frame + 1 and not now.events and not now.label)
+            self.wait(lambda now, frame=frame: now.frame > frame + 1 and not now.busy)
         return self.wait(lambda now: now.settled or not now.paused)
 
     def xdotool(self, *words):

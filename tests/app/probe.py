@@ -15,7 +15,7 @@ from imgui_bundle import imgui
 from voxca import cli
 from voxca.app.application import Application
 
-CONTROLS = "button selectable checkbox begin_combo begin_tab_item collapsing_header input_text slider_int slider_float"
+CONTROLS = "button selectable checkbox begin_combo collapsing_header input_text slider_int slider_float"
 places = {}
 
 
@@ -38,13 +38,12 @@ def describe(application):
     state = application.state
     session, viewer, facts = state.session, state.viewer, state.session.facts
     if facts is None:
-        return {"open": False, "label": session.label}
+        return {"open": False}
     census = session.census.samples
     return {
         "open": True,
         "settled": session.idle and not application.window.events,
-        "events": len(application.window.events),
-        "label": session.label,
+        "busy": bool(application.window.events or session.label or session.backlog),
         "name": session.opened.origin.name,
         "unsaved": session.opened.unsaved,
         **{name: getattr(facts, name) for name in ("generation", "size", "seed", "backend", "dispatch")},

@@ -9,11 +9,14 @@ from voxca.app.ui import dialogs, hud, theme
 from voxca.app.ui.gui import Gui
 from voxca.app.ui.panel import Panel
 from voxca.app.window import Window
+from voxca.core import activity
 from voxca.core.look import rgb
 
 _FRAME = 1 / 144
 """The shortest frame, for displays that do not hold a swap back."""
-_RESTING_FRAME = 1 / 20
+_RESTING_FRAME = 1 / 8
+_SPINNER_FRAME = 1 / 15
+"""Between frames that only show progress: the processor is better spent on the work."""
 _WAKEFUL = 1.5
 """Seconds after the last change for which frames keep their full rate."""
 _BUDGETS = (0.012, 0.05)
@@ -45,9 +48,12 @@ class Application:
                 raise session.failure
             spent = time.perf_counter() - began
             self.state.frame_times.add(spent)
-            # While a world is loading or compiling, the processor is better spent on that.
-            resting = began - stirred > _WAKEFUL or session.facts is None or self.window.hidden
-            self.window.wait((_RESTING_FRAME if resting else _FRAME) - spent)
+            if began - stirred < _WAKEFUL and session.facts is not None and not self.window.hidden:
+                self.window.wait(_FRAME - spent)
+            elif session.label or activity.now_compiling():
+                session.wait(_SPINNER_FRAME)
+            else:
+                self.window.wait(_RESTING_FRAME - spent)
 
     def frame(self, seconds: float) -> None:
         state, catching = self.state, self.state.session.messages.catching
@@ -87,8 +93,12 @@ class Application:
         return self._cursor[0] >= self._panel_width and not covered
 
     def _route_events(self) -> None:
+        moved = False
         while self.window.events:
+            if moved and isinstance(self.window.events[0], Button) and not self._over_picture():
+                return  # some controls take a click only where the cursor was a frame before
             event = self.window.events.popleft()
+            moved |= isinstance(event, Move)
             for_gui = self._for_gui(event)
             if (
                 for_gui
@@ -132,7 +142,7 @@ class Application:
         state, screen, catching = self.state, self.window.ctx.screen, self.state.session.messages.catching
         screen.use()
         screen.viewport = screen.scissor = (0, 0, *self.window.pixels)
-        screen.clear(*(part / 255 for part in rgb(theme.WELL)), 1.0)
+        screen.clear(*(part / 255 for part in rgb(theme.PANEL)), 1.0)
         tool = state.brush.tool
         with catching():
             left = self.window.pixels[0] - state.viewer.size[0]

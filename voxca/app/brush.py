@@ -12,6 +12,7 @@ from voxca.render.camera import Pixel
 from voxca.world import World
 
 MOST_RADIUS = 64
+_MOST_WAITING = 6
 
 
 @dataclass
@@ -29,7 +30,9 @@ class _Drag:
     tool: Tool
     shape: Shape
     start: Point
-    last: Point
+    end: Point
+    painted: Point
+    """How far a brush has got."""
     normal: Array
     """In 3D a drag stays in a plane through its start, or it would climb its own paint towards the camera."""
     anchor: Array
@@ -41,8 +44,8 @@ class Brush:
         self._session, self._viewer = session, viewer
         self._tool_name = ""
         self._shape: Shape = "brush"
-        self._radii = {True: 6, False: 2}
-        """In a flat picture, and in 3D."""
+        self._radii: dict[Size, int] = {}
+        """The one that the user chose, by the size of world that it was chosen for."""
         self._drag: _Drag | None = None
         self.stamp: Stamp | None = None
         self.target: Point | None = None
@@ -69,11 +72,13 @@ class Brush:
 
     @property
     def radius(self) -> int:
-        return self._radii[self._viewer.flat]
+        facts = self._session.facts
+        return self._radii.get(facts.size, min(max(facts.size) // 64, 24)) if facts else 0
 
     @radius.setter
     def radius(self, radius: int) -> None:
-        self._radii[self._viewer.flat] = min(max(radius, 0), MOST_RADIUS)
+        if self._session.facts and radius != self.radius:
+            self._radii = {self._session.facts.size: min(max(radius, 0), MOST_RADIUS)}
 
     @property
     def dragging(self) -> bool:
@@ -133,7 +138,7 @@ class Brush:
             if facts.size[2] == 1 and facts.plane == "xy":
                 normal = np.array((0.0, 0.0, 1.0))
             if tool.drags and self.shape != "fill":
-                self._drag = _Drag(tool, self.shape, target, target, normal, np.zeros(3))
+                self._drag = _Drag(tool, self.shape, target, target, target, normal, np.zeros(3))
                 if not self._viewer.flat and (under := self._crossing(pixel, self._drag)) is not None:
                     self._drag.anchor = under - target - 0.5
             if self._drag is None or self.shape == "brush":
@@ -144,14 +149,25 @@ class Brush:
         if (drag := self._drag) is None:
             return
         self.aim(pixel)
-        if self.target is not None and drag.shape == "brush" and (hold or self.target != drag.last):
-            self._session.paint(Stroke(drag.tool.name, drag.last, self.target, self.radius), extend=True)
-        drag.last = self.target or drag.last
+        drag.end = self.target or drag.end
+        # A world that lags behind the mouse gets fewer, longer strokes.
+        if (
+            drag.shape == "brush"
+            and (hold or drag.end != drag.painted)
+            and self._session.backlog < _MOST_WAITING
+        ):
+            self._catch_up(drag)
 
     def release(self) -> None:
         drag, self._drag = self._drag, None
         if drag is not None and drag.shape != "brush":
-            self._session.paint(Stroke(drag.tool.name, drag.start, drag.last, self.radius, drag.shape))
+            self._session.paint(Stroke(drag.tool.name, drag.start, drag.end, self.radius, drag.shape))
+        elif drag is not None and drag.end != drag.painted:
+            self._catch_up(drag)
+
+    def _catch_up(self, drag: _Drag) -> None:
+        self._session.paint(Stroke(drag.tool.name, drag.painted, drag.end, self.radius), extend=True)
+        drag.painted = drag.end
 
     def _picked(self, pixel: Pixel) -> Point | None:
         pick, facts = self._viewer.pick(pixel), self._session.facts

@@ -117,6 +117,10 @@ class Driver:
                 if self._runner.idle:
                     self._end_round(show)
 
+    def wait(self, seconds: float) -> None:
+        """Sleeps until `tick` has something to do, for at most this long."""
+        self._runner.wait(seconds)
+
     def stop(self) -> None:
         """Waits for the job in progress, and runs no more."""
         self._runner.close()

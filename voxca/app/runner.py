@@ -51,9 +51,14 @@ class Runner:
         while not self._working() and self._jobs:
             if self._jobs[0].thread is Thread.WORKER:
                 self._running = self._worker.submit(self._work)
-                wait([self._running], _QUICK)
+                self.wait(_QUICK)
             else:
                 self._run_stage(self._jobs[0])
+
+    def wait(self, seconds: float) -> None:
+        """Returns when the worker stops, or after this long."""
+        if self._running is not None:
+            wait([self._running], seconds)
 
     def close(self) -> None:
         """Waits for the stage in progress, and drops what has not begun."""

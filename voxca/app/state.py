@@ -24,12 +24,8 @@ class State:
 
     @property
     def animated(self) -> bool:
-        """Whether the picture may change with no input."""
-        return (
-            not (self.session.paused and self.session.idle)
-            or self.viewer.navigator.turntable
-            or self.session.lockstep
-        )
+        """Whether the picture is changing with no input."""
+        return self.viewer.moving or self.session.lockstep
 
     def tick(self, seconds: float, budget: float = 0.012) -> None:
         """Lets `seconds` pass. Stepping may take `budget` of them."""

@@ -29,11 +29,14 @@ class Viewer:
         self.size: Resolution = (1, 1)
         self.flat = False
         """Whether the slice renderer is drawing."""
+        self.moving = False
+        """Whether the last picture differed from the one before."""
         self.stage = Stage()
         self._session = session
         self._shown: str | None = None
         """The renderer that has the world, if one has."""
         self._framed: tuple[Origin, Size] | None = None
+        self._content: object = None
         self._drawn: object = None
         self._insists_on_flat = False
 
@@ -92,6 +95,8 @@ class Viewer:
         self._shown = None
         self.stage.update(sight.view, replace(self.settings, renderer=renderer))
         self._shown, self.flat = renderer, sight.flat
+        volumes = filter(None, (sight.view.types, sight.view.shade))
+        self._content = (renderer, sight.view.markers, [(id(each), each.version) for each in volumes])
         facts, origin = sight.facts, self._session.opened.origin
         opened = self._framed is None or self._framed[0] is not origin
         if opened or (self._framed and self._framed[1] != facts.size):
@@ -104,11 +109,10 @@ class Viewer:
         """Fills the framebuffer from `left` to its right edge."""
         if self._shown is None or self._session.facts is None:
             return
-        state = (self.camera, self.settings, self.size, self._session.facts.generation)
-        running = not self._session.paused
-        moving, self._drawn = running or state != self._drawn, state
+        state = (self.camera, self.settings, self.size, self._content)
+        self.moving, self._drawn = state != self._drawn, state
         settings = replace(self.settings, renderer=self._shown, highlight=highlight, highlight_colour=colour)
-        self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving)
+        self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving=True)
 
     def pick(self, pixel: Pixel) -> Pick | None:
         return self.stage.pick(self.camera, pixel, self.size) if self._shown else None

@@ -54,9 +54,7 @@ class Painter:
             for command in layer.cmd_buffer:
                 left, top, right, bottom = map(round, command.clip_rect)
                 texture = textures[command.get_tex_id()]
-                released = isinstance(
-                    texture.mglo, moderngl.InvalidObject
-                )  # since it was lent, in this frame
+                released = isinstance(texture.mglo, moderngl.InvalidObject)  # since it was lent
                 if right > left and bottom > top and not released:
                     target.scissor = (left, pixels[1] - bottom, right - left, bottom - top)
                     texture.use(0)

@@ -15,6 +15,7 @@ from voxca.app.ui.widgets import button, em
 _DOCKED = (
     imgui.WindowFlags_.no_decoration.value
     | imgui.WindowFlags_.no_move.value
+    | imgui.WindowFlags_.no_background.value  # the screen is cleared to it, which software GL does quicker
     | imgui.WindowFlags_.no_scroll_with_mouse.value
     | imgui.WindowFlags_.no_bring_to_front_on_focus.value
 )
@@ -26,13 +27,12 @@ class Panel:
         self._presets = PresetMenu(state.session)
         self._rule = RuleTab(state.session)
         self._plots = Plots(state)
+        self._tab = "World"
 
     def draw(self, width: float) -> None:
         imgui.set_next_window_pos(imgui.ImVec2(0, 0))
         imgui.set_next_window_size(imgui.ImVec2(width, imgui.get_io().display_size.y))
-        imgui.push_style_var(imgui.StyleVar_.window_rounding.value, 0.0)
         imgui.begin("panel", None, _DOCKED)
-        imgui.pop_style_var()
         self._title()
         if (facts := self._state.session.facts) is not None:
             self._toolbar(facts)
@@ -100,12 +100,7 @@ class Panel:
             "View": lambda: view_tab.draw(state.viewer, state.session, facts),
             "Files": lambda: files_tab.draw(state, facts),
         }
-        if imgui.begin_tab_bar("tabs"):
-            for name, draw in tabs.items():
-                imgui.set_next_item_width(em(4.95))
-                if imgui.begin_tab_item(name)[0]:
-                    if imgui.begin_child(name, imgui.ImVec2(0, -self._plots.height(facts))):
-                        draw()
-                    imgui.end_child()
-                    imgui.end_tab_item()
-            imgui.end_tab_bar()
+        self._tab = widgets.tab_bar(list(tabs), self._tab)
+        if imgui.begin_child(self._tab, imgui.ImVec2(0, -self._plots.height(facts))):
+            tabs[self._tab]()
+        imgui.end_child()

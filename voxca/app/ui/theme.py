@@ -75,9 +75,10 @@ _COLOURS = {
     PRESSED: "frame_bg_active button_active header_active scrollbar_grab_hovered scrollbar_grab_active",
     TEXT: "text",
     DIM: "text_disabled",
-    ACCENT: "check_mark slider_grab_active tab_selected_overline plot_histogram nav_cursor",
-    CHOSEN: "header tab_selected text_selected_bg",
-    "#5c8a4a": "slider_grab",
+    ACCENT: "check_mark tab_selected_overline plot_histogram nav_cursor",
+    CHOSEN: "header tab_selected text_selected_bg checkbox_selected_bg",
+    CHOSEN_HOVER: "slider_grab",
+    "#5c9450": "slider_grab_active",
 }
 
 

@@ -93,6 +93,27 @@ def segments(label: str, options: Sequence[str], chosen: str, hint: str = "") ->
     return None if clicked is None or options[clicked] == chosen else options[clicked]
 
 
+def tab_bar(names: Sequence[str], chosen: str) -> str:
+    """Tabs that share the row evenly. Returns the one that is now chosen."""
+    width, canvas, shown = share(len(names)), imgui.get_window_draw_list(), chosen
+    imgui.push_style_color(imgui.Col_.button.value, 0)
+    for index, name in enumerate(names):
+        if index:
+            imgui.same_line()
+        imgui.push_style_color(
+            imgui.Col_.text.value, theme.colour(theme.TEXT if name == shown else theme.DIM)
+        )
+        if imgui.button(name, imgui.ImVec2(width, em(1.8))):
+            chosen = name
+        imgui.pop_style_color()
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        line = theme.packed(theme.ACCENT if name == shown else theme.CONTROL)
+        canvas.add_rect_filled((low.x, high.y - em(0.14)), high, line)
+    imgui.pop_style_color()
+    imgui.spacing()
+    return chosen
+
+
 def combo(label: str, options: Sequence[str], chosen: str, hint: str = "") -> str | None:
     """Returns another option if one was picked."""
     picked = None

@@ -1,0 +1,83 @@
+"""From starting the program to its first frame, against a bare moderngl-window and imgui program."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+
+from benchmarks.harness import Row
+from voxca.compute.device import Device
+
+# Each prints the clock at a first frame. The bare program uses imgui-bundle's own renderer.
+_BARE = """
+import time
+from imgui_bundle import imgui
+from moderngl_window.context.glfw import Window
+
+window = Window(title="bare", gl_version=(3, 3), size=(1280, 720))
+imgui.create_context()
+imgui.get_io().set_ini_filename(None)
+imgui.get_io().display_size = imgui.ImVec2(*window.size)
+imgui.backends.opengl3_init("#version 330")
+imgui.backends.opengl3_new_frame()
+imgui.new_frame()
+imgui.get_background_draw_list().add_text((10, 10), 0xFFFFFFFF, "bare")
+imgui.render()
+window.clear()
+imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
+window.swap_buffers()
+print(time.time())
+"""
+
+_VOXCA = """
+import sys, time
+from voxca import cli
+from voxca.app.application import Application
+
+def timed(application, seconds, frame=Application.frame, times=[]):
+    frame(application, seconds)
+    times.append(time.time())
+    if application.state.session.facts is not None:
+        print(times[0], times[-1])
+        application.state.quitting = True
+
+Application.frame = timed
+sys.argv = ["voxca"]
+sys.exit(cli.main())
+"""
+
+_TIMER = (
+    "import subprocess, sys, time; print(time.time(), flush=True); subprocess.run(sys.argv[1:], check=True)"
+)
+
+
+def _seconds(launcher: list[str], program: str) -> list[float]:
+    with tempfile.TemporaryDirectory() as state:  # so that no recovery is offered
+        command = [*launcher, sys.executable, "-c", _TIMER, sys.executable, "-c", program]
+        output = subprocess.check_output(command, env=os.environ | {"XDG_STATE_HOME": state}, text=True)
+    start, *marks = map(float, output.split())
+    return [mark - start for mark in marks]
+
+
+def run(devices: list[Device], quick: bool) -> Iterator[Row]:
+    has_display = sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
+    if not (has_display or shutil.which("xvfb-run")):
+        return
+    launcher = [] if has_display else ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1400x900x24"]
+    # The first round only fills the caches.
+    rounds = [_seconds(launcher, _BARE) + _seconds(launcher, _VOXCA) for _ in range(3 if quick else 8)][1:]
+    bare, window, world = map(statistics.median, zip(*rounds, strict=True))
+    for work, seconds in (
+        ("start to the window's first frame", window),
+        ("start to the oak's first frame", world),
+    ):
+        yield Row(
+            f"{work}, against a bare program",
+            "auto",
+            seconds / bare,
+            "x",
+            f"{seconds:.2f} s, bare {bare:.2f} s",
+        )
