@@ -12,7 +12,7 @@ from voxca.compute.device import Device
 from voxca.core.grid import Array
 
 RULE = "3D5..9/6..8"
-"""It boils for ever, so every brick and nearly every word changes in every step."""
+"""It boils for ever, so every brick and most words change in every step."""
 BATCH = 10
 
 

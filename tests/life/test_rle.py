@@ -70,6 +70,7 @@ def test_a_count_may_span_lines():
         (BAYS.replace("size=20", "size=5000"), "limit"),
         ("x = 0, y = 0\n999999999o!", "limit"),
         ("x = 3, y = 3\n999999999o!", "outside the header"),
+        ("x = 3, y = 3\n" + "$" * 10**6 + "!", "limit"),
         ("x = 3, y = 3\n" + "9" * 5000 + "o!", "run count"),
         ("x = 3, y = 3\no/o!", "outside the header"),
         ("x = 3, y = 3\no$2k!", "row 2 .* '2k'"),

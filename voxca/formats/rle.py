@@ -157,6 +157,10 @@ def _runs(data: str) -> Iterator[tuple[int, int, int, int, int]]:
             raise VoxcaError(
                 f"row {y + 1} of the pattern has {token[0]!r}; a run is a count and b, o, $ or /"
             )
+        if x > MAX_SIDE or y > MAX_SIDE or z > MAX_SIDE:
+            raise VoxcaError(
+                f"the pattern's runs pass the limit of {MAX_SIDE:,} a side; correct their counts"
+            )
 
 
 def _measure(data: str) -> Size:

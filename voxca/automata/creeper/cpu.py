@@ -18,7 +18,7 @@ from voxca.compute.volume import HostVolume, Volume
 from voxca.core.grid import BRICK, Array, Size, size_text
 
 _BAND = 64
-"""Rows that a thread flows at a time."""
+"""Rows that a thread flows at a time: an even number."""
 
 
 class CpuField:
@@ -86,30 +86,41 @@ def _scale_row(heights: Array, spares: Array, row: Array, rate: int) -> None:
 
 
 @jit.inline
-def _gain(height: int, owed: int, their_height: int, their_spare: int) -> np.int32:
+def _gain(own: tuple[int, int], their_height: int, their_spare: int) -> np.int32:
+    height, owed = own
     return min(max(np.int32(their_height - height), np.int32(owed)), np.int32(their_spare))
 
 
 @jit.inline
-def _flow_row(new: Array, row: Array, heights: Array, spares: Array, a: int, b: int, c: int) -> None:
-    """`a`, `b` and `c` are where the rows before, at and after this one are kept."""
-    ha, hb, hc, sa, sb, sc = heights[a], heights[b], heights[c], spares[a], spares[b], spares[c]
-    for x in range(len(row)):
-        own, owed = hb[x + 1], -sb[x + 1]
-        gain = _gain(own, owed, hb[x], sb[x]) + _gain(own, owed, hb[x + 2], sb[x + 2])
-        for i in range(3):
-            gain += _gain(own, owed, ha[x + i], sa[x + i]) + _gain(own, owed, hc[x + i], sc[x + i])
-        new[x] = row[x] + gain
+def _flow_rows(
+    new_b: Array, new_c: Array, old_b: Array, old_c: Array, heights: Array, spares: Array, z: int
+) -> None:
+    """Rows b and c, between a and d; b is row `z`. Loads limit the speed, and two rows share theirs."""
+    ha, hb, hc, hd = heights[(z - 1) % 4], heights[z % 4], heights[(z + 1) % 4], heights[(z + 2) % 4]
+    sa, sb, sc, sd = spares[(z - 1) % 4], spares[z % 4], spares[(z + 1) % 4], spares[(z + 2) % 4]
+    for x in range(len(old_b)):
+        b, c = (hb[x + 1], -sb[x + 1]), (hc[x + 1], -sc[x + 1])
+        between = _gain(b, hc[x + 1], sc[x + 1])
+        gain_b = _gain(b, ha[x + 1], sa[x + 1]) + between
+        gain_c = _gain(c, hd[x + 1], sd[x + 1]) - between
+        for side in range(0, 3, 2):
+            i = x + side
+            gain_b += _gain(b, ha[i], sa[i]) + _gain(b, hb[i], sb[i]) + _gain(b, hc[i], sc[i])
+            gain_c += _gain(c, hb[i], sb[i]) + _gain(c, hc[i], sc[i]) + _gain(c, hd[i], sd[i])
+        new_b[x], new_c[x] = old_b[x] + gain_b, old_c[x] + gain_c
 
 
 @jit.serial
 def _flow_band(words: Array, new: Array, rate: int, first: int) -> None:
     depth, width = words.shape
-    heights, spares = np.empty((3, width + 2), np.int32), np.empty((3, width + 2), np.int32)
-    for z in range(first - 1, min(first + _BAND, depth) + 1):
-        _scale_row(heights[z % 3], spares[z % 3], words[min(max(z, 0), depth - 1)], rate)
-        if z > first:
-            _flow_row(new[z - 1], words[z - 1], heights, spares, (z - 2) % 3, (z - 1) % 3, z % 3)
+    heights, spares = np.empty((4, width + 2), np.int32), np.empty((4, width + 2), np.int32)
+    past_the_end = np.empty(width, np.uint32)
+    for z in range(first - 2, min(first + _BAND, depth), 2):
+        for ahead in range(z + 1, z + 3):
+            _scale_row(heights[ahead % 4], spares[ahead % 4], words[min(max(ahead, 0), depth - 1)], rate)
+        if z >= first:
+            second = new[z + 1] if z + 1 < depth else past_the_end
+            _flow_rows(new[z], second, words[z], words[min(z + 1, depth - 1)], heights, spares, z)
 
 
 @jit.threaded

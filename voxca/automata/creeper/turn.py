@@ -39,10 +39,9 @@ def take_turn(pieces: Pieces, field: Field, rule: CreeperRule, size: Size, turn:
 
 
 def _emit(pieces: Pieces, field: Field, rule: CreeperRule, size: Size) -> None:
-    mouths = [disc(emitter.cell, math.ceil(_MOUTH * scale(size)), size) for emitter in pieces.emitters]
-    cells, shares = _merged(
-        mouths, [np.full(len(m), int(rule.output * scale(size) * FULL) // len(m)) for m in mouths]
-    )
+    radius, output = math.ceil(_MOUTH * scale(size)), int(rule.output * scale(size) * FULL)
+    mouths = [disc(emitter.cell, radius, size) for emitter in pieces.emitters]
+    cells, shares = _merged(mouths, [np.full(len(mouth), output // len(mouth)) for mouth in mouths])
     pieces.emitted += pour(field, cells, shares, up_to=int(rule.head * FULL))
 
 
@@ -62,30 +61,30 @@ def _march(units: list[Unit], field: Field, rule: CreeperRule, size: Size, strid
 def _fight(pieces: Pieces, field: Field, rule: CreeperRule, size: Size) -> None:
     radius, firepower = reach(rule, size), int(rule.firepower * scale(size) * FULL)
     ranges = [disc(unit.cell, radius, size) for unit in pieces.units]
-    fluids = np.split(
-        fluid_of(field.take(np.concatenate(ranges))), np.cumsum([len(r) for r in ranges[:-1]], dtype=int)
-    )
+    seen = fluid_of(field.take(np.concatenate(ranges)))
     hit, amounts = [], []
-    for unit, cells, fluid in zip(pieces.units, ranges, fluids, strict=True):
+    for unit, cells in zip(pieces.units, ranges, strict=True):
+        fluid, seen = seen[: len(cells)], seen[len(cells) :]
         submerged = fluid[0] > int(rule.wading * FULL)
         unit.health = min(unit.health + (-_DROWNING if submerged else 1), HEALTH)
         unit.target = None
         if not firepower:
             continue
         if (wet := np.flatnonzero(fluid >= FILM)).size:
-            # The shot is spent on the nearest fluid first.
-            spent = np.cumsum(fluid[wet], dtype=np.int64)
-            last = np.searchsorted(spent, firepower)
-            hit.append(cells[wet[: last + 1]])
-            amounts.append(
-                np.minimum(fluid[wet[: last + 1]], firepower - spent[: last + 1] + fluid[wet[: last + 1]])
-            )
-            z, x = divmod(int(hit[-1][0]), size[0])
+            amounts.append(_spend(firepower, fluid[wet]))
+            hit.append(cells[wet[: len(amounts[-1])]])
+            z, x = divmod(int(cells[wet[0]]), size[0])
             unit.target = (x, z)
         _shoot_emitter(unit, pieces, radius)
     if hit:
         cells, losses = _merged(hit, amounts)
         pieces.shot -= pour(field, cells, -losses)
+
+
+def _spend(firepower: int, fluid: Array) -> Array:
+    """What a shot takes from each cell in order, for as many as it reaches."""
+    left = firepower - (np.cumsum(fluid, dtype=np.int64) - fluid)
+    return np.minimum(fluid, left)[left > 0]
 
 
 def _shoot_emitter(unit: Unit, pieces: Pieces, radius: int) -> None:
