@@ -51,7 +51,7 @@ vec3 lit_colour(Hit hit, uint type, vec3 direction) {
         vec4 look = look_of(type, shade_at(hit.cell), hit.cell);
         albedo = look.rgb * (look.rgb * (0.305 * look.rgb + 0.682) + 0.013);  // sRGB to linear
         glow = look.a;
-        gloss = 0.06;
+        gloss = 0.04;
         point = clamp(point, vec3(hit.cell) + 0.002, vec3(hit.cell) + 0.998);
     }
     if (in_box(hit.cell, solid_low.xyz - 1, solid_high.xyz + 1)) {
@@ -64,7 +64,7 @@ vec3 lit_colour(Hit hit, uint type, vec3 direction) {
     vec3 direct = sunlight() * facing * (0.6 + 0.4 * crease);
     vec3 ambient = ambient_light(normal) * crease * sky_light(point, normal);
     vec3 colour = mix(albedo * (direct + ambient) + shine * direct, 1.25 * albedo, glow);
-    return hazed(colour, hit.distance, eye.y, direction);
+    return hazed(colour, hit.distance, eye, direction);
 }
 
 // Rolls highlights off towards white, leaves the rest alone, and encodes for the screen.
@@ -90,9 +90,9 @@ vec4 shade_pixel(ivec2 pixel, out float depth) {
     bool missed = hit.face < 0;
     if (missed && transparent) return vec4(0.0);
 
-#if VIEW == VIEW_NORMALS
+#if defined(VIEW_NORMALS)
     return vec4(missed ? vec3(0.0) : 0.5 + 0.5 * vec3(face_normal(hit.face)), 1.0);
-#elif VIEW == VIEW_DEPTH
+#elif defined(VIEW_DEPTH)
     // White at the nearest that a solid cell could be, and black a little past the farthest.
     float middle = distance(eye, 0.5 * vec3(solid_low + solid_high));
     float radius = 0.5 * distance(vec3(solid_low), vec3(solid_high));
@@ -101,7 +101,7 @@ vec4 shade_pixel(ivec2 pixel, out float depth) {
     vec3 colour;
     if (missed) colour = sky_colour(direction);
     else colour = lit_colour(hit, type, direction);
-#if VIEW == VIEW_COST
+#if defined(VIEW_COST)
     return vec4(heat(sqrt(float(steps_taken) / 400.0)), 1.0);
 #else
     // Less than one level of noise keeps the sky from banding.

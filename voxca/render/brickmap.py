@@ -15,12 +15,14 @@ import numpy as np
 
 from voxca.compute.gl import GlBuffer, GlVolume, check_allocation
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import BRICK, Array, Box, Size, ceil_div, size_text
+from voxca.core.grid import BRICK, Array, Size, ceil_div, size_text
 from voxca.render.mirror import Mirror, changed_runs
 from voxca.render.programs import assign, compute_program, has_compute
 
 _FAR = 1 << 20
 """Past the edge of any world: the low corner of an empty box."""
+_EXTENT_SHIFTS = np.array([[0, 4, 8], [12, 16, 20]])
+_EMPTY = -1
 _BUILDERS = 8448
 """The most work groups that share the changed bricks. It is enough to fill a large GPU a few times."""
 
@@ -63,10 +65,12 @@ class Brickmap(ABC):
             self._rebuild(self._seen)
             self._seen = version
 
-    def bounds(self) -> Box | None:
-        """The smallest box that holds every solid cell. Waits for the GPU."""
-        x0, y0, z0, _, x1, y1, z1, _ = self._bounds.read(np.int32).tolist()
-        return Box((x0, y0, z0), (x1, y1, z1)) if x0 < x1 else None
+    def boxes(self) -> Array:
+        """[n, low or high, 3]: the box round the solid cells of each brick that has any."""
+        extents = self._read_extents()
+        used = np.flatnonzero(extents != _EMPTY)
+        origins = np.stack(np.unravel_index(used, self._bricks[::-1])[::-1], axis=1) * BRICK
+        return origins[:, None] + (extents[used, None, None] >> _EXTENT_SHIFTS) % BRICK + [[0], [1]]
 
     def release(self) -> None:
         while self._owned:
@@ -93,6 +97,10 @@ class Brickmap(ABC):
 
     @abstractmethod
     def _rebuild(self, seen: int) -> None: ...
+
+    @abstractmethod
+    def _read_extents(self) -> Array:
+        """For each brick, its first and last solid cells packed by `_EXTENT_SHIFTS`, or `_EMPTY`."""
 
 
 class ComputedBrickmap(Brickmap):
@@ -122,6 +130,9 @@ class ComputedBrickmap(Brickmap):
         self._run("bricks", (min(count, _BUILDERS),), type_volume=self._types.texture, world_size=volume.size)
         self._run("regions", self._regions)
 
+    def _read_extents(self) -> Array:
+        return self._extents.read(np.int32, math.prod(self._bricks))
+
     def _run(self, name: str, groups: tuple[int, ...], **uniforms: Any) -> None:
         program = compute_program(self._ctx, f"brickmap/{name}.comp", FLAT=self._types.volume.flat, FAR=_FAR)
         levels = {level: self.uniforms[level] for level in ("brick_level", "region_level")}
@@ -138,7 +149,7 @@ class HostBrickmap(Brickmap):
         count = math.prod(self._bricks)
         self._brick_masks = np.zeros((count, 2), np.uint32)
         self._density = np.zeros(count, np.uint8)
-        self._low, self._high = np.zeros((2, count, 3), np.int32)
+        self._extents = np.full(count, _EMPTY)
 
     def _rebuild(self, seen: int) -> None:
         volume = self._types.volume
@@ -150,23 +161,20 @@ class HostBrickmap(Brickmap):
             runs.upload(self._block_density, _fraction(counts, 4**3), self._blocks)
             self._brick_masks[runs.bricks] = _masks_of(counts > 0).reshape(-1, 2)
             self._density[runs.bricks] = _fraction(counts.sum(axis=(1, 2, 3)), BRICK**3)
-            self._measure(runs.bricks, solid)
+            self._extents[runs.bricks] = _extents_of(solid)
         self._summarise()
 
-    def _measure(self, bricks: Array, solid: Array) -> None:
-        origins = np.unravel_index(bricks, self._bricks[::-1])[::-1]
-        for axis, others in enumerate(((1, 2), (1, 3), (2, 3))):
-            layers = solid.any(axis=others)
-            self._low[bricks, axis] = origins[axis] * BRICK + layers.argmax(axis=1)
-            self._high[bricks, axis] = (origins[axis] + 1) * BRICK - layers[:, ::-1].argmax(axis=1)
+    def _read_extents(self) -> Array:
+        return self._extents
 
     def _summarise(self) -> None:
-        used = self._brick_masks.any(axis=1)
+        used = self._extents != _EMPTY
         grid = np.pad(used.reshape(self._bricks[::-1]), [(0, -side % 4) for side in self._bricks[::-1]])
         self._masks.write(self._brick_masks, (*self.uniforms["brick_level"], *self._bricks))
         self._masks.write(_masks_of(grid[None]), (*self.uniforms["region_level"], *self._regions))
         self._brick_density.write(self._density)
-        low, high = self._low[used].min(axis=0, initial=_FAR), self._high[used].max(axis=0, initial=0)
+        boxes = self.boxes()
+        low, high = boxes[:, 0].min(axis=0, initial=_FAR), boxes[:, 1].max(axis=0, initial=0)
         self._bounds.write(np.array([*low, 0, *high, 0], np.int32))
 
 
@@ -175,6 +183,12 @@ def _masks_of(solid: Array) -> Array:
     n, depth, height, width = solid.shape
     nodes = solid.reshape(n, depth // 4, 4, height // 4, 4, width // 4, 4).transpose(0, 1, 3, 5, 2, 4, 6)
     return np.packbits(nodes, bitorder="little").view(np.uint32).reshape(*nodes.shape[:4], 2)
+
+
+def _extents_of(solid: Array) -> Array:
+    layers = np.stack([solid.any(axis=others) for others in ((1, 2), (1, 3), (2, 3))], axis=1)
+    ends = np.stack([layers.argmax(axis=2), BRICK - 1 - layers[..., ::-1].argmax(axis=2)], axis=1)
+    return np.where(layers.any(axis=(1, 2)), (ends << _EXTENT_SHIFTS).sum(axis=(1, 2)), _EMPTY)
 
 
 def _fraction(counts: Array, whole: int) -> Array:

@@ -15,7 +15,7 @@ Pixel = tuple[float, float]
 Resolution = tuple[int, int]
 
 FOV = 40.0
-YAW, PITCH = -30.0, 16.0
+YAW, PITCH = -30.0, 12.0
 """The usual view: from the front right, and a little above."""
 
 
@@ -24,8 +24,16 @@ def vector(array: Array) -> Vector:
     return x, y, z
 
 
-def corners(box: Box) -> Array:
-    return np.array(list(itertools.product(*zip(box.low, box.high, strict=True))), float)
+def corners(boxes: Box | Array) -> Array:
+    """The corners, [8 n, 3], of a box or of an array [n, low or high, 3] of them."""
+    ends = np.reshape(boxes, (-1, 2, 3)).astype(float)
+    return ends[:, list(itertools.product((0, 1), repeat=3)), (0, 1, 2)].reshape(-1, 3)
+
+
+def suited_pitch(size: Vector) -> float:
+    """Something tall is best seen against the sky, and something wide and low from further up."""
+    squatness = 1 - size[1] / max(min(size[0], size[2]), 1)
+    return PITCH + 30 * min(max(squatness - 0.2, 0), 0.7)
 
 
 @dataclass(frozen=True)
@@ -99,12 +107,26 @@ class Camera:
         cls, box: Box, aspect: float, yaw: float = YAW, pitch: float = PITCH, fov: float = FOV
     ) -> "Camera":
         """Looks at the middle of `box`, from just far enough to see it all. `aspect` is width over height."""
-        turned = cls(yaw=yaw, pitch=pitch, fov=fov)
-        points = corners(box)
+        turned, points = cls(yaw=yaw, pitch=pitch, fov=fov), corners(box)
         middle = points.mean(axis=0)
-        across, up, ahead = np.array(turned.basis) @ (points - middle).T
-        distance = (np.maximum(abs(across) / aspect, abs(up)) / turned.slope - ahead).max()
-        return cls.orbiting(vector(middle), max(float(distance), 2.0), yaw, pitch, fov)
+        return cls.orbiting(vector(middle), turned.distance_to_see(points - middle, aspect), yaw, pitch, fov)
+
+    def distance_to_see(self, points: Array, aspect: float) -> float:
+        """How far back from the origin it must stand, looking at it, to see all of `points`, [n, 3]."""
+        across, up, ahead = np.array(self.basis) @ points.T
+        reach = np.maximum(abs(across) / aspect, abs(up)) / self.slope
+        return float((np.maximum(reach, 1) - ahead).max())
+
+    def aim_to_see(self, points: Array, aspect: float) -> Array:
+        """The point to look at, without turning, for `points` to lie evenly about the picture's middle."""
+        basis = np.array(self.basis)
+        across, up, ahead = basis @ points.T
+        # Push two opposite sides of the view against the points: the line of sight is where they meet.
+        middles = [
+            ((offsets - slope * ahead).max() + (offsets + slope * ahead).min()) / 2
+            for offsets, slope in ((across, self.slope * aspect), (up, self.slope))
+        ]
+        return np.array([*middles, (ahead.min() + ahead.max()) / 2]) @ basis
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,12 @@ from voxca.render.programs import Define
 from voxca.render.scenery import Scenery
 from voxca.render.settings import Settings
 
-_SUN_RADIUS = 0.03
+_SUN_RADIUS = 0.018
 """Radians. Wider than the real sun's, for softer shadows."""
+_SUN_SAMPLES = 32
+_PLASTIC = 1.324717957
+"""Multiples of its reciprocal and of its square's fill a square evenly."""
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 @dataclass(frozen=True)
@@ -49,20 +53,19 @@ class Frame:
             return shared | self._map(self.camera)
         return shared | self._lens(self.camera)
 
-    def _offset(self, first: float, second: float) -> tuple[float, float]:
-        """A point within 0.5 of the origin, from an evenly spread sequence that starts there."""
-        return (0.5 + self.sample * first) % 1 - 0.5, (0.5 + self.sample * second) % 1 - 0.5
-
     @property
     def _jitter(self) -> tuple[float, float]:
-        return self._offset(0.7548776662, 0.5698402910)
+        """A point within 0.5 of the origin, from an evenly spread sequence that starts there."""
+        return (0.5 + self.sample / _PLASTIC) % 1 - 0.5, (0.5 + self.sample / _PLASTIC**2) % 1 - 0.5
 
     def _sun(self) -> tuple[float, ...]:
+        """Samples spiral out from the sun's middle, so a few give a sharper shadow, not a stepped one."""
         if self.sample == 0:
             return self.settings.sun
         facing = Camera.looking_at((0, 0, 0), self.settings.sun)
-        across, up = self._offset(0.4142135624, 0.7320508076)
-        sun = facing.forward + 2 * _SUN_RADIUS * (across * facing.right + up * facing.up)
+        radius = _SUN_RADIUS * math.sqrt(self.sample % _SUN_SAMPLES / _SUN_SAMPLES)
+        angle = self.sample * _GOLDEN_ANGLE
+        sun = facing.forward + radius * (math.cos(angle) * facing.right + math.sin(angle) * facing.up)
         return tuple(sun / np.linalg.norm(sun))
 
     def _map(self, camera: MapCamera) -> dict[str, Any]:
@@ -75,17 +78,19 @@ class Frame:
         }
 
     def _lens(self, camera: Camera) -> dict[str, Any]:
-        half_width, half_height = camera.slope * self.size[0] / self.size[1], camera.slope
+        """See camera.glsl and project.glsl. It runs every frame, where plain numbers beat small arrays."""
+        height = camera.slope
+        width = height * self.size[0] / self.size[1]
         x, y = (2 * shift / side for shift, side in zip(self._jitter, self.resolution, strict=True))
-        across, up = camera.right * half_width, camera.up * half_height
-        lens = np.array([across, up, camera.forward + x * across + y * up])
+        right, up, forward = camera.basis
+        axes = list(zip(right, up, forward, strict=True))
+        middle = [f + x * width * r + y * height * u for r, u, f in axes]
+        inverse = [(r / width - x * f, u / height - y * f, f) for r, u, f in axes]
         # The further off the near plane, the finer the depth buffer; nothing is nearer than the world's box.
-        gap = math.hypot(
-            *(max(-p, p - s, 0) for p, s in zip(camera.position, self.scenery.size, strict=True))
-        )
+        gaps = [max(-at, at - side, 0) for at, side in zip(camera.position, self.scenery.size, strict=True)]
         return {
             "eye": camera.position,
-            "lens": lens.astype(np.float32),
-            "inverse_lens": np.linalg.inv(lens).astype(np.float32),
-            "near": max(0.9 * gap / math.hypot(1, half_width, half_height), 0.05),
+            "lens": (*[r * width for r in right], *[u * height for u in up], *middle),
+            "inverse_lens": np.array(inverse, np.float32),
+            "near": max(0.9 * math.hypot(*gaps) / math.hypot(1, width, height), 0.05),
         }

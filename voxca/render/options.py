@@ -1,6 +1,5 @@
 """The options of a still picture: checked, and turned into a camera and settings. Nothing here needs GL."""
 
-import math
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -9,13 +8,13 @@ from pydantic import Field, ValidationError, field_validator
 
 from voxca.compute.view import Plane
 from voxca.core.errors import VoxcaError, unknown
-from voxca.core.grid import Box
+from voxca.core.grid import Array, Box
 from voxca.core.rule import Data
-from voxca.render.camera import FOV, PITCH, YAW, Camera, MapCamera, Resolution, corners, vector
+from voxca.render.camera import FOV, YAW, Camera, MapCamera, Resolution, corners, suited_pitch, vector
 from voxca.render.settings import AXES, Cutaway, Settings, ViewMode
 
 MAX_RESOLUTION = 16384
-_MARGIN = 1.04
+_MARGIN = 1.14
 """How much further back the camera stands than it must."""
 
 _Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -25,7 +24,7 @@ _Angle = Annotated[float, Field(ge=-90, le=90)]
 
 class PictureOptions(Data):
     yaw: float = YAW
-    pitch: _Angle = PITCH
+    pitch: _Angle | None = None
     zoom: float = Field(1, ge=1e-3, le=1e4)
     distance: float | None = Field(None, gt=0, le=1e6)
     position: _Place | None = None
@@ -62,23 +61,25 @@ class PictureOptions(Data):
         shared = ("shadows", "transparent", "cutaway", "view", "brickmap", "greedy")
         return Settings(renderer, *self.sun, **{name: getattr(self, name) for name in shared})
 
-    def camera(self, box: Box, size: Resolution) -> Camera:
-        target = self.target or vector(corners(box).mean(axis=0))
+    def camera(self, boxes: Box | Array, size: Resolution) -> Camera:
+        """Frames a box, or an array of them, as far as the options leave it free to."""
+        points, aspect = corners(boxes), size[0] / size[1]
+        middle = (points.min(axis=0) + points.max(axis=0)) / 2
         if self.position is not None:
-            return Camera.looking_at(self.position, target, self.fov)
-        distance = self.distance or self._framing_distance(box, size[0] / size[1])
-        return Camera.orbiting(target, distance / self.zoom, self.yaw, self.pitch, self.fov)
+            return Camera.looking_at(self.position, self.target or vector(middle), self.fov)
+        pitch = suited_pitch(vector(np.ptp(points, axis=0))) if self.pitch is None else self.pitch
+        yaws = range(0, 360, 5) if self.turntable else [self.yaw]
+        views = [Camera(yaw=yaw, pitch=pitch, fov=self.fov) for yaw in yaws]
+        aim = middle if self.turntable or self.distance else views[0].aim_to_see(points, aspect)
+        distance = self.distance or _MARGIN * max(
+            view.distance_to_see(points - aim, aspect) for view in views
+        )
+        return Camera.orbiting(self.target or vector(aim), distance / self.zoom, self.yaw, pitch, self.fov)
 
     def map_camera(self, box: Box, size: Resolution, plane: Plane) -> MapCamera:
         camera = MapCamera.framing(box, size, plane)
         centre = (self.target[0], self.target[2 if plane == "xz" else 1]) if self.target else camera.centre
         return replace(camera, centre=centre, zoom=camera.zoom * self.zoom)
-
-    def _framing_distance(self, box: Box, aspect: float) -> float:
-        yaws = range(0, 180, 5) if self.turntable else [self.yaw]
-        cameras = (Camera.framing(box, aspect, yaw, self.pitch, self.fov) for yaw in yaws)
-        middle = corners(box).mean(axis=0)
-        return _MARGIN * max(math.dist(camera.position, middle) for camera in cameras)
 
 
 def parse_options(given: dict[str, Any]) -> PictureOptions:

@@ -28,7 +28,7 @@ class Pacing:
     def wants_timing(self, size: Resolution) -> bool:
         """Timing a frame makes the CPU wait for the GPU, so quick frames are timed only now and then."""
         self._frames += 1
-        return self._frames % 16 == 0 or self._costs[-1] * math.prod(size) > _QUICK
+        return self._frames % 60 == 2 or self._costs[-1] * math.prod(size) > _QUICK
 
     def moving_resolution(self, size: Resolution) -> Resolution:
         def fits(coarseness: float) -> bool:

@@ -16,8 +16,9 @@ Define = int | float | str
 Uniforms = Mapping[str, Any]
 """Values by name: numbers, tuples, arrays, textures, and buffers for uniform blocks."""
 
-TILE = (8, 8)
+TILE = (8, 16)
 """Pixels in a work group."""
+_TEXTURES = (moderngl.Texture, moderngl.Texture3D)
 
 
 def has_compute(ctx: moderngl.Context) -> bool:
@@ -43,21 +44,23 @@ def compute_program(ctx: moderngl.Context, name: str, **defines: Define) -> mode
 
 
 def assign(program: moderngl.Program | moderngl.ComputeShader, uniforms: Uniforms) -> None:
-    """Sets those of `uniforms` that the program uses, and binds their textures."""
-    unit = 0
+    """Sets those of `uniforms` that the program uses, and binds their textures. Set them in no other way."""
+    if program.extra is None:
+        program.extra = dict.fromkeys(program)
+    assigned, unit = program.extra, 0  # setting a uniform is slow, so those that stay the same are skipped
     for name, value in uniforms.items():
-        if (member := program.get(name, None)) is None:
+        if name not in assigned:
             continue
-        if isinstance(value, moderngl.Texture | moderngl.Texture3D):
+        if isinstance(value, _TEXTURES):
             value.use(unit)
-            member.value = unit
-            unit += 1
-        elif isinstance(value, moderngl.Buffer):
-            value.bind_to_uniform_block(member.binding)
+            value, unit = unit, unit + 1
+        if isinstance(value, moderngl.Buffer):
+            value.bind_to_uniform_block(program[name].binding)
         elif isinstance(value, np.ndarray):
-            member.write(value)
-        else:
-            member.value = value
+            program[name].write(value)
+            assigned[name] = None
+        elif value != assigned[name]:
+            program[name].value = assigned[name] = value
 
 
 class Screen:

@@ -33,7 +33,7 @@ class Cutaway:
 @dataclass(frozen=True)
 class Settings:
     renderer: str = "raymarch"
-    sun_azimuth: float = -35.0
+    sun_azimuth: float = -28.0
     """Degrees round the horizon: at 0 the sun is towards +z, and at 90 towards +x."""
     sun_elevation: float = 42.0
     view: ViewMode = "lit"

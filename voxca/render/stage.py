@@ -27,10 +27,13 @@ from voxca.render.renderer import Renderer
 from voxca.render.scenery import Scenery
 from voxca.render.settings import Settings
 
-RESTING_SAMPLES = 24
+RESTING_SAMPLES = 32
 """Samples that a picture at rest gathers, one a frame, where drawing is quick."""
 SETTLE = 0.4
-"""Seconds without a change after which a moving picture counts as at rest."""
+"""Seconds without a change after which a moving picture counts as at rest.
+
+One that is said to have stopped waits a quarter of that, in case it is only a gap between two mouse events.
+"""
 
 
 class Stage:
@@ -77,7 +80,7 @@ class Stage:
         moving: bool = False,
     ) -> None:
         """Fills a viewport, and leaves `framebuffer` in use. While `moving`, a slow picture is coarser."""
-        size, now = viewport[2:], time.perf_counter()
+        size, still_for = viewport[2:], time.perf_counter() - self._changed_at
         if min(size) < 1:
             return
         wanted = (camera, replace(settings, highlight=None, highlight_colour=""), size, self._scenery.version)
@@ -87,12 +90,12 @@ class Stage:
             self._start(self._pacing.moving_resolution(size) if coarse else size)
             self._timed_sample(camera, settings, size)
             self._changed_at = time.perf_counter()
-        elif not moving or now - self._changed_at > SETTLE:
-            if self.resolution != size:
+        elif self.resolution != size:
+            if still_for > (SETTLE if moving else SETTLE / 4):
                 self._start(size)
                 self._timed_sample(camera, settings, size)
-            elif self._canvas.samples < RESTING_SAMPLES and self._refines(settings, size):
-                self._sample(camera, settings, size)
+        elif (still_for > SETTLE or not moving) and self._refines(settings, size):
+            self._sample(camera, settings, size)
         self._show(camera, settings, framebuffer, viewport)
 
     def picture(
@@ -122,7 +125,15 @@ class Stage:
 
     def occupied(self) -> Box | None:
         """The box round the solid cells, if there are any, as of the last `update` for a 3D renderer."""
-        return self._scenery.brickmap.bounds() if self._scenery.brickmap else None
+        if self._scenery.brickmap is None or len(boxes := self.solid_boxes()) == 0:
+            return None
+        (x0, y0, z0), (x1, y1, z1) = boxes[:, 0].min(axis=0).tolist(), boxes[:, 1].max(axis=0).tolist()
+        return Box((x0, y0, z0), (x1, y1, z1))
+
+    def solid_boxes(self) -> Array:
+        """A closer fit than `occupied`: the box round the solid cells of each brick, [n, low or high, 3]."""
+        assert self._scenery.brickmap is not None
+        return self._scenery.brickmap.boxes()
 
     def release(self) -> None:
         context.current()
@@ -131,7 +142,10 @@ class Stage:
         self._drop_canvas()
 
     def _refines(self, settings: Settings, size: Resolution) -> bool:
-        return settings.renderer != FLAT and settings.view == "lit" and self._pacing.quick(size)
+        unfinished = self._canvas is not None and self._canvas.samples < RESTING_SAMPLES
+        return (
+            unfinished and settings.renderer != FLAT and settings.view == "lit" and self._pacing.quick(size)
+        )
 
     def _drop_canvas(self) -> None:
         if self._canvas is not None:

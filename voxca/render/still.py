@@ -41,5 +41,6 @@ def still(stage: "Stage", shown: Shown, size: Any, renderer: str | None = None, 
     if settings.renderer == FLAT:
         camera = options.map_camera(options.frame or Box((0, 0, 0), shown.size), size, view.plane)
         return stage.picture(camera, settings, size, options.samples)
-    box = options.frame or stage.occupied() or shown.subject()
-    return stage.picture(options.camera(box, size), settings, size, options.samples)
+    boxes = options.frame or stage.solid_boxes()
+    camera = options.camera(boxes if len(boxes) else shown.subject(), size)
+    return stage.picture(camera, settings, size, options.samples)
