@@ -12,15 +12,20 @@ float height_at(ivec2 place) {
     return float(fetch_cell(relief_volume, layer_cell(place)));
 }
 
+// Heights are whole numbers, so a step of one may be only a gentle slope, and would show as a stripe.
+float rise(float from, float to) {
+    return to - from - clamp(to - from, -1.0, 1.0);
+}
+
 // Brightness under a low sun at the top left, from where the eye expects a map to be lit.
 float hill_shade(ivec2 place) {
     float here = height_at(place), shadow = 0.0;
-    float rise = height_at(place + ivec2(1, 0)) - height_at(place - ivec2(1, 0))
-               + height_at(place + ivec2(0, 1)) - height_at(place - ivec2(0, 1));
+    float slope = rise(height_at(place - ivec2(1, 0)), height_at(place + ivec2(1, 0)))
+                + rise(height_at(place - ivec2(0, 1)), height_at(place + ivec2(0, 1)));
     for (int away = 1; away <= 8; away *= 2) {
-        shadow += clamp((height_at(place - away) - here) / float(away), 0.0, 0.6);
+        shadow += clamp(rise(here, height_at(place - away)) / float(away), 0.0, 0.6);
     }
-    return (1.0 + 0.3 * rise / (abs(rise) + 3.0)) * (1.0 - 0.14 * shadow);
+    return (1.0 + 0.3 * slope / (abs(slope) + 3.0)) * (1.0 - 0.11 * shadow);
 }
 
 // Seen from the side, a body is lit along its top and dark along its underside.
@@ -42,10 +47,12 @@ vec4 cell_colour(ivec2 place) {
 #endif
     vec3 colour = look.rgb * mix(brightness, 1.0, look.a);
 #if GLOWS
-    // Light brightens what it falls on, and hangs in the air as a haze. The root lets a lone spark show.
+    // Light brightens what it falls on, and hangs in the air as a haze, which is thick enough within a blaze
+    // to join its cells into one flame. The root lets a few sparks show too.
     vec3 spilt = textureLod(light, (vec2(place) + 0.5) / light_span, 0.0).rgb;
-    spilt *= inversesqrt(max(spilt.r, max(spilt.g, spilt.b)) + 0.02);
-    colour += (1.0 - colour) * min(spilt * (0.5 + 1.1 * colour), 1.0) * (1.0 - 0.7 * look.a);
+    float strength = max(spilt.r, max(spilt.g, spilt.b));
+    vec3 caught = type == 0u ? vec3(0.7 + 1.2 * strength) : 0.3 + 0.9 * colour;
+    colour += (1.0 - colour) * min(spilt * inversesqrt(strength + 0.02) * caught, 1.0) * (1.0 - 0.7 * look.a);
 #endif
     return vec4(min(colour, 1.0), 1.0);
 }

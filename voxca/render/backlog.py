@@ -3,19 +3,19 @@
 import numpy as np
 
 from voxca.compute.volume import Volume
-from voxca.core.grid import BRICK, Array, ceil_div
+from voxca.core.grid import BRICK, Array
 from voxca.render.scenery import Scenery
 
 
 class Backlog:
-    """Its reader starts with an empty world. Bricks outside the box round the solid cells are never read."""
+    """Its reader starts with an empty world. A brick that has stayed empty is never read."""
 
     def __init__(self, volume: Volume) -> None:
         self.volume = volume
         self.stale = np.zeros(volume.bricks[::-1], bool)
-        self._in_bounds = np.zeros_like(self.stale)
+        self._occupied = np.zeros_like(self.stale)
         self._held = np.zeros_like(self.stale)
-        """The bricks in which the reader may have solid cells."""
+        """The bricks in which the reader has solid cells."""
         self._seen = 0
         self._cursor = 0
 
@@ -24,18 +24,17 @@ class Backlog:
             return
         self.stale |= self.volume.changed_since(self._seen)
         self._seen = self.volume.version
-        self._in_bounds[:] = False
-        if box := scenery.brickmap and scenery.brickmap.bounds():
-            self._in_bounds[tuple(slice(s.start // BRICK, ceil_div(s.stop, BRICK)) for s in box.slices)] = (
-                True
-            )
-        self.stale &= self._in_bounds | self._held
+        assert scenery.brickmap is not None
+        x, y, z = scenery.brickmap.boxes()[:, 0].T // BRICK
+        self._occupied[:] = False
+        self._occupied[z, y, x] = True
+        self.stale &= self._occupied | self._held
 
     def take(self, most: int) -> tuple[Array, Array]:
-        """Some stale bricks, as flat indices, and their cells. Each has its turn, however often others change."""
+        """Some stale bricks, as flat indices, and their cells. They take turns, so that none starves."""
         waiting = np.flatnonzero(self.stale)
         bricks = np.roll(waiting, -np.searchsorted(waiting, self._cursor))[:most]
         self._cursor = bricks[-1] + 1
         self.stale.flat[bricks] = False
-        self._held.flat[bricks] = self._in_bounds.flat[bricks]
+        self._held.flat[bricks] = self._occupied.flat[bricks]
         return bricks, self.volume.read_bricks(bricks)

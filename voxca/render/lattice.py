@@ -1,4 +1,4 @@
-"""The `lattice` renderer: a plane between every two layers of cells, which looks its faces up as it is drawn."""
+"""The `lattice` renderer: a plane for each layer of cells, which samples the type volume as it is drawn."""
 
 import moderngl
 

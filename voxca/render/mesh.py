@@ -24,7 +24,7 @@ _BATCH = 4096
 """The most bricks fetched in a frame."""
 _ROW = 256
 """Quads in a row of a chunk's texture."""
-_OVERLAP = 0.04
+_OVERLAP = 0.006
 """Of merged quads, in pixels."""
 
 
@@ -39,10 +39,9 @@ class _Chunk:
         self._texture = ctx.texture(rows.shape[::-1], 2, rows.view(np.uint32), dtype="u4")
         self._texture.filter = moderngl.NEAREST, moderngl.NEAREST
 
-    def draw(self, triangles: moderngl.VertexArray, eye: Vector) -> None:
+    def draw(self, triangles: moderngl.VertexArray, eye: Vector, share: tuple[float, float]) -> None:
         """Leaves out the directions in which every face is turned away."""
-        self._texture.use(0)
-        triangles.program["origin"].value = self._origin
+        assign(triangles.program, {"quads": self._texture, "origin": self._origin, "share": share})
         for axis, low in enumerate(self._origin):
             first = self._starts[2 * axis + (eye[axis] >= low + CHUNK)]
             last = self._starts[2 * axis + 1 + (eye[axis] > low)]
@@ -102,8 +101,7 @@ class Mesh(Rasteriser):
                 (self._fading.get(origin), (split, 1)),
             ):
                 if chunk is not None:
-                    program["share"].value = share
-                    chunk.draw(triangles, frame.camera.position)
+                    chunk.draw(triangles, frame.camera.position, share)
         triangles.release()
         self.ctx.disable(moderngl.CULL_FACE)
 
