@@ -1,8 +1,10 @@
 """Decorators for numba code. Importing numba is slow, so only a family's CPU module imports this."""
 
 import functools
+import os
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numba
@@ -10,6 +12,7 @@ from numba.core import event
 
 from voxca.compute import hashing
 from voxca.core import activity
+from voxca.core.grid import Array
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "nogil": True}  # never fastmath: results must match the GPU's
@@ -39,6 +42,33 @@ def threaded(function: _Function) -> _Function:
             return compiled(*arguments)
 
     return locked  # type: ignore[return-value]
+
+
+@functools.cache
+def _workers(process: int) -> ThreadPoolExecutor:
+    """Threads do not survive a fork, so each process has its own."""
+    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, "voxca")
+
+
+def share_out(function: Callable[..., None], items: Array, *arguments: Any) -> None:
+    """Calls a `serial` function on runs of `items` across the cores.
+
+    Unlike `prange` it balances uneven work and adds nothing to a compile, but it costs about 0.1 ms a call.
+    """
+    threads = min(numba.config.NUMBA_NUM_THREADS, len(items) // 8)
+    run = max(8, len(items) // (8 * threads or 1))
+    starts = iter(range(0, len(items), run))
+
+    def work() -> None:
+        for start in starts:
+            function(items[start : start + run], *arguments)
+
+    helpers = [_workers(os.getpid()).submit(work) for _ in range(threads - 1)]
+    try:
+        work()
+    finally:
+        for helper in helpers:
+            helper.result()
 
 
 hash_pair = inline(hashing.hash_pair)

@@ -4,12 +4,18 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from voxca.core.grid import Point
+import numpy as np
+
+from voxca.core.grid import Array, Point
 
 MAX_CHANNELS = 16
 MAX_OFFSET = 10
 MAX_WEIGHT = 1e6
 LUCK_LEVELS = 256
+LUCK_ROW = 8192
+"""A cell's luck is byte x % 4 of hash_pair(hash_pair(seed, z), y * LUCK_ROW + x // 4)."""
+COLUMNS = ("READ", "DX", "DY", "DZ", "LOW", "HIGH", "WEIGHT", "SPARE")
+"""Of `Pass.table`. The weight is the bits of a float32."""
 
 
 class Tap(NamedTuple):
@@ -44,3 +50,30 @@ class Pass:
         """The order of summing is part of the rule: by read channel, then z, y, x, then as listed."""
         live = (tap for tap in taps if tap.weight != 0 and tap.low < tap.high)
         return cls(tuple(bias), tuple(sorted(live, key=lambda tap: (tap.read, tap.offset[::-1]))))
+
+    def keeps(self, values: tuple[int, ...]) -> bool:
+        """Whether space filled with these channel values stays as it is, whatever its luck."""
+        sums = np.array(self.bias, np.float32)
+        for tap in self.taps:
+            if values[tap.read]:
+                if tap.windowed:
+                    return False
+                sums[tap.write] += np.float32(tap.weight) * np.float32(values[tap.read])
+        return tuple(sums.clip(0, 255).astype(int)) == values
+
+    def table(self) -> tuple[Array, Array]:
+        """The taps as rows of int32 sorted by written channel, and where each channel's rows start."""
+        taps = sorted(self.taps, key=lambda tap: tap.write)
+        rows = np.array([(tap.read, *tap.offset, tap.low, tap.high, 0, 0) for tap in taps], np.int32)
+        rows = rows.reshape(-1, len(COLUMNS))
+        rows[:, COLUMNS.index("WEIGHT")] = np.array([tap.weight for tap in taps], np.float32).view(np.int32)
+        starts = np.searchsorted([tap.write for tap in taps], np.arange(len(self.bias) + 1))
+        return rows, starts.astype(np.int32)
+
+
+def reach(passes: tuple[Pass, ...]) -> Point:
+    """How far a change can be felt along each axis in one generation."""
+    x, y, z = (
+        sum(max((abs(tap.offset[axis]) for tap in p.taps), default=0) for p in passes) for axis in range(3)
+    )
+    return x, y, z

@@ -1,0 +1,44 @@
+// A pass as straight-line code, a group a brick. With WHOLE it also writes types and flags.
+#include "growth/pages.h"
+#include "growth/sums.h"
+#include "growth/results.h"
+
+// The generated sums use these.
+#define GET(c, shard, dword, dy, dz) shard[nearby(ARGS, x + (dword), y + (dy), z + (dz)) + (c) / 4 * PLANE]
+#define LUCK(dword, dy, dz) \
+    unpack(luck_word(ARGS, place.x * 4 + x + (dword), place.y * BRICK + y + (dy), place.z * BRICK + z + (dz)))
+#define BEGIN_WORD(layer) { \
+    ivec3 cell = place * BRICK + ivec3(4 * x, y, z + layer); \
+    int at = word_index(x, y, z + layer); \
+    uint inside = inside_bytes(ARGS, cell), difference = 0u, heaviest = 0u, winners = 0u;
+#define PUT(c, old_shard, new_shard, sums) { \
+    uint word = pack(sums) & inside; \
+    if ((word | (stale & 1u << c)) != 0u) new_shard[target + at + c / 4 * PLANE] = word; \
+    if (WHOLE != 0) { \
+        difference |= word ^ ((own & 1u << c) != 0u ? old_shard[source + at + c / 4 * PLANE] : 0u); \
+        held |= held_bits(ARGS, c, word); \
+        if (c < VISIBLE) compete(c, word, ADDRESS(heaviest), ADDRESS(winners)); \
+    } }
+#define END_WORD \
+    if (difference != 0u) { \
+        store_voxels4(types, cell.x, cell.y, cell.z, winners); \
+        changed |= directions_in_reach(ARGS, difference, cell.z & 15); \
+    } }
+
+void run(PARAMS) {
+    ivec2 job = jobs[group_index];
+    ivec3 place = brick_place(ARGS, job.x);
+    // Channels that are zero here need not be compared, and zeros need not be written over zeros.
+    uint own = table[2 * job.x + side].y;
+    uvec2 before = table[2 * job.x + (side ^ 1)];
+    uint stale = WHOLE != 0 && before.x == uint(job.y) ? before.y : 0xFFFFFFFFu;
+    begin_pass(ARGS, job, place, WHOLE == 0);
+    uint present = present_channels, held = 0u, changed = 0u;
+    int source = around[13], target = page_start(job.y, channels);
+    int x = local_id.x, y = local_id.y;
+    for (int slab = 0; slab < BRICK; slab += 4 * SPAN) {
+        int z = slab + local_id.z * SPAN;
+#include "growth/sums"
+    }
+    if (WHOLE != 0) finish_brick(ARGS, job, place, held, changed, 1);
+}

@@ -1,0 +1,57 @@
+// What follows from a brick's new cells: their types, its table entry, and the bricks to wake.
+#pragma volume types
+#pragma scalar ivec3 reach
+// A byte for each channel.
+#pragma scalar uvec4 background
+// A count that runs on from step to step; a list of bricks; then the step that last listed each brick.
+#pragma buffer uint woken
+#pragma scalar uint step_number woken_before
+
+#define HIGH_BITS 0x80808080u
+
+uint background_word(PARAMS, int channel) {
+    uint four = channel < 4 ? background.x : channel < 8 ? background.y : channel < 12 ? background.z : background.w;
+    return (four >> (8 * (channel & 3)) & 255u) * 0x01010101u;
+}
+
+uint held_bits(PARAMS, int channel, uint word) {
+    return (word != 0u ? 1u << channel : 0u) | (word != background_word(ARGS, channel) ? uint(VARIED) : 0u);
+}
+
+// In each of four cells, the channel wins if it is heavier than all before it.
+void compete(int channel, uint word, OUT(uint, heaviest), OUT(uint, winners)) {
+    uint best = REF(heaviest);
+    uint low_not_above = (best | HIGH_BITS) - (word & ~HIGH_BITS);
+    uint above = ((word & ~best) | (~(word ^ best) & ~low_not_above)) & HIGH_BITS;
+    uint wins = (above >> 7) * 255u;
+    REF(heaviest) = (word & wins) | (best & ~wins);
+    REF(winners) = (uint(channel) * 0x01010101u & wins) | (REF(winners) & ~wins);
+}
+
+// A bit for each of the 27 bricks within reach of the bytes that differ in a word of layer z.
+uint directions_in_reach(PARAMS, uint difference, int z) {
+    int x = 4 * local_id.x, y = local_id.y;
+    uint along_x = ((difference & first_bytes(reach.x - x)) != 0u ? 1u : 0u) | (difference != 0u ? 2u : 0u)
+        | ((difference & ~first_bytes(BRICK - reach.x - x)) != 0u ? 4u : 0u);
+    uint along_y = (y < reach.y ? 1u : 0u) | 8u | (y >= BRICK - reach.y ? 64u : 0u);
+    uint along_z = (z < reach.z ? 1u : 0u) | 512u | (z >= BRICK - reach.z ? 262144u : 0u);
+    return along_x * along_y * along_z;
+}
+
+void finish_brick(PARAMS, ivec2 job, ivec3 place, uint held, uint changed, int stepped) {
+    // A brick that has just left the shared page must be written on both sides before it can sleep.
+    if (around[13] != page_start(job.y, channels) && stepped != 0) changed |= 1u << 13;
+    if ((held & ~HELD) != 0u) atomicOr(HELD, held);
+    if ((changed & ~CHANGED) != 0u) atomicOr(CHANGED, changed);
+    sync_group();
+    if (thread == 0) {
+        table[2 * job.x + (side ^ stepped)] = uvec2(uint(job.y), HELD);
+        if (CHANGED != 0u || stepped == 0) touch_brick(types, place.x * BRICK, place.y * BRICK, place.z * BRICK);
+    }
+    if (thread < 27 && (CHANGED >> thread & 1u) != 0u) {
+        int brick = neighbour(ARGS, place, thread);
+        int listed = 1 + brick_counts.x * brick_counts.y * brick_counts.z + brick;
+        if (brick >= 0 && woken[listed] != step_number && atomicExchange(woken[listed], step_number) != step_number)
+            woken[1u + atomicAdd(woken[0], 1u) - woken_before] = uint(brick);
+    }
+}

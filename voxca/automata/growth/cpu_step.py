@@ -1,0 +1,247 @@
+"""The growth rule for numba. It reads its taps from a table, so that an edited rule needs no compile."""
+
+import numpy as np
+
+from voxca.automata.growth.engine import CELLS, OUTSIDE, WINNER
+from voxca.automata.growth.lanes import (
+    ROWS,
+    STRIDE,
+    add_chance_tap,
+    add_tap,
+    copy_row,
+    start_sums,
+    store_sums,
+)
+from voxca.automata.growth.taps import COLUMNS, LUCK_LEVELS, LUCK_ROW, MAX_OFFSET
+from voxca.compute.jit import hash_pair, inline, serial
+from voxca.core.grid import BRICK, Array, Point, Size
+
+READ, DX, DY, DZ, LOW, HIGH, WEIGHT, _ = range(len(COLUMNS))
+
+# A tile is one channel of a brick with its surroundings; the tile after the last channel holds luck.
+SIDE = BRICK + 2 * MAX_OFFSET
+TILE = SIDE * SIDE * STRIDE + 64  # the odd cache line keeps tiles from sharing cache sets
+
+
+@inline
+def _in_tile(x: int, y: int, z: int) -> int:
+    return ((z + MAX_OFFSET) * SIDE + y + MAX_OFFSET) * STRIDE + x + BRICK
+
+
+@inline
+def _origin(brick: int, counts: Size) -> Point:
+    return (
+        brick % counts[0] * BRICK,
+        brick // counts[0] % counts[1] * BRICK,
+        brick // (counts[0] * counts[1]) * BRICK,
+    )
+
+
+@inline
+def _neighbour(brick: int, direction: int, counts: Size) -> int:
+    """The brick in one of 27 directions, x fastest, or -1."""
+    x = brick % counts[0] + direction % 3 - 1
+    y = brick // counts[0] % counts[1] + direction // 3 % 3 - 1
+    z = brick // (counts[0] * counts[1]) + direction // 9 - 1
+    inside = (x >= 0) & (x < counts[0]) & (y >= 0) & (y < counts[1]) & (z >= 0) & (z < counts[2])
+    return (z * counts[1] + y) * counts[0] + x if inside else -1
+
+
+@inline
+def _gather(tiles: Array, channel: int, pool: Array, around: Array, reach: Array, occupied: Array) -> None:
+    """Fills a channel's tile. `occupied` gets, for each z, a bit for each row that is not all zeros."""
+    for z in range(-reach[2], BRICK + reach[2]):
+        rows = 0
+        for y in range(-reach[1], BRICK + reach[1]):
+            middle = (z // BRICK + 1) * 9 + (y // BRICK + 1) * 3 + 1
+            at = channel * CELLS + (z % BRICK * BRICK + y % BRICK) * BRICK
+            to = channel * TILE + _in_tile(0, y, z)
+            some = copy_row(tiles, to, pool, around[middle] + at)
+            if reach[0]:
+                some |= copy_row(tiles, to - BRICK, pool, around[middle - 1] + at)
+                some |= copy_row(tiles, to + BRICK, pool, around[middle + 1] + at)
+            rows |= np.int64(some) << (y + MAX_OFFSET)
+        occupied[z + MAX_OFFSET] = rows
+
+
+@inline
+def _draw_luck(words: Array, origin: Point, seed: int, wanted: Array) -> None:
+    for z in range(SIDE):
+        layer = hash_pair(seed, (origin[2] + z - MAX_OFFSET) & 0xFFFF)
+        for y in range(SIDE):
+            if wanted[z] >> y & 1:
+                first = (origin[1] + y - MAX_OFFSET) * LUCK_ROW + (origin[0] - BRICK) // 4
+                for word in range(STRIDE // 4):
+                    words[(z * SIDE + y) * (STRIDE // 4) + word] = hash_pair(
+                        layer, (first + word) & 0xFFFFFFFF
+                    )
+
+
+@inline
+def _sum_channel(cells: Array, bias: float, taps: Array, weights: Array, tiles: Array, luck: int) -> None:
+    """`taps` has, for each: its place in the tiles, its window, and its non-zero rows for each z."""
+    for z in range(BRICK):
+        for y in range(0, BRICK, ROWS):
+            here = (z * SIDE + y) * STRIDE
+            sums = start_sums(bias)
+            for tap in range(len(taps)):
+                if taps[tap, 4 + z] >> y & (2**ROWS - 1):  # adding zeros changes no sum
+                    at, span = taps[tap, 0] + here, taps[tap, 3]
+                    if span == LUCK_LEVELS:
+                        sums = add_tap(sums, weights[tap], tiles, at)
+                    else:
+                        luck_at = luck + taps[tap, 1] + here
+                        sums = add_chance_tap(sums, weights[tap], tiles, at, luck_at, taps[tap, 2], span)
+            store_sums(sums, cells, (z * BRICK + y) * BRICK)
+
+
+@inline
+def _choose_taps(rows: Array, present: int, occupied: Array, taps: Array, weights: Array) -> int:
+    """Lays out, for `_sum_channel`, those taps that read something other than zeros; returns how many."""
+    count = 0
+    for row in range(len(rows)):
+        read, dy, dz = rows[row, READ], rows[row, DY], rows[row, DZ]
+        if present >> read & 1:
+            some = 0
+            for z in range(BRICK):
+                taps[count, 4 + z] = occupied[read, z + dz + MAX_OFFSET] >> (dy + MAX_OFFSET) & (2**BRICK - 1)
+                some |= taps[count, 4 + z]
+            taps[count, 1] = _in_tile(rows[row, DX], dy, dz)
+            taps[count, 0] = read * TILE + taps[count, 1]
+            taps[count, 2] = rows[row, LOW]
+            taps[count, 3] = rows[row, HIGH] - rows[row, LOW]
+            weights[count] = np.int32(rows[row, WEIGHT]).view(np.float32)
+            count += some != 0
+    return count
+
+
+@inline
+def _clear_overhang(cells: Array, origin: Point, size: Size) -> None:
+    width, height, depth = size[0] - origin[0], size[1] - origin[1], size[2] - origin[2]
+    if min(width, height, depth) < BRICK:
+        for row in range(BRICK * BRICK):
+            for x in range(width if row % BRICK < height and row // BRICK < depth else 0, BRICK):
+                cells[row * BRICK + x] = 0
+
+
+@inline
+def _any(cells: Array) -> bool:
+    some = np.uint8(0)
+    for i in range(CELLS):
+        some = np.uint8(some | cells[i])
+    return some != 0
+
+
+@serial
+def sum_pass(bricks: Array, grid: tuple, rule: tuple, source: tuple, target: tuple) -> None:
+    """One pass over some bricks. A pool comes with a mask, for each page, of its non-zero channels."""
+    table, counts, size, seed = grid
+    rows, starts, bias, reach, chancy = rule
+    channels = len(bias)
+    pool, holds = source[0].reshape(-1), source[1]
+    tiles = np.empty((channels + 1) * TILE, np.uint8)
+    luck_words = tiles[channels * TILE :].view(np.uint32)
+    occupied, wanted = np.empty((channels, SIDE), np.int64), np.empty(SIDE, np.int64)
+    around = np.empty(27, np.int64)
+    taps, weights = np.empty((len(rows) + 1, 4 + BRICK), np.int32), np.empty(len(rows) + 1, np.float32)
+    for brick in bricks:
+        origin, present = _origin(brick, counts), 0
+        for direction in range(27):
+            neighbour = _neighbour(brick, direction, counts)
+            page = table[neighbour] if neighbour >= 0 else OUTSIDE
+            around[direction] = page * channels * CELLS
+            present |= holds[page]
+        wanted.fill(0)
+        for channel in range(channels):
+            if present >> channel & 1 and reach[channel, 0] >= 0:
+                _gather(tiles, channel, pool, around, reach[channel], occupied[channel])
+                if chancy[channel]:
+                    for z in range(MAX_OFFSET - reach[channel, 2], SIDE - MAX_OFFSET + reach[channel, 2]):
+                        wanted[z] |= occupied[channel, z]
+        _draw_luck(luck_words, origin, seed, wanted)
+        page, held = table[brick], 0
+        for channel in range(channels):
+            count = _choose_taps(
+                rows[starts[channel] : starts[channel + 1]], present, occupied, taps, weights
+            )
+            if count or bias[channel] >= 1 or target[1][page] >> channel & 1:
+                cells = target[0][page, channel]
+                _sum_channel(cells, bias[channel], taps[:count], weights, tiles, channels * TILE)
+                _clear_overhang(cells, origin, size)
+                held |= np.int64(_any(cells)) << channel
+        target[1][page] = held
+
+
+@inline
+def _show(
+    page: Array, channel: int, visible: int, origin: Point, size: Size, volume: Array, work: Array
+) -> None:
+    shown, heaviest = work[0], work[1]
+    first = page[0 if channel == WINNER else channel]
+    for i in range(CELLS):
+        heaviest[i] = first[i]
+        shown[i] = 0 if channel == WINNER else first[i]
+    for rival in range(1, visible if channel == WINNER else 0):
+        cells = page[rival]
+        for i in range(CELLS):
+            shown[i] = np.uint8(rival) if cells[i] > heaviest[i] else shown[i]
+            heaviest[i] = max(heaviest[i], cells[i])
+    width = size[0] - origin[0]
+    for z in range(min(BRICK, size[2] - origin[2])):
+        for y in range(min(BRICK, size[1] - origin[1])):
+            to, at = (
+                ((origin[2] + z) * size[1] + origin[1] + y) * size[0] + origin[0],
+                (z * BRICK + y) * BRICK,
+            )
+            if width >= BRICK:
+                copy_row(volume, to, shown, at)
+            else:
+                for x in range(width):
+                    volume[to + x] = shown[at + x]
+
+
+@inline
+def _directions_changed(difference: Array, reach: Point, near: Array) -> int:
+    """A bit for each of the 27 bricks within reach of a change. Rows are two words; `near` masks their ends."""
+    directions = 0
+    for row in range(BRICK * BRICK):
+        left, right = difference[2 * row], difference[2 * row + 1]
+        if left | right:
+            y, z = row % BRICK, row // BRICK
+            along_x = (
+                ((left & near[0] | right & near[1]) != 0) + 2 + 4 * ((left & near[2] | right & near[3]) != 0)
+            )
+            along_y = (y < reach[1]) + 8 + 64 * (y >= BRICK - reach[1])
+            along_z = (z < reach[2]) + 512 + 512**2 * (z >= BRICK - reach[2])
+            directions |= along_x * along_y * along_z
+    return directions
+
+
+@serial
+def finish(
+    bricks: Array, grid: tuple, old: tuple, new: tuple, shown: tuple, reach: Point, woken: Array
+) -> None:
+    """Writes types or a channel to a volume; if asked to compare, only what changed, waking its neighbours."""
+    table, counts, size, _ = grid
+    volume, channel, visible, compare = shown
+    work, difference = np.empty((2, CELLS), np.uint8), np.empty(CELLS // 8, np.int64)
+    ends = np.empty(2 * BRICK, np.uint8)
+    for x in range(BRICK):
+        ends[x], ends[BRICK + x] = 255 * (x < reach[0]), 255 * (x >= BRICK - reach[0])
+    near = ends.view(np.int64)
+    for brick in bricks:
+        page, directions = table[brick], 0
+        if compare:
+            difference.fill(0)
+            for each in range(new[0].shape[1]):
+                if (old[1][page] | new[1][page]) >> each & 1:
+                    before, after = old[0][page, each].view(np.int64), new[0][page, each].view(np.int64)
+                    for i in range(CELLS // 8):
+                        difference[i] |= before[i] ^ after[i]
+            directions = _directions_changed(difference, reach, near)
+        if directions or not compare:
+            _show(new[0][page], channel, visible, _origin(brick, counts), size, volume, work)
+        for direction in range(27):
+            neighbour = _neighbour(brick, direction, counts)
+            if directions >> direction & 1 and neighbour >= 0:
+                woken[neighbour] = True
