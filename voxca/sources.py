@@ -1,5 +1,6 @@
 """Turns what a user names (a preset, a file or a life rule string) into what a world is made from."""
 
+import difflib
 import math
 import os
 from contextlib import AbstractContextManager, nullcontext
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from voxca.core.bricks import Bricks
-from voxca.core.errors import VoxcaError, suggestion, unknown
+from voxca.core.errors import VoxcaError, unknown
 from voxca.core.grid import Array, Box, Point, Size, size_text
 from voxca.core.resources import data_folder
 from voxca.core.rule import Rule
@@ -60,11 +61,11 @@ def _missing(path: Path) -> VoxcaError:
     if path.stem in presets() and len(path.parts) == 1 and path.suffix == ".toml":
         return VoxcaError(f"{path}: there is no such file; did you mean the preset '{path.stem}'?")
     with disk.named(path):
-        near = [each.name for each in path.parent.glob("*") if each.suffix.lower() in registry.READERS]
-    remedy = suggestion(path.name, near)
-    return VoxcaError(
-        f"{path}: there is no such file; {remedy if remedy.endswith('?') else 'check the name'}"
-    )
+        others = [each.name for each in path.parent.glob("*") if each.suffix.lower() in registry.READERS]
+    # A shared suffix alone would pass the usual cutoff.
+    nearest = difflib.get_close_matches(path.name, others, n=1, cutoff=0.8)
+    remedy = f"did you mean '{nearest[0]}'?" if nearest else "check the name"
+    return VoxcaError(f"{path}: there is no such file; {remedy}")
 
 
 def blamed(source: disk.StrPath) -> AbstractContextManager[None]:

@@ -160,6 +160,9 @@ class World:
         if type not in self.type_names:
             raise unknown("type", type, self.type_names)
         model = source if isinstance(source, World) else load(source, backend="cpu")
+        if at is None and self._simulation.plane == "xz":  # the floor of a map is buried
+            x, z = self.size[0] // 2, self.size[2] // 2
+            at = (x, int(np.count_nonzero(self.types()[z, :, x])), z)
         box, mask = sources.stencil(model.types(), None if at is None else _point(at), self.size)
         self.simulation.stamp(box, mask, self.type_names.index(type))
 

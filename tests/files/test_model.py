@@ -61,7 +61,7 @@ def test_a_stamp_is_clipped_and_one_that_misses_is_refused():
         ("oak", (32, 32, 32), "bark"),
         ("life", (32, 32, 1), "alive"),
         ("sandbox", (32, 32, 1), "stone"),
-        ("creeper", (32, 32), "terrain"),
+        ("creeper", (32, 32), "ground"),
     ],
 )
 def test_a_stamp_leaves_the_rest_of_a_running_world_as_it_was(preset, size, kind):
@@ -74,3 +74,11 @@ def test_a_stamp_leaves_the_rest_of_a_running_world_as_it_was(preset, size, kind
         after[:2, :9, 4:7] = before[name][:2, :9, 4:7]
         assert np.array_equal(after, before[name]), name
     assert (world.generation, world.simulation.extras()) == (12, extras)
+
+
+@pytest.mark.parametrize(("preset", "kind"), [("creeper", "creeper"), ("river", "bank"), ("ball", "air")])
+def test_by_default_a_stamp_shows_in_any_family(preset, kind):
+    world = voxca.load(preset, 32, backend="gl")
+    before = world.types()
+    world.stamp(model(np.ones((3, 9, 3), np.uint8)), kind)
+    assert (world.types() != before)[15:18, :, 15:18].any(axis=1).all()

@@ -161,7 +161,7 @@ class Simulation(ABC, Generic[RuleT]):
             part, chosen = box.slices, mask
             if stamped.shape[1] != self.size[1]:  # a map, with one value for each column
                 part, chosen = (part[0], slice(None), part[2]), mask.any(axis=1, keepdims=True)
-            np.copyto(fields[name][part], stamped[part], where=chosen)
+            np.copyto(fields.setdefault(name, stamped)[part], stamped[part], where=chosen)
         self.set_fields(fields)
         self.set_extras(extras)
 
