@@ -38,15 +38,15 @@ uint directions_in_reach(PARAMS, uint difference, int z) {
     return along_x * along_y * along_z;
 }
 
-void finish_brick(PARAMS, ivec2 job, ivec3 place, uint held, uint changed, int stepped) {
+void finish_brick(PARAMS, ivec2 job, ivec3 place, uint held, uint changed, int after_step) {
     // A brick that has just left the shared page must be written on both sides before it can sleep.
-    if (around[13] != page_start(job.y, channels) && stepped != 0) changed |= 1u << 13;
+    if (around[13] != page_start(job.y, channels) && after_step != 0) changed |= 1u << 13;
     if ((held & ~HELD) != 0u) atomicOr(HELD, held);
     if ((changed & ~CHANGED) != 0u) atomicOr(CHANGED, changed);
     sync_group();
     if (thread == 0) {
-        table[2 * job.x + (side ^ stepped)] = uvec2(uint(job.y), HELD);
-        if (CHANGED != 0u || stepped == 0) touch_brick(types, place.x * BRICK, place.y * BRICK, place.z * BRICK);
+        table[2 * job.x + (side ^ after_step)] = uvec2(uint(job.y), HELD);
+        if (CHANGED != 0u || after_step == 0) touch_brick(types, place.x * BRICK, place.y * BRICK, place.z * BRICK);
     }
     if (thread < 27 && (CHANGED >> thread & 1u) != 0u) {
         int brick = neighbour(ARGS, place, thread);
