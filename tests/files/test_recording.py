@@ -11,6 +11,7 @@ from PIL import Image, ImageSequence
 import voxca
 from tests.files.worlds import listing, model, scatter
 from voxca.formats import registry
+from voxca.formats.recording import Recording
 from voxca.formats.video import Recorder
 
 SMALL = (48, 32)
@@ -147,3 +148,14 @@ def test_impossible_options_are_refused_before_the_first_step(name, options, mes
     with pytest.raises(voxca.VoxcaError, match=message):
         world.save(name, steps=5, **options)
     assert (world.generation, listing()) == (0, [])
+
+
+def test_a_picture_is_the_same_with_a_video_beside_it():
+    types = np.zeros((20, 20, 20), np.uint8)
+    types[3:6, :4, 3:6] = 1
+    world = model(types)
+    outputs = [registry.output("a.gif"), registry.output("a.png")]
+    with Recording(world, outputs, steps=1, size=SMALL) as recording:
+        assert sum(recording.run()) == recording.length
+        recording.finish()
+    assert np.array_equal(Image.open("a.png"), world.render(SMALL))

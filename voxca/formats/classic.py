@@ -21,6 +21,7 @@ _SEPARABLE_LINES = 3 * _PAIRS
 _WIDEST = 2 * MAX_OFFSET + 1
 _MOST_LINES = _PAIRS * _WIDEST**2
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_PADDING = ' \t\f\r\N{NO-BREAK SPACE},;"'
 _MOST_WARNINGS = 10
 
 Lines = dict[int, str]
@@ -43,7 +44,7 @@ def read(text: str) -> GrowthRule:
 def _data_lines(text: str) -> Lines:
     """By line number. A spreadsheet pads blank lines with separators, and may quote a comment."""
     bare = enumerate((line.partition("#")[0] for line in text.split("\n")), 1)
-    filled = ((number, line) for number, line in bare if line and re.search(r'[^\s,;"]', line))
+    filled = ((number, line) for number, line in bare if line.strip(_PADDING))
     lines = dict(itertools.islice(filled, _MOST_LINES + 1))
     if not lines:
         raise VoxcaError("there are no numbers in it; a kernel file holds 16 kernels, as lines of numbers")
@@ -67,7 +68,12 @@ def _words(line: str, number: int, separator: str | None) -> list[str]:
     line = line.strip().strip(",;")
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if separator else [line]
     words = (word for cell in cells for word in cell.replace('"', "").split())
-    return [word.rstrip(",") for word in words if word != ","]
+    numbers = [word.rstrip(",") for word in words if word != ","]
+    if len(numbers) > _WIDEST:
+        raise VoxcaError(
+            f"line {number} has {len(numbers)} words; a kernel is at most {_WIDEST} wide, so trim it"
+        )
+    return numbers
 
 
 def _value(word: str, number: int, doubts: list[str]) -> float:
@@ -90,10 +96,6 @@ def _kernels(rows: dict[int, list[float]]) -> list[Array]:
     for number, row in rows.items():
         if len(row) != side:
             raise VoxcaError(f"line {number} has {len(row)} numbers where the others have {side}; even it up")
-    if side > _WIDEST:
-        raise VoxcaError(
-            f"line {min(rows)} has {side} numbers, and a kernel is at most {_WIDEST} wide; trim it"
-        )
     values = np.array(list(rows.values()), np.float32)
     if len(rows) == _PAIRS * side**2:
         return [values.reshape(4, 4, side, side, side)]

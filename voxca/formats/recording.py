@@ -81,7 +81,7 @@ class Recording:
         first = ceil_div(start, max(self._marks[1] if len(self._marks) > 1 else 1, 1))
         for frame, mark in enumerate(self._marks):
             yield from self._advance(start + mark)
-            self._capture(first + frame, frame / len(self._marks))
+            self._capture(frame, first + frame)
             yield 1
         yield from self._advance(start + self._steps)
 
@@ -131,22 +131,23 @@ class Recording:
             self._batch = max(int(min(affordable, 2 * self._batch)), 1)
             yield count
 
-    def _capture(self, number: int, turn: float) -> None:
+    def _capture(self, frame: int, number: int) -> None:
+        turn, last = frame / len(self._marks), frame == len(self._marks) - 1
         drawn = self._videos or any(each.writer.kind == "picture" for each in self.sequences)
         pixels = self._draw(turn) if drawn else None
         for each, files in self.sequences.items():
-            if each.writer.needs_cells and not self._world.types().any():
-                warn(f"{each.path}: frames in which the world is empty were left out")
-            else:
+            if not each.writer.needs_cells or self._world.types().any():
                 files.append(self._write(each, number, pixels))
+            elif files or last:  # a seed that has yet to sprout is no surprise
+                warn(f"{each.path}: frames in which the world is empty were left out")
         if pixels is not None:
             for video in self._videos:
                 video.add(pixels)
 
     def _draw(self, turn: float, **changes: Any) -> Array:
-        """`turn` is the share of the frames that went before."""
+        """A frame of a video or a sequence. `turn` is the share of the frames that went before."""
         options = self._picture | changes
-        if self._marks and self._steps:  # a camera that followed the growth would jump about
+        if self._steps:  # a camera that followed the growth would jump about
             options.setdefault("frame", self._world.subject())
         if self._turntable:
             options["renderer"] = options.get("renderer") or "raymarch"
@@ -156,7 +157,9 @@ class Recording:
     def _write(self, output: Output, number: int = 0, pixels: Array | None = None) -> Path:
         with output.opened(number) as file:
             if output.writer.kind == "picture":
-                output.writer.resolve()(file, self._draw(0) if pixels is None else pixels)
+                output.writer.resolve()(
+                    file, self._world.render(**self._picture) if pixels is None else pixels
+                )
             else:
                 output.writer.resolve()(file, self._world)
         return output.frame_path(number)
