@@ -30,6 +30,9 @@
 
 #include "prelude/common.h"
 
+// A count too large for one axis is folded over two, which may leave a few groups spare.
+uniform uint group_count;
+
 void main() {
     if (uint(group_index) < group_count) run(ARGS);
 }

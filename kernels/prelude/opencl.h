@@ -58,5 +58,5 @@ size_t voxel_offset(ivec3 size, int x, int y, int z) {
 
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE))) void entry(KERNEL_PARAMS) {
     SHARED_ARRAYS
-    if (uint(group_index) < group_count) run(ARGS);
+    run(ARGS);
 }

@@ -83,18 +83,14 @@ class Kernel(ABC):
 
         Give a count of any size, for a kernel that reads `group_index`, or a count for each axis.
         """
-        if isinstance(groups, tuple):
-            count = groups[0] * groups[1]
-        else:
-            count = int(groups)
-            rows = max(ceil_div(count, MAX_GROUPS), 1)
-            groups = (ceil_div(count, rows), rows, 1)
-        if max(groups) > MAX_GROUPS:
+        if not isinstance(groups, tuple):
+            groups = (int(groups), 1, 1)
+        elif max(groups) > MAX_GROUPS:
             raise VoxcaError(f"the world needs {max(groups)} work groups on one axis; choose a smaller size")
         if min(groups) > 0:
             for name in self.source.volumes:
                 arguments[name].version += 1
-            self._launch(groups, arguments | {"group_count": count})
+            self._launch(groups, arguments)
 
     @abstractmethod
     def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None: ...

@@ -33,7 +33,7 @@ def read_kernel(
 ) -> KernelSource:
     text = device_source("kernels", name, generated)
     group = (64, 1, 1)
-    arguments = [Argument("scalar", "uint", "group_count")]
+    arguments = []
     volumes = []
     for kind, rest in _PRAGMA.findall(text):
         words = rest.replace(",", " ").split()
