@@ -22,9 +22,10 @@ void main() {
     vec3 corner = quad_corner(extent.w, gl_VertexID % 6);
     point = vec3(first_and_type.xyz) + vec3(extent.xyz) * corner;
 #if GREEDY
-    // Merged quads meet at T-junctions, where rounding leaves pinholes unless they overlap a little.
+    // An edge longer than a cell may have T-junctions, where rounding leaves pinholes unless it overlaps.
     vec3 in_plane = vec3(notEqual(ivec3(extent.w >> 1), ivec3(0, 1, 2)));
-    point += (corner - 0.5) * in_plane * overlap * distance(point, eye);
+    vec3 long_edges = in_plane * vec3(greaterThan(extent.yzx * extent.zxy, ivec3(1)));
+    point += (corner - 0.5) * long_edges * overlap * distance(point, eye);
 #endif
     gl_Position = project(point);
 }
