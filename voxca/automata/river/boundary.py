@@ -10,7 +10,7 @@ from voxca.automata.river.cells import Cell, is_flowing, is_open, is_solid
 from voxca.core.grid import Array
 
 Z, X = 0, 1
-_STRIPE = 20
+_STRIPE = 14
 """Cells from one stripe of dye to the next."""
 
 
@@ -42,14 +42,16 @@ def grip(cells: Array, axis: int) -> Array:
 
 def sliders_alongside(cells: Array) -> Array:
     """For each face across x, the number of sliding banks that it runs along."""
-    sliding = cells == Cell.SLIDER
+    sliding = cells == Cell.SLIDER.value
     return _alongside((sliding & before(sliding, X)).view(np.int8), X)
 
 
 def ink(cells: Array) -> Array:
     """The dye that each cell of an unpadded map gives. Sources and springs give it in stripes."""
     stripes = np.sin((np.arange(len(cells), dtype=np.float32) + 0.5) * (2 * np.pi / _STRIPE))
-    return np.clip(2 * stripes - 0.5, 0, 1)[:, None] * ((cells == Cell.SOURCE) | (cells == Cell.SPRING))
+    return np.clip(3 * stripes - 1.3, 0, 1)[:, None] * (
+        (cells == Cell.SOURCE.value) | (cells == Cell.SPRING.value)
+    )
 
 
 def supply(cells: Array) -> Array:
@@ -59,7 +61,7 @@ def supply(cells: Array) -> Array:
     the stronger side is throttled.
     """
     result = np.zeros(cells.shape, np.float32)
-    springs, drains = cells == Cell.SPRING, cells == Cell.DRAIN
+    springs, drains = cells == Cell.SPRING.value, cells == Cell.DRAIN.value
     if springs.any() or drains.any():
         region = regions(~is_solid(cells))
         given, taken, openings = (

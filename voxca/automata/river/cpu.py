@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from voxca.automata.river import cpu_flow, cpu_solver
+from voxca.automata.river import cpu_flow, cpu_solver, cpu_transport
 from voxca.automata.river.engine import PAD, Engine, Grid
 from voxca.compute.volume import HostVolume
 from voxca.core.grid import Array, ceil_div
 
-_KERNELS = cpu_flow.KERNELS | cpu_solver.KERNELS
-_BAND_CELLS = dict.fromkeys(_KERNELS, 1 << 17) | dict.fromkeys(("advect", "carry"), 1 << 14)
+_KERNELS = cpu_flow.KERNELS | cpu_solver.KERNELS | cpu_transport.KERNELS
+_BAND_CELLS = dict.fromkeys(_KERNELS, 1 << 17) | dict.fromkeys(cpu_transport.KERNELS, 1 << 14)
 """Enough cells to be worth a thread. The bands never depend on the cores, so neither do the sums."""
 
 

@@ -13,6 +13,7 @@ from voxca.automata.river.engine import PAD
 from voxca.compute import jit
 from voxca.core.grid import Array
 
+_PASSES = 4
 _RING = 3
 """Rows in flight between two sweeps are kept in a ring of four; this masks a row's number into it."""
 
@@ -66,22 +67,34 @@ def refine(
     first: int, last: int, width: int,
     residual: Array, link_x: Array, link_z: Array, reciprocal: Array, coarse: Array, estimate: Array,
 ) -> None:  # fmt: skip
-    red = np.zeros((_RING + 1, width + 2 * PAD), np.float32)
-    black, swept = np.zeros_like(red), np.zeros_like(red)
+    # Red as on the way down, then black, red, black and red; each pass trails the one before by a row.
+    rings = np.zeros((_PASSES + 1, _RING + 1, width + 2 * PAD), np.float32)
+    start, black, red = rings[0], rings[_PASSES - 1], rings[_PASSES]
     spread = np.zeros(width + 2 * PAD, np.float32)
-    for lead in range(first - 2, last + 2):
-        if not lead & 1:
-            for i in range(width // 2):
-                spread[2 * i + PAD] = spread[2 * i + PAD + 1] = coarse[(lead + PAD) // 2, i + PAD]
-        for x in range(width + 2 * PAD):
-            red[lead & _RING, x] = residual[lead, x] * reciprocal[lead, x] + spread[x]
-        if lead >= first:
-            _relax(black, red, lead - 1, width, residual, link_x, link_z, reciprocal)
-        z = lead - 2
-        if z >= first:
-            _relax(swept, black, z, width, residual, link_x, link_z, reciprocal)
+    end = len(residual) - PAD
+    for lead in range(max(first - _PASSES, PAD), last + _PASSES):
+        if lead < end:
+            if not lead & 1:
+                for i in range(width // 2):
+                    spread[2 * i + PAD] = spread[2 * i + PAD + 1] = coarse[(lead + PAD) // 2, i + PAD]
             for x in range(width + 2 * PAD):
-                if_black, if_red = black[z & _RING, x], swept[z & _RING, x]
+                start[lead & _RING, x] = residual[lead, x] * reciprocal[lead, x] + spread[x]
+        for behind in range(1, _PASSES + 1):
+            if PAD <= lead - behind < end:
+                _relax(
+                    rings[behind],
+                    rings[behind - 1],
+                    lead - behind,
+                    width,
+                    residual,
+                    link_x,
+                    link_z,
+                    reciprocal,
+                )
+        z = lead - _PASSES
+        if z >= first:
+            for x in range(width + 2 * PAD):
+                if_black, if_red = black[z & _RING, x], red[z & _RING, x]
                 estimate[z, x] = if_black if (x + z) & 1 else if_red
 
 

@@ -15,9 +15,11 @@ _LANES, _ROWS = 64, 4
 """The shape of a work group."""
 _PART_ROWS = 16
 """Rows that one group of a reducing kernel covers."""
+_TILE_SQUARES, _TILE_HALO = 16, 2
+"""The side of the tile that `refine` relaxes, and the margin that it discards, in squares of four cells."""
 _CELLS_A_GROUP = {
     "coarsen": (2 * _LANES, 2 * _ROWS),
-    "refine": (2 * _LANES, 2 * _ROWS),
+    "refine": (2 * (_TILE_SQUARES - 2 * _TILE_HALO),) * 2,
     "direct": (_LANES, 1),
     "measure": (_LANES, _PART_ROWS),
     "descend": (_LANES, _PART_ROWS),
@@ -35,6 +37,8 @@ _DEFINES = {
     "LANES": _LANES,
     "ROWS": _ROWS,
     "PART_ROWS": _PART_ROWS,
+    "TILE_SQUARES": _TILE_SQUARES,
+    "TILE_HALO": _TILE_HALO,
     "DIRECT_CELLS": DIRECT_CELLS,
     **{cell.name: cell.value for cell in Cell},
     **_numbers(constants),

@@ -5,7 +5,7 @@ import numpy as np
 from voxca.automata.river.cells import Cell
 from voxca.core.look import Look, Palette, rgb
 
-DYE = "#ffb340"
+DYE = "#7df5dc"
 TYPES: Palette = (
     Look("#10151c"),
     Look("#6f9445"),
@@ -17,7 +17,7 @@ TYPES: Palette = (
     Look("#0a1f3a", roughness=0.02),
 )
 """A look for each `Cell`."""
-FIXTURES = {cell: int(cell) for cell in Cell if cell not in (Cell.AIR, Cell.BANK, Cell.WATER)}
+FIXTURES = {cell.value: cell.value for cell in Cell if cell not in (Cell.AIR, Cell.BANK, Cell.WATER)}
 """The cells that are drawn in the look of their type."""
 
 SOIL, STONE, BEACH, MEADOW, WOOD, POSITIVE, NEGATIVE, WATER = range(len(TYPES), len(TYPES) + 8)
@@ -37,10 +37,10 @@ def _water(depth: float, foam: float) -> Look:
 
 PALETTE: Palette = (
     *TYPES,
-    Look("#5d5a38", roughness=0.12),
+    Look("#6b5538", roughness=0.12),
     Look("#595c60", "#a09d96", roughness=0.08),
-    Look("#8fae55", "#d9c997", roughness=0.04),
-    Look("#8fae55", "#5c8a3c", roughness=0.04),
+    Look("#86a650", "#cdbb8a", roughness=0.04),
+    Look("#86a650", "#5c8a3c", roughness=0.04),
     Look("#24502b", "#4c8038", roughness=0.08),
     Look("#0b1020", "#ffb45a", "plain", 0),
     Look("#0b1020", "#5ac8ff", "plain", 0),

@@ -13,6 +13,9 @@ from voxca.compute.view import View
 from voxca.compute.volume import Volume
 from voxca.core.grid import Array, Size
 
+_HILL_STEPS = 150
+"""Steps of the map's hill shading in the height of the world."""
+
 
 def heights(size: Size, cells: Array, terrain: Array, scenery: Scenery) -> tuple[Array, Array]:
     """The ground and the surface of each column, as `Relief` takes them. Water is never less than one deep."""
@@ -49,7 +52,8 @@ class Picture:
         backdrop = scenery.look.astype(np.int32) | (scenery.tint * 255).astype(np.int32) << 8
         self._engine.write(self._backdrop, self._flow.grid.padded(backdrop))
         ground, surface = heights(self._size, cells, terrain, scenery)
-        hills = np.clip((terrain + scenery.surface) * 255, 0, 255).astype(np.uint8)
+        # The terrain is left out: its gentle slope would be shaded as stripes across the water.
+        hills = (scenery.surface * _HILL_STEPS).astype(np.uint8)
         for name, values in (("ground", ground), ("surface", surface), ("hills", hills)):
             self._maps[name].write(values[None])
 

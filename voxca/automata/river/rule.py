@@ -46,6 +46,8 @@ class RiverScene(Scene):
     edges: Edges = Edges()
     islands: tuple[Island, ...] = Field((), max_length=64)
     rocks: int = Field(0, ge=0, le=256)
+    stripes: int = Field(0, ge=0, le=256)
+    """Of dye, across the water at the start."""
     run_up: int = Field(0, ge=0, le=1000)
     """The water starts with the speed that gravity would give it in this many steps."""
 

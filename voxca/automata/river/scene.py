@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from voxca.automata.river.cells import Cell
 from voxca.automata.river.rule import Island, RiverScene
@@ -12,10 +13,13 @@ from voxca.core.grid import Array
 
 FLOOR = 0.15
 """The terrain at the low end of the valley."""
-_POINTS = 512
+_POINTS, _SAMPLES = 512, 48
+"""Along the course, and along each side of the grid on which the valley floor is shaped."""
 _ALONG = np.linspace(0, 1, _POINTS)
-_TURN = 1.4
+_TURN = 1.65
 """Radians by which a bend turns from the line of the valley."""
+_BEND_ROOM = 3.5
+"""Channel widths of map that a bend needs. With less the channel is narrowed, or its bends would merge."""
 _VERGE = 0.05
 """The share of the map that a winding channel leaves dry at the top and at the bottom."""
 
@@ -35,10 +39,11 @@ class _Course(NamedTuple):
 
 def lay_out(scene: RiverScene, width: int, depth: int, seed: int) -> tuple[Array, Array]:
     """The cells and the terrain, both [z, x]."""
-    shape, breadth = (depth, width), scene.width * depth
+    shape = (depth, width)
+    breadth = min(scene.width * depth, width / (_BEND_ROOM * scene.bends) if scene.bends else np.inf)
     islands = (*scene.islands, *_rocks(scene, seed))
-    course = _course(scene, width, depth, seed)
-    ragged = 0.3 * scene.ragged * breadth
+    course = _course(scene, width, depth, breadth, seed)
+    ragged = 0.4 * scene.ragged * breadth
     dry = _outside(shape, *course, ragged) + ragged * noise.fractal(shape, 0.9 * breadth, seed, 3) > 0
     rough = 0.5 * scene.ragged * breadth * noise.fractal(shape, 0.3 * breadth, seed + 1, 2)
     for island in islands:
@@ -56,8 +61,24 @@ def lay_out(scene: RiverScene, width: int, depth: int, seed: int) -> tuple[Array
         (cells[-1], edges.bottom),
     ):
         line[line == Cell.WATER] = Cell[name.upper()]
-    slope = np.linspace(FLOOR + scene.fall, FLOOR, width, dtype=np.float32)
-    return cells, np.tile(slope, (depth, 1))
+    return cells, FLOOR + scene.fall * (1 - _progress(course, width, depth))
+
+
+def dye(scene: RiverScene, cells: Array) -> Array:
+    wave = -np.cos(np.linspace(0, 2 * np.pi * scene.stripes, cells.shape[1]))
+    return np.clip(4 * wave - 1, 0, 1) * (cells == Cell.WATER)
+
+
+def _progress(course: _Course, width: int, depth: int) -> Array:
+    """How far along the channel each cell is, from 0 at the left edge to 1 at the right."""
+    x, z = np.linspace(0, 1, _SAMPLES)[:, None], np.linspace(0, depth / width, _SAMPLES)[:, None, None]
+    xs, zs = course.x[::4] / width, course.z[::4] / width
+    nearness = ((x - xs) ** 2 + (z - zs) ** 2 + 1e-3) ** -4
+    # Only the difference from an even slope is interpolated, so that a straight channel's slope is exact.
+    detour = (nearness * (_ALONG[::4] - xs)).sum(axis=2) / nearness.sum(axis=2)
+    enlarged = Image.fromarray(detour.astype(np.float32)).resize((width, depth), Image.Resampling.BICUBIC)
+    even = np.linspace(0, 1, width, dtype=np.float32)
+    return even + np.asarray(enlarged) * np.minimum(8 * np.minimum(even, 1 - even), 1)
 
 
 def _uniform(seed: int, stream: int, count: int) -> Array:
@@ -65,28 +86,27 @@ def _uniform(seed: int, stream: int, count: int) -> Array:
     return hash_pair(hash_pair(seed, stream), np.arange(count)) / 2**31 - 1
 
 
-def _course(scene: RiverScene, width: int, depth: int, seed: int) -> _Course:
+def _course(scene: RiverScene, width: int, depth: int, breadth: float, seed: int) -> _Course:
     """A sine-generated curve, the shape of real meanders: its heading swings evenly along its length."""
-    breadth = scene.width * depth
     radius = np.full(_POINTS, breadth / 2)
     for island in scene.islands:
-        spread = 0.6 * island.length + 0.03
+        spread = 0.5 * island.length + 0.025
         radius += (
-            island.widens * island.width * breadth / 2 * np.exp(-(((_ALONG - island.along) / spread) ** 4))
+            island.widens * island.width * breadth / 2 * np.exp(-(((_ALONG - island.along) / spread) ** 2))
         )
 
     side, hurry, swell, shift = _uniform(seed, 0, 4)
     phase = np.pi * scene.bends * (_ALONG + 0.04 * hurry * np.sin(2 * np.pi * _ALONG))
-    turn = np.copysign(_TURN, side) * (1 + 0.12 * np.sin(2 * np.pi * _ALONG + np.pi * swell))
+    turn = np.copysign(_TURN, side) * (1 + 0.08 * np.sin(2 * np.pi * _ALONG + np.pi * swell))
     # The ends run straight, so that they meet the edges of the map squarely.
-    ease = np.clip(np.minimum(_ALONG, 1 - _ALONG) * 8 - 0.1, 0, 1) * min(scene.bends, 1)
+    ease = np.clip(np.minimum(_ALONG, 1 - _ALONG) * 10 - 0.1, 0, 1) * min(scene.bends, 1)
     heading = turn * ease * np.cos(phase + 0.3 * shift)
     x, z = np.cumsum(np.cos(heading)), np.cumsum(np.sin(heading))
-    x = (x - x[0]) / (x[-1] - x[0]) * width
-    z = (z - (z.min() + z.max()) / 2) / max(np.ptp(z), 1e-9)
-    room = (0.5 - _VERGE) * depth - radius
-    swing = np.clip(np.min(room / np.maximum(np.abs(z), 1e-9)), 0, 2 * width / max(scene.bends, 1))
-    return _Course(x, depth / 2 + z * swing, np.maximum(radius, 0.75))
+    scale = width / (x[-1] - x[0])
+    z -= (z.min() + z.max()) / 2
+    # Bends that do not fit the map are flattened. Stretching them would make their insides sharp.
+    room = np.min(((0.5 - _VERGE) * depth - radius) / np.maximum(np.abs(z), 1e-9))
+    return _Course((x - x[0]) * scale, depth / 2 + z * np.clip(room, 0, scale), np.maximum(radius, 0.75))
 
 
 def _rocks(scene: RiverScene, seed: int) -> list[Island]:
@@ -97,7 +117,7 @@ def _rocks(scene: RiverScene, seed: int) -> list[Island]:
             Island(
                 along=0.04 + 0.88 * (index + 0.5 + 0.3 * along) / scene.rocks,
                 across=(-1) ** index * (0.25 + 0.2 * across),
-                width=0.16 + 0.05 * size,
+                width=0.18 + 0.05 * size,
             )
         )
     return rocks

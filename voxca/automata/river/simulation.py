@@ -56,6 +56,7 @@ class River(Simulation[RiverRule]):
 
     def start(self) -> None:
         self._set_map(*scene.lay_out(self.rule.scene, self.size[0], self.size[2], self.seed))
+        self._flow.write("dye", scene.dye(self.rule.scene, self._cells))
         self._ready_flow().launch(self.rule, self._terrain[is_open(self._cells)])
 
     def step(self, count: int) -> None:

@@ -139,7 +139,7 @@ class Solver:
         return MAX_ROUNDS
 
     def _cycle(self) -> None:
-        """Estimates the error from the residual, with one red-black sweep on the way down and one up."""
+        """Estimates the error from the residual, with one red-black sweep on the way down and two up."""
         run, last = self._engine.run, self._used[-1]
         pairs = list(pairwise(self._used))
         for fine, coarse in pairs:
