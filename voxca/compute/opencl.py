@@ -117,6 +117,7 @@ class ClKernel(Kernel):
         )
 
     def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None:
+        fresh = self._kernel is None
         if self._kernel is None:
             with activity.compiling(self.source.name), warnings.catch_warnings():
                 warnings.simplefilter("ignore", cl.CompilerWarning)
@@ -129,8 +130,11 @@ class ClKernel(Kernel):
             volume = arguments[name]
             values += [volume.cells.handle, volume.stamps.handle]
             values += [_scalar("ivec3", volume.size), np.uint32(volume.version)]
-        for index, value in enumerate(values):
-            self._kernel.set_arg(index, value)
+        if fresh:  # left to guess, pyopencl takes over 10 us for each scalar
+            self._kernel.set_scalar_arg_dtypes(
+                [None if isinstance(value, cl.Buffer) else f"V{value.nbytes}" for value in values]
+            )
+        self._kernel.set_args(*values)
         threads = tuple(count * side for count, side in zip(groups, self.source.group, strict=True))
         cl.enqueue_nd_range_kernel(self._queue, self._kernel, threads, self.source.group)
 
