@@ -39,6 +39,6 @@ def draw_markers(frame: Frame) -> None:
     ctx.enable_only(moderngl.BLEND)
     ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
     quads.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(rows))
-    ctx.blend_func = moderngl.DEFAULT_BLENDING
+    ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
     quads.release()
     buffer.release()

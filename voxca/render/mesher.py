@@ -4,7 +4,7 @@ A quad is eight bytes: a box of cells inside the chunk, and which of its faces s
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,19 +22,22 @@ _LAST = np.uint64(CHUNK - 1)
 _UNIT_BOX = 0x010101 << 32
 
 
-def mesh_chunk(types: Array, origin: Point, greedy: bool = False) -> Array:
-    """The quads of the chunk at `origin`, in a C-ordered uint8 volume. `greedy` merges equal neighbours."""
-    quads = _cull(types, *origin).view(QUAD)
-    if greedy and len(quads):
-        return quads[: _merge(quads.view(np.uint8).reshape(-1, QUAD.itemsize))]
-    return quads
+def mesh_chunks(types: Array, origins: Iterable[Point], greedy: bool) -> Iterator[tuple[Point, Array]]:
+    """The quads of chunks of a C-ordered uint8 volume, given in z, y, x order. `greedy` merges equal faces."""
+    for (y, z), strip in itertools.groupby(origins, lambda origin: origin[1:]):
+        xs = [x for x, _, _ in strip]
+        solid = _solid_strip(types, xs[0], y, z, (xs[-1] - xs[0]) // CHUNK + 1)
+        for x in xs:
+            quads = _cull(types, solid[(x - xs[0]) // CHUNK], x, y, z).view(QUAD)
+            if greedy and len(quads):
+                quads = quads[: _merge(quads.view(np.uint8).reshape(-1, QUAD.itemsize))]
+            yield (x, y, z), quads
 
 
 def mesh_volume(types: Array, greedy: bool = False) -> Iterator[tuple[Point, Array]]:
     """The origin and the quads of every chunk."""
-    types = np.ascontiguousarray(types, np.uint8)
-    for z, y, x in itertools.product(*(range(0, side, CHUNK) for side in types.shape)):
-        yield (x, y, z), mesh_chunk(types, (x, y, z), greedy)
+    starts = itertools.product(*(range(0, side, CHUNK) for side in types.shape))
+    return mesh_chunks(np.ascontiguousarray(types, np.uint8), ((x, y, z) for z, y, x in starts), greedy)
 
 
 @intrinsic
@@ -71,18 +74,28 @@ def _bit_count(bits: np.uint64) -> int:
 
 
 @serial
-def _cull(types: Array, x0: int, y0: int, z0: int) -> Array:
-    """A row of the chunk is one word with a bit for each solid cell, so one operation culls 64 faces."""
+def _solid_strip(types: Array, x0: int, y0: int, z0: int, chunks: int) -> Array:
+    """[chunk, z, y]: the rows of some chunks along x, each with a border of its neighbours' rows.
+
+    Taking the chunks together reads memory in order, which is several times quicker.
+    """
     depth, height, width = types.shape
     cells = types.reshape(-1)
-    length = min(CHUNK, width - x0)
-
-    solid = np.zeros((CHUNK + 2, CHUNK + 2), np.uint64)  # with a border of the neighbours' rows
+    solid = np.zeros((chunks, CHUNK + 2, CHUNK + 2), np.uint64)
     for z in range(max(z0 - 1, 0), min(z0 + CHUNK + 1, depth)):
         for y in range(max(y0 - 1, 0), min(y0 + CHUNK + 1, height)):
-            start = np.uint64((z * height + y) * width + x0)
-            solid[z - z0 + 1, y - y0 + 1] = _row_bits(cells, start, length)
+            for chunk in range(chunks):
+                x = x0 + chunk * CHUNK
+                start = np.uint64((z * height + y) * width + x)
+                solid[chunk, z - z0 + 1, y - y0 + 1] = _row_bits(cells, start, min(CHUNK, width - x))
+    return solid
 
+
+@serial
+def _cull(types: Array, solid: Array, x0: int, y0: int, z0: int) -> Array:
+    """A row of the chunk is one word with a bit for each solid cell, so one operation culls 64 faces."""
+    _, height, width = types.shape
+    cells = types.reshape(-1)
     rows = np.empty(CHUNK * CHUNK, np.int64)
     exposed = np.empty((CHUNK * CHUNK, 6), np.uint64)
     row_count = quad_count = 0

@@ -17,7 +17,7 @@ class Remesher:
 
     def remesh(self, bricks: Array, cells: Array) -> dict[Point, Array]:
         """Takes in the cells of some bricks, and returns new quads by the origin of their chunk."""
-        from voxca.render.mesher import mesh_chunk  # numba is slow to import, so leave it to the worker
+        from voxca.render.mesher import mesh_chunks  # numba is slow to import, so leave it to the worker
 
         counts = self._bricks.shape[:3]
         places = np.stack(np.unravel_index(bricks, counts), axis=1)
@@ -33,4 +33,4 @@ class Remesher:
             reached.append(places[differs.take(-1, axis + 1).any(axis=(1, 2))] + step)
         inside = np.clip(np.concatenate(reached), 0, np.subtract(counts, 1))
         origins = np.unique(inside * BRICK // CHUNK * CHUNK, axis=0).tolist()
-        return {(x, y, z): mesh_chunk(self._types, (x, y, z), self.greedy) for z, y, x in origins}
+        return dict(mesh_chunks(self._types, [(x, y, z) for z, y, x in origins], self.greedy))

@@ -36,7 +36,7 @@ class Slice(Renderer):
         if wanted != self._coloured:
             self._colour(frame, uniforms, size, stride)
             self._coloured = wanted
-        shrunk = uniforms["map_step"][0] > stride
+        shrunk = frame.uniforms["map_step"][0] > stride
         scale = pixel_pass(self.ctx, "slice/scale.glsl", SHRUNK=shrunk, **frame.scenery.defines)
         scale.run(target, uniforms | {"image": self._images["cells"].colour})
 
