@@ -23,7 +23,7 @@ _UNIT_BOX = 0x010101 << 32
 
 
 def mesh_chunks(types: Array, origins: Iterable[Point], greedy: bool) -> Iterator[tuple[Point, Array]]:
-    """The quads of chunks of a C-ordered uint8 volume, given in z, y, x order. `greedy` merges equal faces."""
+    """The quads of chunks of a C-ordered uint8 volume, in z, y, x order. `greedy` merges equal faces."""
     for (y, z), strip in itertools.groupby(origins, lambda origin: origin[1:]):
         xs = [x for x, _, _ in strip]
         solid = _solid_strip(types, xs[0], y, z, (xs[-1] - xs[0]) // CHUNK + 1)
