@@ -37,9 +37,12 @@ class Rig:
     def update(self) -> None:
         self.stage.update(self.world.simulation.view(False), self.settings)
 
+    def render(self) -> None:
+        self.stage.render(self._nudged(), self.settings, self.size)
+
     def draw(self) -> None:
-        camera = replace(self.camera, yaw=self.camera.yaw + next(self._nudges))
-        self.stage.draw(camera, self.settings, self._framebuffer, (0, 0, *self.size))
+        """Renders, and copies the picture to a framebuffer as the window does."""
+        self.stage.draw(self._nudged(), self.settings, self._framebuffer, (0, 0, *self.size))
 
     def step(self) -> None:
         self.world.simulation.step(1)
@@ -64,6 +67,9 @@ class Rig:
         self.stage.release()
         release_framebuffer(self._framebuffer)
         self.world.close()
+
+    def _nudged(self) -> Camera:
+        return replace(self.camera, yaw=self.camera.yaw + next(self._nudges))
 
 
 def ball_rig(side: int, radius: float, ripple: float, share: float, size: Resolution) -> Rig:
@@ -96,9 +102,10 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
         side, radius = (1024, 205) if full else (128, 26)
         with closing(ball_rig(side, radius, 0, 0.1, picture)) as rig:
             work = f"frame {at}, ball of radius {radius} in {side}^3"
-            yield Row(work, "gl", rig.milliseconds("draw"), "ms", f"fills {rig.coverage():.0%}")
+            yield Row(work, "gl", rig.milliseconds("render"), "ms", f"fills {rig.coverage():.0%}")
+            yield Row("the same, and copied to a framebuffer", "gl", rig.milliseconds("draw"), "ms")
             rig.settings = Settings(brickmap=False)
-            yield Row("the same with no brickmap", "gl", rig.milliseconds("draw"), "ms")
+            yield Row("the same with no brickmap", "gl", rig.milliseconds("render"), "ms")
 
         side = 1500 if full else 128
         with closing(ball_rig(side, 0.42 * side, 0.04, 0.3, picture)) as rig:

@@ -3,8 +3,10 @@
 #include "include/volume.glsl"
 
 layout(local_size_x = 4, local_size_y = 4, local_size_z = 4) in;
-layout(r8, binding = 1) uniform restrict writeonly image3D block_density;
-layout(r8, binding = 2) uniform restrict writeonly image3D brick_density;
+layout(rg32ui, binding = 0) uniform restrict writeonly uimage3D block_masks;
+layout(rg32ui, binding = 1) uniform restrict writeonly uimage3D brick_masks;
+layout(r8, binding = 2) uniform restrict writeonly image3D block_density;
+layout(r8, binding = 3) uniform restrict writeonly image3D brick_density;
 
 shared uint brick_mask[2];
 shared uint solid_cells;
@@ -32,7 +34,7 @@ uvec3 solid_layers(uvec2 mask) {
 void build_block(ivec3 block) {
     uvec2 mask = uvec2(half_mask(4 * block), half_mask(4 * block + ivec3(0, 0, 2)));
     int count = bitCount(mask.x) + bitCount(mask.y);
-    imageStore(mask_image, block, uvec4(mask, 0, 0));
+    imageStore(block_masks, block, uvec4(mask, 0, 0));
     imageStore(block_density, block, vec4(float(count) / 64.0));
     if (count == 0) return;
     atomicOr(brick_mask[gl_LocalInvocationIndex >> 5], 1u << (gl_LocalInvocationIndex & 31u));
@@ -42,7 +44,7 @@ void build_block(ivec3 block) {
 }
 
 void finish_brick(uint index, ivec3 brick) {
-    imageStore(mask_image, brick_level + brick, uvec4(brick_mask[0], brick_mask[1], 0, 0));
+    imageStore(brick_masks, brick, uvec4(brick_mask[0], brick_mask[1], 0, 0));
     imageStore(brick_density, brick, vec4(float(solid_cells) / float(BRICK * BRICK * BRICK)));
     uvec3 solid = uvec3(layers[0], layers[1], layers[2]);
     uvec3 ends = uvec3(findLSB(solid)) << FIRST_SHIFTS | uvec3(findMSB(solid)) << LAST_SHIFTS;
@@ -56,8 +58,7 @@ void main() {
     }
     for (uint place = gl_WorkGroupID.x; place < queued; place += gl_NumWorkGroups.x) {
         uint index = queue[place];
-        uvec3 counts = uvec3(brick_counts);
-        ivec3 brick = ivec3(index % counts.x, index / counts.x % counts.y, index / (counts.x * counts.y));
+        ivec3 brick = brick_at(index);
         if (leader) brick_mask[0] = brick_mask[1] = solid_cells = layers[0] = layers[1] = layers[2] = 0u;
         barrier();
         build_block(4 * brick + ivec3(gl_LocalInvocationID));

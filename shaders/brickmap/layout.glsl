@@ -13,11 +13,17 @@ layout(std430, binding = 1) restrict buffer Extents {
 layout(std430, binding = 2) restrict buffer Bounds {
     int bounds[8];
 };
-layout(rg32ui, binding = 0) uniform restrict uimage3D mask_image;
 
-uniform ivec3 brick_counts;
-uniform ivec3 brick_level;
-uniform ivec3 region_level;
+uniform uvec3 brick_counts;
 
 const uvec3 FIRST_SHIFTS = uvec3(0, 4, 8), LAST_SHIFTS = uvec3(12, 16, 20);
 const uint EMPTY_BRICK = ~0u;
+
+bool is_brick(uint index) {
+    return index < brick_counts.x * brick_counts.y * brick_counts.z;
+}
+
+ivec3 brick_at(uint index) {
+    uint row = index / brick_counts.x;
+    return ivec3(index % brick_counts.x, row % brick_counts.y, row / brick_counts.y);
+}

@@ -172,3 +172,6 @@ class MapCamera:
         across, along = ((box.low[axis] + box.high[axis]) / 2 for axis in axes)
         zoom = min(side / max(box.size[axis], 1) for side, axis in zip(size, axes, strict=True))
         return cls((across, along), zoom, plane)
+
+
+AnyCamera = Camera | MapCamera

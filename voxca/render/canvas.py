@@ -1,7 +1,13 @@
 """The picture between being drawn and being shown: its samples, and their mean."""
 
-import moderngl
+import math
 
+import moderngl
+import psutil
+
+from voxca.compute.gl import check_allocation
+from voxca.core.errors import VoxcaError, in_bytes
+from voxca.core.grid import size_text
 from voxca.render.camera import Resolution
 from voxca.render.programs import Pixels, release_framebuffer, screen
 
@@ -9,11 +15,29 @@ Viewport = tuple[int, int, int, int]
 """Left, bottom, width and height, in a framebuffer's pixels."""
 
 
+_PIXEL_BYTES = 56
+"""At the most: a sample and its depth, a rasteriser's faces, the sum, and the copies that are read back."""
+
+
+def _check_fits(ctx: moderngl.Context, resolution: Resolution) -> None:
+    needed, available = _PIXEL_BYTES * math.prod(resolution), psutil.virtual_memory().available
+    if max(resolution) > (limit := ctx.info["GL_MAX_TEXTURE_SIZE"]):
+        cause = f"passes this GPU's limit of {limit} a side"
+    elif needed > available:
+        cause = f"needs {in_bytes(needed)}, and there is {in_bytes(available)}"
+    else:
+        return
+    raise VoxcaError(f"a {size_text(resolution)} picture {cause}; choose a smaller resolution")
+
+
 class Canvas:
     def __init__(self, ctx: moderngl.Context, resolution: Resolution) -> None:
+        _check_fits(ctx, resolution)
         self._ctx = ctx
+        ctx.clear_errors()
         self.pixels = Pixels(ctx, resolution)
         """The latest sample. Its colours are multiplied by their alpha."""
+        check_allocation(ctx, self.pixels, _PIXEL_BYTES * math.prod(resolution))
         self.samples = 0
         self._sum: moderngl.Framebuffer | None = None
 

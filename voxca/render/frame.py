@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from voxca.render.camera import Camera, MapCamera, Resolution
+from voxca.render.camera import AnyCamera, Camera, MapCamera, Resolution
 from voxca.render.programs import Define
 from voxca.render.scenery import Scenery
 from voxca.render.settings import Settings
@@ -23,7 +23,7 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 @dataclass(frozen=True)
 class Frame:
     scenery: Scenery
-    camera: Camera | MapCamera
+    camera: AnyCamera
     settings: Settings
     size: Resolution
     """Of the picture as it is shown. The camera's pixels are these."""

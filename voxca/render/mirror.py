@@ -8,7 +8,7 @@ import numpy as np
 
 from voxca.compute.context import is_hardware
 from voxca.compute.gl import GlVolume, byte_texture
-from voxca.compute.volume import Volume
+from voxca.compute.volume import HostVolume, Volume
 from voxca.core.grid import Array, Size
 
 _BRIDGED = 2
@@ -68,7 +68,7 @@ class Mirror:
             return self._hardware or bool(volume.changed_since(seen).any())
         changed = volume.changed_since(seen)
         if changed.mean() > 0.3:
-            self.texture.write(volume.read())
+            self.texture.write(volume.array if isinstance(volume, HostVolume) else volume.read())
         else:
             for runs in changed_runs(volume, changed):
                 runs.upload(self.texture, runs.cells, volume.size)

@@ -84,6 +84,7 @@ class Pixels:
 
     def __init__(self, ctx: moderngl.Context, size: Resolution, dtype: str = "f1") -> None:
         self._ctx, self.size = ctx, size
+        spare_framebuffer(ctx).use()
         self.colour = ctx.texture(size, 4, dtype=dtype)
         self.colour.repeat_x = self.colour.repeat_y = False
         self.depth = ctx.texture(size, 1, dtype="f4")

@@ -9,11 +9,10 @@ import moderngl
 import numpy as np
 
 from voxca.compute import context
-from voxca.compute.gl import check_allocation
 from voxca.compute.view import View
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import Array, Box, size_text
-from voxca.render.camera import Camera, MapCamera, Pixel, Resolution
+from voxca.core.grid import Array, Box
+from voxca.render.camera import AnyCamera, Camera, MapCamera, Pixel, Resolution
 from voxca.render.canvas import Canvas, Viewport
 from voxca.render.frame import Frame
 from voxca.render.highlight import draw_highlight
@@ -66,23 +65,27 @@ class Stage:
         if settings.renderer != self._settings.renderer:
             renderer = renderer_type(settings.renderer)(self._ctx)
             self._renderer.release()
-            self._renderer = renderer
+            self._renderer, self._pacing = renderer, Pacing(context.is_hardware(self._ctx))
         self._settings = settings
         self._scenery.update(view, solid=settings.renderer != FLAT)
         self._renderer.update(view, self._scenery, settings)
 
     def draw(
         self,
-        camera: Camera | MapCamera,
+        camera: AnyCamera,
         settings: Settings,
         framebuffer: moderngl.Framebuffer,
         viewport: Viewport,
         moving: bool = False,
     ) -> None:
         """Fills a viewport, and leaves `framebuffer` in use. While `moving`, a slow picture is coarser."""
-        size, still_for = viewport[2:], time.perf_counter() - self._changed_at
-        if min(size) < 1:
-            return
+        if min(viewport[2:]) > 0:
+            self.render(camera, settings, viewport[2:], moving)
+            self._show(camera, settings, framebuffer, viewport)
+
+    def render(self, camera: AnyCamera, settings: Settings, size: Resolution, moving: bool = False) -> None:
+        """The costly half of `draw`: brings the stage's own texture up to date, or else refines it."""
+        still_for = time.perf_counter() - self._changed_at
         wanted = (camera, replace(settings, highlight=None, highlight_colour=""), size, self._scenery.version)
         if self._canvas is None or self._renderer.busy or wanted != self._drawn:
             coarse = (moving or self._renderer.busy) and settings.renderer != FLAT
@@ -96,11 +99,8 @@ class Stage:
                 self._timed_sample(camera, settings, size)
         elif (still_for > SETTLE or not moving) and self._refines(settings, size):
             self._sample(camera, settings, size)
-        self._show(camera, settings, framebuffer, viewport)
 
-    def picture(
-        self, camera: Camera | MapCamera, settings: Settings, size: Resolution, samples: int = 1
-    ) -> Array:
+    def picture(self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int = 1) -> Array:
         """uint8 [height, width, 3], top row first, or with `transparent`, RGBA. It waits for meshes."""
         with self._offscreen(camera, settings, size, samples):
             framebuffer = self._ctx.simple_framebuffer(size)
@@ -116,7 +116,7 @@ class Stage:
             distances = np.frombuffer(canvas.pixels.depth.read(), np.float32).reshape(size[::-1])[::-1]
         return np.where(distances < 1e20, distances, np.float32("inf"))
 
-    def pick(self, camera: Camera | MapCamera, pixel: Pixel, size: Resolution) -> Pick | None:
+    def pick(self, camera: AnyCamera, pixel: Pixel, size: Resolution) -> Pick | None:
         """The cell or the ground under a pixel, or None for the sky."""
         if isinstance(camera, MapCamera):
             return Pick(camera.cell(pixel, size), (0, 0, 0))
@@ -155,18 +155,10 @@ class Stage:
     def _start(self, resolution: Resolution) -> None:
         if self._canvas is None or self.resolution != resolution:
             self._drop_canvas()
-            if max(resolution) > (limit := self._ctx.info["GL_MAX_TEXTURE_SIZE"]):
-                raise VoxcaError(
-                    f"a {size_text(resolution)} picture passes this GPU's limit of {limit} a side; "
-                    "choose a smaller resolution"
-                )
-            self._ctx.clear_errors()
-            canvas = Canvas(self._ctx, resolution)
-            check_allocation(self._ctx, canvas, 8 * resolution[0] * resolution[1])
-            self._canvas = canvas
+            self._canvas = Canvas(self._ctx, resolution)
         self._canvas.samples = 0
 
-    def _sample(self, camera: Camera | MapCamera, settings: Settings, size: Resolution) -> None:
+    def _sample(self, camera: AnyCamera, settings: Settings, size: Resolution) -> None:
         canvas = self._canvas
         assert canvas is not None
         renderer = Raymarch(self._ctx) if self.message else self._renderer
@@ -175,7 +167,7 @@ class Stage:
         renderer.draw(frame, canvas.pixels)
         canvas.after_sample()
 
-    def _timed_sample(self, camera: Camera | MapCamera, settings: Settings, size: Resolution) -> None:
+    def _timed_sample(self, camera: AnyCamera, settings: Settings, size: Resolution) -> None:
         if not self._pacing.wants_timing(size):
             self._sample(camera, settings, size)
             return
@@ -187,7 +179,7 @@ class Stage:
 
     def _show(
         self,
-        camera: Camera | MapCamera,
+        camera: AnyCamera,
         settings: Settings,
         framebuffer: moderngl.Framebuffer,
         viewport: Viewport,
@@ -205,7 +197,6 @@ class Stage:
     @contextmanager
     def _framebuffer_kept(self) -> Iterator[None]:
         previous = context.current().fbo
-        spare_framebuffer(self._ctx).use()
         try:
             yield
         finally:
@@ -214,7 +205,7 @@ class Stage:
 
     @contextmanager
     def _offscreen(
-        self, camera: Camera | MapCamera, settings: Settings, size: Resolution, samples: int
+        self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int
     ) -> Iterator[Canvas]:
         if self.message:
             raise VoxcaError(self.message)
