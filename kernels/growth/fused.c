@@ -1,4 +1,4 @@
-// A pass as straight-line code, a group a brick. With WHOLE it also writes types and flags.
+// A pass as straight-line code. With WHOLE it also writes types and flags.
 #include "growth/pages.h"
 #include "growth/sums.h"
 #include "growth/results.h"
@@ -26,19 +26,17 @@
     } }
 
 void run(PARAMS) {
-    ivec2 job = jobs[group_index];
+    ivec2 job = jobs[group_index / (SLABS / SPAN)];
     ivec3 place = brick_place(ARGS, job.x);
+    int slab = group_index % (SLABS / SPAN) * SPAN;
+    int x = local_id.x, y = local_id.y, z = 4 * slab + local_id.z * SPAN;
     // Channels that are zero here need not be compared, and zeros need not be written over zeros.
-    uint own = table[2 * job.x + side].y;
-    uvec2 before = table[2 * job.x + (side ^ 1)];
+    uint own = held_in(ARGS, ENTRY(job.x, side, z / 4));
+    uvec2 before = ENTRY(job.x, side ^ 1, z / 4);
     uint stale = WHOLE != 0 && before.x == uint(job.y) ? before.y : 0xFFFFFFFFu;
-    begin_pass(ARGS, job, place, WHOLE == 0);
+    begin_pass(ARGS, job, place, slab, WHOLE == 0);
     uint present = present_channels, held = 0u, changed = 0u;
     int source = around[13], target = page_start(job.y, channels);
-    int x = local_id.x, y = local_id.y;
-    for (int slab = 0; slab < BRICK; slab += 4 * SPAN) {
-        int z = slab + local_id.z * SPAN;
 #include "growth/sums"
-    }
-    if (WHOLE != 0) finish_brick(ARGS, job, place, held, changed, 1);
+    if (WHOLE != 0) finish_slabs(ARGS, job, place, slab, held, changed, 1);
 }

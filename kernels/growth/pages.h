@@ -1,21 +1,18 @@
 // How a work group finds the pages of its brick and of the 26 around it.
 //
-// A pool is four buffers: channel c is plane c / 4 of a page in buffer c % 4. A plane is
-// [z][y][x / 4] words of four cells. A group of 4 x 16 x 4 invocations covers four layers at a time.
+// A pool is four buffers: channel c is plane c / 4 of a page in buffer c % 4. A plane is [z][y][x / 4]
+// words of four cells. A brick is four slabs of four layers, and a group takes SPAN slabs.
 #pragma group 4 16 4
 #pragma readonly uint old0 old1 old2 old3
 #pragma buffer uint new0 new1 new2 new3
-// For each brick and each side: its page, and a mask of its non-zero channels. A step reads one side
-// and writes the other, so a brick can leave the shared page while its neighbours still read that.
-#pragma buffer uvec2 table
-#pragma scalar int side
-// The brick to work on, and the page to write.
-#pragma readonly ivec2 jobs
-#pragma scalar ivec3 size
-#pragma scalar int channels
+#pragma scalar ivec3 size reach
+#pragma scalar int channels side
+// The background's non-zero channels.
+#pragma scalar uint background_held
 #pragma shared int around[27]
 #pragma shared uint tally[3]
 
+#include "growth/table.h"
 #include "growth/planes.h"
 
 // What the group has found: channels non-zero nearby, and in its result; directions in reach of a change.
@@ -40,15 +37,21 @@ int neighbour(PARAMS, ivec3 place, int direction) {
     return (at.z * counts.y + at.y) * counts.x + at.x;
 }
 
-void look_around(PARAMS, ivec3 place, int table_side) {
+uint held_in(PARAMS, uvec2 entry) {
+    return entry.x == uint(BACKGROUND) ? background_held : entry.y;
+}
+
+void look_around(PARAMS, ivec3 place, int slab, int table_side) {
     if (thread < 3) tally[thread] = 0u;
     sync_group();
-    if (thread < 27) {
-        int brick = neighbour(ARGS, place, thread);
+    if (thread < 27 * SLABS) {
+        int direction = thread / SLABS, brick = neighbour(ARGS, place, direction);
         uvec2 entry = uvec2(uint(OUTSIDE), 0u);
-        if (brick >= 0) entry = table[2 * brick + table_side];
-        around[thread] = page_start(int(entry.x), channels);
-        if (entry.y != 0u) atomicOr(PRESENT, entry.y);
+        if (brick >= 0) entry = ENTRY(brick, table_side, thread % SLABS);
+        if (thread % SLABS == 0) around[direction] = page_start(int(entry.x), channels);
+        int ahead = 4 * ((direction / 9 - 1) * SLABS + thread % SLABS - slab);
+        uint held = held_in(ARGS, entry);
+        if (held != 0u && ahead + 3 >= -reach.z && ahead < 4 * SPAN + reach.z) atomicOr(PRESENT, held);
     }
     sync_group();
 }

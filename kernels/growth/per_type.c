@@ -15,7 +15,7 @@ uint straddle(uint first, uint second, int shift) {
 void run(PARAMS) {
     ivec2 job = jobs[first_job + group_id.x];
     ivec3 place = brick_place(ARGS, job.x);
-    begin_pass(ARGS, job, place, group_id.z == 0);
+    begin_pass(ARGS, job, place, group_id.z % SLABS, group_id.z < SLABS);
     uint present = present_channels;
     int written = global_id.z / BRICK;
     ivec3 here = ivec3(4 * local_id.x, local_id.y, global_id.z % BRICK);

@@ -1,11 +1,10 @@
 // What follows from a brick's new cells: their types, its table entry, and the bricks to wake.
 #pragma volume types
-#pragma scalar ivec3 reach
 // A byte for each channel.
 #pragma scalar uvec4 background
-// A count that runs on from step to step; a list of bricks; then the step that last listed each brick.
-#pragma buffer uint woken
-#pragma scalar uint step_number woken_before
+// 0 if no report is wanted.
+#pragma scalar uint report_number
+#include "growth/report.h"
 
 #define HIGH_BITS 0x80808080u
 
@@ -38,20 +37,18 @@ uint directions_in_reach(PARAMS, uint difference, int z) {
     return along_x * along_y * along_z;
 }
 
-void finish_brick(PARAMS, ivec2 job, ivec3 place, uint held, uint changed, int after_step) {
+void finish_slabs(PARAMS, ivec2 job, ivec3 place, int slab, uint held, uint changed, int after_step) {
     // A brick that has just left the shared page must be written on both sides before it can sleep.
     if (around[13] != page_start(job.y, channels) && after_step != 0) changed |= 1u << 13;
     if ((held & ~HELD) != 0u) atomicOr(HELD, held);
     if ((changed & ~CHANGED) != 0u) atomicOr(CHANGED, changed);
     sync_group();
-    if (thread == 0) {
-        table[2 * job.x + (side ^ after_step)] = uvec2(uint(job.y), HELD);
-        if (CHANGED != 0u || after_step == 0) touch_brick(types, place.x * BRICK, place.y * BRICK, place.z * BRICK);
-    }
-    if (thread < 27 && (CHANGED >> thread & 1u) != 0u) {
+    if (thread < SPAN) ENTRY(job.x, side ^ after_step, slab + thread) = uvec2(uint(job.y), HELD);
+    if (thread == 0 && (CHANGED != 0u || after_step == 0))
+        touch_brick(types, place.x * BRICK, place.y * BRICK, place.z * BRICK);
+    if (report_number != 0u && thread < 27 && (CHANGED >> thread & 1u) != 0u) {
         int brick = neighbour(ARGS, place, thread);
         int listed = 1 + brick_counts.x * brick_counts.y * brick_counts.z + brick;
-        if (brick >= 0 && woken[listed] != step_number && atomicExchange(woken[listed], step_number) != step_number)
-            woken[1u + atomicAdd(woken[0], 1u) - woken_before] = uint(brick);
+        if (brick >= 0 && atomicExchange(report[listed], report_number) != report_number) list_brick(ARGS, brick);
     }
 }

@@ -22,10 +22,10 @@ vec4 by_chance(vec4 cells, vec4 luck, int low, int high) {
 }
 
 // Begins a pass that another kernel will finish. Until then, any channel may be non-zero.
-void begin_pass(PARAMS, ivec2 job, ivec3 place, bool first_group) {
-    look_around(ARGS, place, side ^ later_pass);
-    if (later_pass == 0 && first_group && thread == 0)
-        table[2 * job.x + (side ^ 1)] = uvec2(uint(job.y), uint(VARIED - 1));
+void begin_pass(PARAMS, ivec2 job, ivec3 place, int slab, bool maps) {
+    look_around(ARGS, place, slab, side ^ later_pass);
+    if (later_pass == 0 && maps && thread < SPAN)
+        ENTRY(job.x, side ^ 1, slab + thread) = uvec2(uint(job.y), uint(VARIED - 1));
 }
 
 #define present_channels (later_pass != 0 ? uint(VARIED - 1) : PRESENT)

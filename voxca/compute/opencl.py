@@ -1,7 +1,9 @@
 """The `opencl` back end, for macOS and for machines with no OpenGL 4.3."""
 
 import math
+import struct
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,15 +19,14 @@ from voxca.core.resources import device_source
 
 INSTALL_HINT = "install your GPU's driver, or on Debian and Ubuntu: apt install pocl-opencl-icd"
 
-_NUMBERS = {"i": np.int32, "u": np.uint32, "f": np.float32, "v": np.float32}
 
-
-def _scalar(type_: str, value: Any) -> Any:
-    """`uint`, `ivec3` and the like, by their first letter. A vector of three takes the room of four."""
-    number = _NUMBERS[type_[0]]
-    if type_[-1] in "234":
-        return np.array((*value, 0) if type_[-1] == "3" else value, number)
-    return number(value)
+def _packer(type_: str) -> Callable[[Any], bytes]:
+    """For `uint`, `ivec3` and the like. A vector of three takes the room of four."""
+    number = {"i": "i", "u": "I", "f": "f", "v": "f"}[type_[0]]
+    if type_[-1] not in "234":
+        return struct.Struct(number).pack
+    pack = struct.Struct(type_[-1] + number + "4x" * (type_[-1] == "3")).pack
+    return lambda vector: pack(*vector)
 
 
 class ClBuffer(Buffer):
@@ -85,6 +86,8 @@ class ClKernel(Kernel):
         super().__init__(source)
         self._queue = queue
         self._passed = [argument for argument in source.arguments if argument.kind != "shared"]
+        self._packers = [_packer(each.type) if each.kind == "scalar" else None for each in self._passed]
+        self._packers += [None, None, _packer("ivec3"), _packer("uint")] * len(source.volumes)
         self._kernel: cl.Kernel | None = None
 
     def _text(self) -> str:
@@ -123,18 +126,14 @@ class ClKernel(Kernel):
                 warnings.simplefilter("ignore", cl.CompilerWarning)
                 self._kernel = cl.Kernel(cl.Program(self._queue.context, self._text()).build(), "entry")
         values = [
-            _scalar(type_, arguments[name]) if kind == "scalar" else arguments[name].handle
-            for kind, type_, name, _ in self._passed
+            arguments[name] if kind == "scalar" else arguments[name].handle
+            for kind, _, name, _ in self._passed
         ]
         for name in self.source.volumes:
             volume = arguments[name]
-            values += [volume.cells.handle, volume.stamps.handle]
-            values += [_scalar("ivec3", volume.size), np.uint32(volume.version)]
-        if fresh:  # left to guess, pyopencl takes over 10 us for each scalar
-            self._kernel.set_scalar_arg_dtypes(
-                [None if isinstance(value, cl.Buffer) else f"V{value.nbytes}" for value in values]
-            )
-        self._kernel.set_args(*values)
+            values += [volume.cells.handle, volume.stamps.handle, volume.size, volume.version]
+        for index, (value, packer) in enumerate(zip(values, self._packers, strict=True)):
+            self._kernel.set_arg(index, value if packer is None else packer(value))
         threads = tuple(count * side for count, side in zip(groups, self.source.group, strict=True))
         cl.enqueue_nd_range_kernel(self._queue, self._kernel, threads, self.source.group)
 

@@ -184,8 +184,9 @@ def _show(
     for rival in range(1, visible if channel == WINNER else 0):
         cells = page[rival]
         for i in range(CELLS):
-            shown[i] = np.uint8(rival) if cells[i] > heaviest[i] else shown[i]
-            heaviest[i] = max(heaviest[i], cells[i])
+            wins = np.uint8(-np.int64(cells[i] > heaviest[i]))  # a mask, as a branch would not vectorise
+            shown[i] ^= (shown[i] ^ np.uint8(rival)) & wins
+            heaviest[i] ^= (heaviest[i] ^ cells[i]) & wins
     width = size[0] - origin[0]
     for z in range(min(BRICK, size[2] - origin[2])):
         for y in range(min(BRICK, size[1] - origin[1])):

@@ -18,8 +18,8 @@ Use = tuple[Tap, int]
 """A tap, and the layer whose sum it feeds."""
 
 
-def emit(each: Pass, visible: int, whole: bool) -> tuple[dict[str, str], dict[str, int]]:
-    """The generated include and the constants of fused.c. With `whole` it also finishes the generation."""
+def emit(each: Pass) -> tuple[int, str]:
+    """The span, and the code that fused.c includes."""
     channels = len(each.bias)
     span = 4 if channels <= 4 and len(each.taps) <= 128 else 1  # more would run out of registers
     sums = [(channel, layer) for layer in range(span) for channel in range(channels)]
@@ -31,7 +31,7 @@ def emit(each: Pass, visible: int, whole: bool) -> tuple[dict[str, str], dict[st
         for channel in range(channels):
             lines.append(f"PUT({channel}, old{channel % 4}, new{channel % 4}, sum{channel}_{layer})")
         lines.append("END_WORD")
-    return {"growth/sums": "\n".join(lines)}, {"SPAN": span, "VISIBLE": visible, "WHOLE": whole}
+    return span, "\n".join(lines)
 
 
 def _read_channel(read: int, taps: list[Tap], span: int) -> Iterator[str]:

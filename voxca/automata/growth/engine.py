@@ -12,10 +12,10 @@ from voxca.compute.volume import Volume
 from voxca.core.grid import BRICK, Array, Size, size_text
 
 CELLS = BRICK**3
-OUTSIDE = 0
-"""The page of zeros that is read beyond the edge of the world."""
-BACKGROUND = 1
+BACKGROUND = 0
 """The page shared by every brick that holds nothing but the background."""
+OUTSIDE = 1
+"""The page of zeros that is read beyond the edge of the world."""
 SHARED_PAGES = 2
 WINNER = -1
 """In place of a channel: show each cell's type."""

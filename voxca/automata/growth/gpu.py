@@ -16,13 +16,18 @@ SHARDS = 4
 """Buffers in a pool, so that it can pass the limit on one. Channel c is plane c // 4 of shard c % 4."""
 VARIED = 1 << MAX_CHANNELS
 """In a table entry's mask of non-zero channels: the brick differs from the background."""
+SLABS = BRICK // 4
 _CONSTANTS = {
+    "BACKGROUND": BACKGROUND,
     "OUTSIDE": OUTSIDE,
+    "SLABS": SLABS,
     "VARIED": VARIED,
     "WINNER": WINNER,
     "LUCK_ROW": LUCK_ROW,
     "LUCK_LEVELS": LUCK_LEVELS,
 }
+_COAST = 16
+"""While every brick is awake, ask which still are only once in this many steps."""
 
 Pool = list[Buffer]
 
@@ -41,23 +46,25 @@ class GpuEngine(Engine):
         self._count = math.prod(self.types.bricks)
         self._pools = [[self.device.buffer(0) for _ in range(SHARDS)] for _ in range(self.pool_count)]
         """In the order of a generation's passes: the state, what lies between, the next state."""
-        self._table = self.device.buffer(16 * self._count)
+        self._table = self.device.buffer(2 * SLABS * 8 * self._count)
         self._jobs = self.device.buffer(8 * self._count)
-        self._woken = self.device.buffer(4 + 8 * self._count)
+        self._report = self.device.buffer(4 + 8 * self._count)
         self._tap_tables: list[Buffer] = []
         self._side = 0
         self._steps = 0
-        self._woken_before = 0
+        self._reported = 0
+        self._coast_until = 0
         self._queued: Array | None = None
-        self._background = (0, 0, 0, 0)
-        self._move, self._per_type, self._finish = map(self._kernel, ("move", "per_type", "finish"))
+        self._move, self._drop = self._kernel("move"), self._kernel("drop")
+        self._per_type, self._finish = self._kernel("per_type", SPAN=1), self._kernel("finish", SPAN=1)
 
     def set_passes(self, passes: tuple[Pass, ...]) -> None:
         for buffer in self._tap_tables:
             buffer.release()
         self._tap_tables = [self.device.upload(_tap_table(each)) for each in passes]
         self._passes, self._reach = passes, reach(passes)
-        self._fused: list[Kernel] = []
+        self._fused: dict[int, tuple[Kernel, int]] = {}
+        """For each pass: its kernel, and the groups in a brick."""
 
     def most_pages(self) -> int:
         return min(super().most_pages(), self.device.max_buffer // (self._planes * CELLS))
@@ -73,8 +80,8 @@ class GpuEngine(Engine):
         cells = np.repeat(values, CELLS)
         for pool in (self._pools[0], self._pools[-1]):
             self._transfer(np.array([BACKGROUND]), pool, cells)
-        self._shared_entry = (BACKGROUND, sum(1 << int(channel) for channel in np.flatnonzero(values)))
-        self._table.write(np.tile(np.array(self._shared_entry, np.uint32), 2 * self._count))
+        self._table.clear()
+        self._background_held = sum(1 << int(channel) for channel in np.flatnonzero(values))
         self._background = tuple(np.pad(values, (0, MAX_CHANNELS - self.channels)).view("<u4").tolist())
 
     def write(self, bricks: Array, pages: Array, cells: Array) -> None:
@@ -86,60 +93,67 @@ class GpuEngine(Engine):
 
     def show(self, bricks: Array, pages: Array, volume: Volume, channel: int) -> None:
         self._queue(bricks, pages)
-        arguments = self._arguments(self._pools[-1], self._pools[0])
-        self._finish(len(bricks), **arguments | {"types": volume}, shown=channel, stepped=0)
+        arguments = self._arguments(self._pools[-1], self._pools[0]) | {"types": volume}
+        self._finish(SLABS * len(bricks), **arguments, shown=channel, stepped=0, report_number=0)
 
     def step(self, bricks: Array, pages: Array, fused: bool) -> Array:
         if pages is not self._queued:
             self._queue(bricks, pages)
         self._steps += 1
-        whole = fused and len(self._passes) == 1
-        if fused and not self._fused:
-            self._fused = [self._kernel("fused", *emitter.emit(p, self.visible, whole)) for p in self._passes]
-        for number, taps in enumerate(self._tap_tables):
-            arguments = self._arguments(*self._pools[number : number + 2]) | {"later_pass": int(number > 0)}
-            if fused:
-                self._fused[number](len(bricks), **arguments)
-                continue
-            for first in range(0, len(bricks), MAX_GROUPS):
-                groups = (min(len(bricks) - first, MAX_GROUPS), 1, BRICK // 4 * self.channels)
-                self._per_type(groups, **arguments, taps=taps, first_job=first)
-        if not whole:
+        coasting = len(bricks) == self._count and self._steps < self._coast_until
+        report_number = 0 if coasting else self._steps % (2**32 - 1) + 1
+        for number in range(len(self._passes)):
+            arguments = self._arguments(*self._pools[number : number + 2])
+            arguments |= {"later_pass": int(number > 0), "report_number": report_number}
+            (self._run_fused if fused else self._run_per_type)(number, len(bricks), arguments)
+        if not fused or len(self._passes) > 1:
+            arguments = self._arguments(self._pools[0], self._pools[-1])
             self._finish(
-                len(bricks), **self._arguments(self._pools[0], self._pools[-1]), shown=WINNER, stepped=1
+                SLABS * len(bricks), **arguments, shown=WINNER, stepped=1, report_number=report_number
             )
         self._pools[0], self._pools[-1] = self._pools[-1], self._pools[0]
         self._side ^= 1
-        return self._read_woken(bricks)
+        if coasting:
+            return bricks
+        woken = self._read_report(27 * len(bricks))
+        if len(woken) == len(bricks) == self._count:
+            self._coast_until = self._steps + _COAST
+            return bricks
+        return np.sort(woken)
 
-    def _read_woken(self, stepped: Array) -> Array:
-        """A step's one read from the device: a count and a list of bricks."""
-        everything = len(stepped) == self._count
-        woken = self._woken.read(np.uint32, 1 if everything else 1 + min(27 * len(stepped), self._count))
-        count, self._woken_before = (int(woken[0]) - self._woken_before) % 2**32, int(woken[0])
-        if everything:
-            if count == self._count:
-                return stepped
-            woken = self._woken.read(np.uint32, 1 + count)
-        return np.sort(woken[1 : 1 + count].view(np.int32))
+    def _run_fused(self, number: int, count: int, arguments: dict[str, Any]) -> None:
+        each = self._passes[number]
+        if number not in self._fused:
+            span, sums = emitter.emit(each)
+            constants = {"SPAN": span, "VISIBLE": self.visible, "WHOLE": len(self._passes) == 1}
+            self._fused[number] = self._kernel("fused", {"growth/sums": sums}, **constants), SLABS // span
+        kernel, groups = self._fused[number]
+        kernel(groups * count, **arguments)
+
+    def _run_per_type(self, number: int, count: int, arguments: dict[str, Any]) -> None:
+        for first in range(0, count, MAX_GROUPS):
+            groups = (min(count - first, MAX_GROUPS), 1, SLABS * self.channels)
+            self._per_type(groups, **arguments, taps=self._tap_tables[number], first_job=first)
 
     def drop_blank(self, bricks: Array) -> Array:
-        if len(bricks):
-            table = self._table.read(np.uint32).reshape(-1, 2, 2)
-            bricks = bricks[table[bricks, self._side, 1] & VARIED == 0]
-            if len(bricks):
-                table[bricks] = self._shared_entry
-                self._table.write(table)
-        return bricks
+        self._queue(bricks, bricks)
+        arguments = self._arguments(*self._pools[:2])
+        self._drop(ceil_div(len(bricks), 64), **arguments, job_count=len(bricks))
+        return self._read_report(len(bricks))
+
+    def _read_report(self, most: int) -> Array:
+        report = self._report.read(np.uint32, 1 + min(most, self._count))
+        count, self._reported = (int(report[0]) - self._reported) % 2**32, int(report[0])
+        return report[1 : 1 + count].view(np.int32)
 
     def release(self) -> None:
         pools = [buffer for pool in self._pools for buffer in pool]
-        for buffer in (*pools, *self._tap_tables, self._table, self._jobs, self._woken):
+        for buffer in (*pools, *self._tap_tables, self._table, self._jobs, self._report):
             buffer.release()
         self.types.release()
 
-    def _kernel(self, name: str, generated: dict[str, str] | None = None, defines: Any = ()) -> Kernel:
-        return self.device.kernel(f"growth/{name}.c", generated, **_CONSTANTS, **dict(defines))
+    def _kernel(self, name: str, generated: dict[str, str] | None = None, **constants: int) -> Kernel:
+        return self.device.kernel(f"growth/{name}.c", generated, **_CONSTANTS, **constants)
 
     def _queue(self, bricks: Array, pages: Array) -> None:
         jobs = np.empty((len(bricks), 2), np.int32)
@@ -154,7 +168,7 @@ class GpuEngine(Engine):
             ),
             "table": self._table,
             "jobs": self._jobs,
-            "woken": self._woken,
+            "report": self._report,
             "types": self.types,
             "size": self.size,
             "reach": self._reach,
@@ -163,8 +177,8 @@ class GpuEngine(Engine):
             "background": self._background,
             "seed": self.seed,
             "side": self._side,
-            "step_number": self._steps % 2**32,
-            "woken_before": self._woken_before,
+            "background_held": self._background_held,
+            "reported_before": self._reported,
         }
 
     def _transfer(self, pages: Array, pool: Pool, cells: Array | None = None) -> Array:
