@@ -12,7 +12,7 @@ uniform ivec3 stroke_high;
 uniform float stroke_radius;
 uniform vec3 tint;
 in vec2 place;
-out vec4 colour;
+out vec4 colour;  // multiplied by its alpha
 
 // The twin of `Stroke.cells`.
 bool in_stroke(ivec3 cell) {
@@ -35,7 +35,7 @@ void main() {
     int neighbours = int(covers(pixel + ivec2(1, 0))) + int(covers(pixel - ivec2(1, 0)))
                    + int(covers(pixel + ivec2(0, 1))) + int(covers(pixel - ivec2(0, 1)));
     // A light rim inside a dark one shows on any background.
-    if (covers(pixel)) colour = neighbours < 4 ? vec4(1.0, 1.0, 1.0, 0.9) : vec4(tint, 0.3);
+    if (covers(pixel)) colour = neighbours < 4 ? vec4(0.9) : 0.3 * vec4(tint, 1.0);
     else colour = vec4(0.0, 0.0, 0.0, neighbours > 0 ? 0.45 : 0.0);
 }
 
@@ -54,9 +54,10 @@ void main() {
     float pixel_width = 2.0 * length(lens[1]) / float(resolution.y) * hit.distance;
     float to_edge = least(min(within, 1.0 - within) + abs(normal));
     float edge = 1.0 - smoothstep(0.0, min(1.2 * pixel_width, 0.25), to_edge);
+    edge *= 1.0 - smoothstep(0.1, 0.25, pixel_width);  // the edges of small cells would shimmer
     bool hidden = hit.distance > texture(depths, place).r + 0.5;
     vec3 face = mix(tint, vec3(1.0), 0.25) * (0.85 + dot(normal, vec3(0.08, 0.15, 0.0)));
-    colour = vec4(mix(face, vec3(1.0), 0.7 * edge), (0.5 + 0.4 * edge) * (hidden ? 0.3 : 1.0));
+    colour = vec4(mix(face, vec3(1.0), 0.7 * edge), 1.0) * (0.65 + 0.3 * edge) * (hidden ? 0.3 : 1.0);
 }
 
 #endif

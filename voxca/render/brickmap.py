@@ -145,9 +145,9 @@ class HostBrickmap(Brickmap):
     def _rebuild(self, seen: int) -> None:
         volume = self._types.volume
         for runs in changed_runs(volume, volume.changed_since(seen)):
-            used = runs.cells.any(axis=(1, 2, 3))
+            used = np.flatnonzero(runs.cells.any(axis=(1, 2, 3)))
             solid = np.pad(runs.cells[used] != 0, [(0, 0), *((0, BRICK - n) for n in runs.cells.shape[1:])])
-            masks = np.zeros((len(used), 4, 4, 4, 2), np.uint32)
+            masks = np.zeros((len(runs.bricks), 4, 4, 4, 2), np.uint32)
             masks[used] = _masks_of(solid)
             counts = np.bitwise_count(masks).sum(axis=-1, dtype=np.int32)
             runs.upload(self._levels["block_masks"], masks, self._blocks)
@@ -177,8 +177,8 @@ def _masks_of(solid: Array) -> Array:
 
 def _extents_of(solid: Array) -> Array:
     """Of bricks that are not empty."""
-    plan = solid.any(axis=1)
-    layers = np.stack([plan.any(axis=1), plan.any(axis=2), solid.any(axis=(2, 3))], axis=1)
+    plan = solid.max(axis=1)
+    layers = np.stack([plan.max(axis=1), plan.max(axis=2), solid.max(axis=(2, 3))], axis=1)
     ends = np.stack([layers.argmax(axis=2), BRICK - 1 - layers[..., ::-1].argmax(axis=2)], axis=1)
     return (ends << _EXTENT_SHIFTS).sum(axis=(1, 2))
 

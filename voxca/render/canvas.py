@@ -9,7 +9,7 @@ from voxca.compute.gl import check_allocation
 from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.grid import size_text
 from voxca.render.camera import Resolution
-from voxca.render.programs import Pixels, release_framebuffer, screen
+from voxca.render.programs import Pixels, blending, release_framebuffer, screen
 
 Viewport = tuple[int, int, int, int]
 """Left, bottom, width and height, in a framebuffer's pixels."""
@@ -67,7 +67,5 @@ class Canvas:
     def _add(self) -> None:
         assert self._sum is not None
         self._sum.use()
-        self._ctx.enable_only(moderngl.BLEND)
-        self._ctx.blend_func = moderngl.ADDITIVE_BLENDING
-        screen(self._ctx, "stage/copy.frag").run({"picture": self.pixels.colour, "gain": 1.0})
-        self._ctx.blend_func = moderngl.DEFAULT_BLENDING
+        with blending(self._ctx, moderngl.ONE, moderngl.ONE):
+            screen(self._ctx, "stage/copy.frag").run({"picture": self.pixels.colour, "gain": 1.0})

@@ -8,7 +8,7 @@ from voxca.core.look import rgb
 from voxca.render.camera import MapCamera, corners, vector
 from voxca.render.canvas import Viewport
 from voxca.render.frame import Frame
-from voxca.render.programs import screen
+from voxca.render.programs import blending, screen
 
 
 def draw_highlight(frame: Frame, depth: moderngl.Texture, viewport: Viewport) -> None:
@@ -33,17 +33,10 @@ def draw_highlight(frame: Frame, depth: moderngl.Texture, viewport: Viewport) ->
         "stroke_radius": 1e6 if stroke.shape == "box" else 0 if stroke.shape == "fill" else stroke.radius,
         "tint": tuple(np.divide(rgb(frame.settings.highlight_colour), 255)),
     }
-    ctx.enable_only(moderngl.BLEND)
-    ctx.blend_func = (
-        moderngl.SRC_ALPHA,
-        moderngl.ONE_MINUS_SRC_ALPHA,
-        moderngl.ONE,
-        moderngl.ONE_MINUS_SRC_ALPHA,
-    )
     ctx.scissor = _covered(frame, box, viewport)
-    screen(ctx, "stage/highlight.frag", MAP=flat).run(frame.uniforms | uniforms)
+    with blending(ctx, moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA):
+        screen(ctx, "stage/highlight.frag", MAP=flat).run(frame.uniforms | uniforms)
     ctx.scissor = None
-    ctx.blend_func = moderngl.DEFAULT_BLENDING
 
 
 def _covered(frame: Frame, box: Box, viewport: Viewport) -> Viewport:

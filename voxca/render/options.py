@@ -51,8 +51,8 @@ class PictureOptions(Data):
         try:
             side, *rest = value.split("=") if isinstance(value, str) else value
             side, (at,) = side.strip().lower(), map(float, rest or [0.5])
-            if side.removeprefix("-") in AXES and 0 <= at <= 1:
-                return Cutaway(side[-1], at, side[0] == "-")
+            if 0 <= at <= 1:
+                return Cutaway(AXES[AXES.index(side.removeprefix("-"))], at, side[0] == "-")
         except (AttributeError, TypeError, ValueError):
             pass
         raise ValueError("give an axis and, if you like, a place from 0 to 1, such as z, -x or y=0.3")

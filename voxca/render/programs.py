@@ -1,7 +1,8 @@
 """Compiles the files in `shaders/`, and runs them. A program is compiled once, and shared by all stages."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import moderngl
@@ -54,13 +55,24 @@ def assign(program: moderngl.Program | moderngl.ComputeShader, uniforms: Uniform
         if isinstance(value, _TEXTURES):
             value.use(unit)
             value, unit = unit, unit + 1
+        member: Any = program[name]
         if isinstance(value, moderngl.Buffer):
-            value.bind_to_uniform_block(program[name].binding)
+            value.bind_to_uniform_block(member.binding)
         elif isinstance(value, np.ndarray):
-            program[name].write(value)
+            member.write(value)
             assigned[name] = None
         elif value != assigned[name]:
-            program[name].value = assigned[name] = value
+            member.value = assigned[name] = value
+
+
+@contextmanager
+def blending(ctx: moderngl.Context, source: int, destination: int) -> Iterator[None]:
+    """Blends what is drawn meanwhile, with these factors and no depth test."""
+    ctx.enable_only(moderngl.BLEND)
+    ctx.blend_func = source, destination
+    yield
+    ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
+    ctx.disable(moderngl.BLEND)
 
 
 class Screen:

@@ -1,6 +1,7 @@
 """What a renderer implements."""
 
 from abc import ABC, abstractmethod
+from typing import cast
 
 import moderngl
 
@@ -55,4 +56,4 @@ class Rasteriser(Renderer):
         faces.clear()
         self.ctx.enable_only(moderngl.DEPTH_TEST)
         self.rasterise(frame)
-        light(frame, target, faces.color_attachments[0])
+        light(frame, target, cast(moderngl.Texture, faces.color_attachments[0]))

@@ -39,8 +39,8 @@ def still(stage: "Stage", shown: Shown, size: Any, renderer: str | None = None, 
     view = shown.view(settings.renderer == FLAT)
     stage.update(view, settings)
     if settings.renderer == FLAT:
-        camera = options.map_camera(options.frame or Box((0, 0, 0), shown.size), size, view.plane)
-        return stage.picture(camera, settings, size, options.samples)
+        fitted = options.map_camera(options.frame or Box((0, 0, 0), shown.size), size, view.plane)
+        return stage.picture(fitted, settings, size, options.samples)
     boxes = options.frame or stage.solid_boxes()
     camera = options.camera(boxes if len(boxes) else shown.subject(), size)
     return stage.picture(camera, settings, size, options.samples)
