@@ -45,20 +45,17 @@ def timed(application, seconds, frame=Application.frame, times=[]):
         application.state.quitting = True
 
 Application.frame = timed
-sys.argv = ["voxca"]
 sys.exit(cli.main())
 """
 
-_TIMER = (
-    "import subprocess, sys, time; print(time.time(), flush=True); subprocess.run(sys.argv[1:], check=True)"
-)
+_TIMER = "import subprocess, sys, time; print(time.time(), flush=True); subprocess.check_call(sys.argv[1:])"
 
 
-def _seconds(launcher: list[str], program: str) -> list[float]:
-    with tempfile.TemporaryDirectory() as state:  # so that no recovery is offered
-        command = [*launcher, sys.executable, "-c", _TIMER, sys.executable, "-c", program]
-        output = subprocess.check_output(command, env=os.environ | {"XDG_STATE_HOME": state}, text=True)
-    start, *marks = map(float, output.split())
+def _seconds(launcher: list[str], scratch: str, program: str, *arguments: str) -> list[float]:
+    # Both programs get cached bytecode, as an install gives them, and no recovery is on offer.
+    settings = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch, "XDG_STATE_HOME": scratch}
+    command = [*launcher, sys.executable, "-c", _TIMER, sys.executable, "-c", program, *arguments]
+    start, *marks = map(float, subprocess.check_output(command, env=os.environ | settings).split())
     return [mark - start for mark in marks]
 
 
@@ -67,17 +64,16 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
     if not (has_display or shutil.which("xvfb-run")):
         return
     launcher = [] if has_display else ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1400x900x24"]
-    # The first round only fills the caches.
-    rounds = [_seconds(launcher, _BARE) + _seconds(launcher, _VOXCA) for _ in range(3 if quick else 8)][1:]
-    bare, window, world = map(statistics.median, zip(*rounds, strict=True))
-    for work, seconds in (
-        ("start to the window's first frame", window),
-        ("start to the oak's first frame", world),
-    ):
-        yield Row(
-            f"{work}, against a bare program",
-            "auto",
-            seconds / bare,
-            "x",
-            f"{seconds:.2f} s, bare {bare:.2f} s",
-        )
+    with tempfile.TemporaryDirectory() as scratch:
+        for device in devices:
+            _, *rounds = (  # the first only fills the caches
+                _seconds(launcher, scratch, _BARE)
+                + _seconds(launcher, scratch, _VOXCA, "--backend", device.name)
+                for _ in range(4 if quick else 8)
+            )
+            bare, *ours = map(statistics.median, zip(*rounds, strict=True))
+            for work, seconds in zip(
+                ("the first frame", "the first frame with the oak in it"), ours, strict=True
+            ):
+                note = f"{seconds:.2f} s; a bare window takes {bare:.2f} s"
+                yield Row(f"start to {work}", device.name, seconds / bare, "x", note)

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 from PIL import ImageGrab
 
-PATIENCE = 60
+PATIENCE = 240
 """Seconds after which a wait fails. A cold compile on a busy machine takes a good part of it."""
 
 

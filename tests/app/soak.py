@@ -17,9 +17,10 @@ import voxca
 
 KEYS = [
     *"wasdqefrntbh1234567890",
-    *("space", "period", "Tab", "Tab", "shift+Tab", "Escape", "Return", "bracketleft", "bracketright"),
-    *("minus", "equal", "F1", "F9", "F11", "F12", "ctrl+z", "ctrl+y", "ctrl+s", "ctrl+o", "ctrl+shift+s"),
+    *("space", "period", "Tab", "Tab", "shift+Tab", "Escape", "bracketleft", "bracketright"),
+    *("minus", "equal", "F1", "F11", "F12", "ctrl+z", "ctrl+y"),
 ]
+DIALOG_KEYS = ["F9", "Return", "ctrl+s", "ctrl+o", "ctrl+shift+s"]
 TEXTS = ("7", "48", "33x17x5", "64x40", "1", "0", "99999", "-1", "B36/S23", "4/4/5/M", "nonsense", "")
 FILE_NAMES = ("a", "a.voxca", "a.vox", "a.toml", "a.txt", "a.png", "a.gif", "a.ply", "a.rle", "none/a.npy")
 
@@ -40,7 +41,7 @@ def act(app, dice):
     def point():
         return dice.randrange(now.window[0]), dice.randrange(now.window[1])
 
-    kind = dice.choices(("key", "control", "drag", "wheel", "resize", "preset"), (6, 6, 4, 1, 0.6, 0.6))[0]
+    kind = dice.choices(("key", "control", "drag", "wheel", "resize", "preset"), (6, 6, 4, 1, 1, 2))[0]
     if "Name" in now.controls:
         answer_file_dialog(app, dice)
     elif now.typing and not now.dialog:
@@ -48,7 +49,7 @@ def act(app, dice):
     elif "Discard" in now.controls:
         app.click(dice.choice(("Discard", "Discard", "Save", "Cancel")))
     elif kind == "key":
-        app.key(dice.choice(KEYS))
+        app.key(*dice.choices(KEYS, k=dice.randint(0, 4)), dice.choice(KEYS + DIALOG_KEYS))
     elif kind == "drag":
         app.drag(dice.choice((1, 1, 2, 3)), *(point() for _ in range(dice.randint(1, 6))))
     elif kind == "wheel":

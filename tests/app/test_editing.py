@@ -5,6 +5,7 @@ from scipy import ndimage
 import voxca
 from voxca.app.events import Button, Move
 from voxca.app.history import History
+from voxca.compute.gl import GlBuffer, GlVolume
 from voxca.core.bricks import Bricks
 from voxca.core.snapshot import Snapshot
 
@@ -94,6 +95,30 @@ def test_undo_covers_an_action_that_changes_the_size(bench):
     assert app.world.size == (24, 40, 1)
     app.key("ctrl+z")
     assert same(app.world.fields(), before)
+
+
+def test_painting_and_drawing_a_sandbox_on_gl_never_read_the_world_back(bench, monkeypatch):
+    app, read_into, fetched = bench("sandbox", size=(128, 96)), GlBuffer.read_into, [0]
+    before = app.world.fields()
+    with monkeypatch.context() as patch:
+        patch.delattr(GlVolume, "read")
+        patch.setattr(
+            GlBuffer, "read_into", lambda *given: fetched.append(given[1].nbytes) or read_into(*given)
+        )
+        app.key("3")
+        app.drag((60, 30), (100, 40))
+        app.key("period", "ctrl+z", "ctrl+y", "ctrl+z")
+        app.viewer.picture(fine=False)
+    assert sum(fetched) < 128 * 96 / 4 and not app.messages
+    assert same(app.world.fields(), before)
+
+
+def test_x_swaps_to_the_eraser_and_back(bench):
+    app = bench()
+    app.key("2", "x")
+    assert app.brush.tool.name == "erase"
+    app.key("x")
+    assert app.brush.tool.name == "soup"
 
 
 def test_a_drag_of_a_setting_is_one_step_of_undo_in_order_with_painting(bench, monkeypatch):

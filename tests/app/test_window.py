@@ -58,6 +58,7 @@ def test_growing_flying_and_the_panel(display, tmp_path):
         assert app.key("F1", "Tab").renderer == "mesh"
         app.click("View")
         assert app.click("z").view["cutaway"]["axis"] == "z"
+        assert app.click("Heat map").dialog and not app.key("Escape").dialog
         app.click("Heat map")
         assert app.click("bark").overlay == "bark"
         app.click("Rule")

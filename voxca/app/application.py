@@ -9,13 +9,11 @@ from voxca.app.ui import dialogs, hud, theme
 from voxca.app.ui.gui import Gui
 from voxca.app.ui.panel import Panel
 from voxca.app.window import Window
-from voxca.core import activity
-from voxca.core.look import rgb
 
 _FRAME = 1 / 144
 """The shortest frame, for displays that do not hold a swap back."""
 _RESTING_FRAME = 1 / 8
-_SPINNER_FRAME = 1 / 15
+_SPINNER_FRAME, _OPENING_FRAME = 1 / 15, 1 / 3
 """Between frames that only show progress: the processor is better spent on the work."""
 _WAKEFUL = 1.5
 """Seconds after the last change for which frames keep their full rate."""
@@ -38,7 +36,7 @@ class Application:
 
     def run(self) -> None:
         session = self.state.session
-        began = stirred = time.perf_counter()
+        opened = began = stirred = time.perf_counter()
         while not self.state.quitting:
             began, before = time.perf_counter(), began
             if self.window.events or self.controls.active or self.state.animated:
@@ -50,8 +48,8 @@ class Application:
             self.state.frame_times.add(spent)
             if began - stirred < _WAKEFUL and session.facts is not None and not self.window.hidden:
                 self.window.wait(_FRAME - spent)
-            elif session.label or activity.now_compiling():
-                session.wait(_SPINNER_FRAME)
+            elif session.label or session.overdue:
+                session.wait(_SPINNER_FRAME if session.facts or began - opened > _WAKEFUL else _OPENING_FRAME)
             else:
                 self.window.wait(_RESTING_FRAME - spent)
 
@@ -142,7 +140,7 @@ class Application:
         state, screen, catching = self.state, self.window.ctx.screen, self.state.session.messages.catching
         screen.use()
         screen.viewport = screen.scissor = (0, 0, *self.window.pixels)
-        screen.clear(*(part / 255 for part in rgb(theme.PANEL)), 1.0)
+        screen.clear(color=tuple(theme.colour(theme.PANEL)))
         tool = state.brush.tool
         with catching():
             left = self.window.pixels[0] - state.viewer.size[0]
@@ -154,5 +152,6 @@ class Application:
                 self.panel.draw(self._panel_width)
         with catching(), self.gui.recovering():
             hud.draw(state, self._panel_width)
+        with catching(), self.gui.recovering():
             self.dialogs.draw()
         self.gui.end(screen)

@@ -1,5 +1,6 @@
 """Keeps a copy of unsaved work, and finds the copies that a crash left behind."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -20,6 +21,8 @@ QUIET = 2.0
 """Seconds without an edit before a save, so that it never interrupts a stroke."""
 INTERVAL = 15.0
 """The least time between saves. After twice this, one is made even while the editing goes on."""
+_SHARE = 0.005
+"""Of the time, at most, that copying the world may take. A huge one is therefore saved less often."""
 
 
 def folder() -> Path:
@@ -58,7 +61,7 @@ class Autosave:
         self._seen: object = None
         self._saved: object = None
         self._quiet = self._waiting = 0.0
-        self._since_save = INTERVAL
+        self._since_save = self._interval = INTERVAL
 
     def tick(self, seconds: float) -> None:
         document = self._session.document
@@ -72,7 +75,9 @@ class Autosave:
         self._quiet = self._quiet + seconds if state == self._seen else 0.0
         self._waiting = self._waiting + seconds if state != self._saved else 0.0
         self._seen = state
-        due = self._waiting > 2 * INTERVAL or (self._quiet > QUIET and self._since_save > INTERVAL)
+        due = self._waiting > 2 * self._interval or (
+            self._quiet > QUIET and self._since_save > self._interval
+        )
         if state != self._saved and due and (self._writing is None or self._writing.done()):
             self._saved, self._since_save = state, 0.0
             notes = self._named_notes()
@@ -115,7 +120,9 @@ class Autosave:
         return self._notes() | {"name": self._session.opened.origin.stem}
 
     def _start_writing(self, world: World, notes: dict[str, Any]) -> None:
+        began = time.monotonic()
         self._writing = self._writer.submit(self._write, world.snapshot(), notes)
+        self._interval = max(INTERVAL, (time.monotonic() - began) / _SHARE)
 
     def _write(self, snapshot: Snapshot, notes: dict[str, Any]) -> None:
         with self._session.messages.catching():

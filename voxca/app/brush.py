@@ -13,6 +13,7 @@ from voxca.world import World
 
 MOST_RADIUS = 64
 _MOST_WAITING = 6
+_ERASER = "erase"
 
 
 @dataclass
@@ -42,7 +43,7 @@ class _Drag:
 class Brush:
     def __init__(self, session: Session, viewer: Viewer) -> None:
         self._session, self._viewer = session, viewer
-        self._tool_name = ""
+        self._tool_name = self._before_eraser = ""
         self._shape: Shape = "brush"
         self._radii: dict[Size, int] = {}
         """The one that the user chose, by the size of world that it was chosen for."""
@@ -89,6 +90,13 @@ class Brush:
             self._tool_name = self.tools[index].name
             if self.stamp and self._session.facts and self._tool_name in self._session.facts.type_names:
                 self.stamp.type = self._tool_name
+
+    def choose_eraser(self) -> None:
+        """Picks the eraser or, if it is in hand, the tool before it."""
+        if self._tool_name == _ERASER:
+            self._tool_name = self._before_eraser
+        elif any(tool.name == _ERASER for tool in self.tools):
+            self._tool_name, self._before_eraser = _ERASER, self._tool_name
 
     def resize(self, notches: float) -> None:
         self.radius += int(np.sign(notches)) * max(round(abs(notches) * self.radius / 6), 1)

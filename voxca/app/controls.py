@@ -86,6 +86,8 @@ class Controls:
             chord = chord.replace("shift+", "")
         binding = CHORDS.get(chord)
         if binding and (binding.repeats or not key.repeat) and (key.ctrl or key.place not in FLIGHT):
+            if key.ctrl:
+                self._state.brush.release()  # a stroke must not run on across an undo or a save
             binding.commands[chord](self._state)
 
     def _button(self, button: MouseButton, down: bool) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from voxca.app.history import History, State
 from voxca.app.watcher import Watcher
+from voxca.core.grid import Size
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
 from voxca.world import World
@@ -45,8 +46,7 @@ class Document:
         self.loaded_rule = origin.rule
         """The rule as it was last read from a file or written to one."""
         self.rule_file = Watcher(origin.path if isinstance(origin.start, Rule) else None)
-        self.opening_size = world.size
-        """The size that a reset returns to, since an action may turn the world on its side."""
+        self._opening_size = world.size
         self.save_path = origin.path if origin.path and origin.path.suffix.lower() == ".voxca" else None
         self.cells_edited = origin.recovered
         self.rule_edited = world.rule != origin.rule
@@ -57,6 +57,13 @@ class Document:
     @property
     def unsaved(self) -> bool:
         return self.cells_edited or self.rule_edited
+
+    @property
+    def reset_size(self) -> Size:
+        """The world's size, but as it was before any action turned it on its side."""
+        return (
+            self._opening_size if sorted(self._opening_size) == sorted(self.world.size) else self.world.size
+        )
 
     def restarted(self, world: World) -> "Document":
         """The document of a world that starts this one over. It keeps its ties to files."""

@@ -1,6 +1,7 @@
 """Keeps a world running: each frame it shows the last round of jobs, and starts the next."""
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -55,6 +56,7 @@ class Driver:
         self._rule_in_round: Rule | None = None
         self._sight: Sight | None = None
         self._in_round = False
+        self._round_began = 0.0
         self._replaced: tuple[Document, World] | None = None
         """The last world shown, while its successor has yet to be."""
         self._compiled: object = None
@@ -67,6 +69,11 @@ class Driver:
     @property
     def idle(self) -> bool:
         return not (self._in_round or self._pending or self.steps_asked or self._wanted_rule)
+
+    @property
+    def overdue(self) -> bool:
+        """Whether the present round has gone on long enough to look like a hang."""
+        return self._in_round and time.monotonic() - self._round_began > 1
 
     @property
     def backlog(self) -> int:
@@ -97,7 +104,7 @@ class Driver:
 
     def take(self, document: Document, world: World) -> None:
         """From a job: goes on with another world. The old one is kept until the new one has been shown."""
-        self._replaced = self.document and (self.document, self.document.world)
+        self._replaced = (self.document, self.document.world) if self.document else None
         self.document, document.world = document, world
 
     def tick(self, seconds: float, budget: float, show: Callable[[Sight], None]) -> None:
@@ -111,6 +118,7 @@ class Driver:
         if jobs := self._next_round(budget):
             self._runner.start([*jobs, Job(self._survey())])
             self._in_round, self.label, self._sight = True, jobs[0].label, None
+            self._round_began = time.monotonic()
             # A labelled job may block the UI thread, so it waits until a frame has shown its label.
             if not self.label:
                 self._runner.advance()

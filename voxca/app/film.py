@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from voxca.app.session import Session
@@ -33,6 +34,10 @@ class Film:
         self._steps_owed = self._next_at = 0.0
         self.output: Output | None = None
         self.frames = 0
+        self._turned = 0
+        """Frames for which the turntable has been on."""
+        self._generation = 0
+        """That of the last frame."""
 
     def start(self, path: Path, size: Resolution | None = None) -> None:
         self.stop()
@@ -41,7 +46,7 @@ class Film:
             output = registry.output(path.with_stem(f"{path.stem}_{{:04d}}"))
         self._video = Recorder(output, FPS) if output.writer.kind == "video" else None
         self.output, self._size, self.frames = output, size or self._viewer.size, 0
-        self._session.lockstep = True
+        self._turned, self._session.lockstep = 0, True
 
     def capture(self) -> None:
         """Takes a frame if one is due. Call it when the viewer has just caught up with the world."""
@@ -54,18 +59,18 @@ class Film:
         try:
             if self._encoding is not None:
                 self._encoding.result()
-            self._take_frame(output, self.frames)
+            self._take_frame(output)
         except Exception as error:
             session.messages.report(error)
             self.stop()
             return
-        self.frames += 1
         if not session.paused:
             steps, self._steps_owed = divmod(self._steps_owed + session.pacer.pace / FPS, 1)
             session.steps_asked += int(steps)
         if navigator.turntable and not self._viewer.flat:
             navigator.spin(1 / FPS)
-            if self.frames >= round(navigator.turn_seconds * FPS):
+            self._turned += 1
+            if self._turned >= round(navigator.turn_seconds * FPS):
                 self.stop()  # one whole turn, so that the video loops
 
     def stop(self) -> None:
@@ -78,15 +83,17 @@ class Film:
         self.stop()
         self._encoder.shutdown()
 
-    def _take_frame(self, output: Output, number: int) -> None:
+    def _take_frame(self, output: Output) -> None:
+        number, generation = self.frames, self._session.opened.world.generation
         if output.writer.kind == "data":
+            if number and generation == self._generation:
+                return
             self._session.do(lambda world: self._write_data(output, world, number))
-            return
-        pixels = self._viewer.picture(self._size, fine=False)
-        if self._video is not None:
-            self._encoding = self._encoder.submit(self._video.add, pixels)
         else:
-            self._encoding = self._encoder.submit(write_picture, output, pixels, number)
+            pixels = self._viewer.picture(self._size, fine=False)
+            write = self._video.add if self._video else partial(write_picture, output, number=number)
+            self._encoding = self._encoder.submit(write, pixels)
+        self.frames, self._generation = number + 1, generation
 
     def _write_data(self, output: Output, world: World, number: int) -> None:
         try:

@@ -1,5 +1,6 @@
 """The window's entry point."""
 
+import gc
 import os
 import signal
 import sys
@@ -31,6 +32,7 @@ def run(
         origin = read_origin(source)
     # numba compiles in Python, on the worker. The UI thread needs the GIL back many times a frame.
     sys.setswitchinterval(0.0005)
+    gc.set_threshold(50_000)  # loading numba makes a great many objects, and each collection is a pause
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     window = Window()

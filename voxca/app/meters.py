@@ -33,6 +33,7 @@ class Census:
     def __init__(self) -> None:
         self.samples: list[tuple[int, dict[str, float]]] = []
         """Generation and totals. The list is replaced, never changed, so any thread may read it."""
+        self._costs = deque([0.05], maxlen=2)  # the lesser is used, since a count may include a compile
         self._next_at = 0.0
         self._counted: object = None
 
@@ -44,7 +45,8 @@ class Census:
         self._counted = state
         began = time.monotonic()
         totals = world.totals()
-        self._next_at = began + max(self._INTERVAL, (time.monotonic() - began) / self._SHARE)
+        self._costs.append(time.monotonic() - began)
+        self._next_at = began + max(self._INTERVAL, min(self._costs) / self._SHARE)
         kept = [s for s in self.samples if s[0] < world.generation and s[1].keys() == totals.keys()]
         if len(kept) >= SAMPLES:
             # Drop the sample whose neighbours are closest, so that those left span the run evenly.

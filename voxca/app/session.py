@@ -105,9 +105,7 @@ class Session(Driver):
             if isinstance(origin, Rule):
                 origin = old.rule
             new_seed = old.seed if seed is None else seed
-            world = World(
-                origin, size or document.opening_size, new_seed, old.backend, old.simulation.dispatch
-            )
+            world = World(origin, size or document.reset_size, new_seed, old.backend, old.simulation.dispatch)
             if world.rule != old.rule:
                 world.set_rule(old.rule)
             world.simulation.overlay = old.simulation.overlay
@@ -179,10 +177,14 @@ class Session(Driver):
         self.edit(lambda world: world.act(action), action.capitalize())
 
     def undo(self) -> None:
-        self.do(lambda _: self.opened.travel(back=True) or self.messages.post("Nothing to undo"))
+        self.do(lambda _: self._travel(back=True))
 
     def redo(self) -> None:
-        self.do(lambda _: self.opened.travel(back=False) or self.messages.post("Nothing to redo"))
+        self.do(lambda _: self._travel(back=False))
+
+    def _travel(self, back: bool) -> None:
+        if not self.opened.travel(back):
+            self.messages.post(f"Nothing to {'undo' if back else 'redo'}")
 
     # The rule
 
@@ -223,6 +225,8 @@ class Session(Driver):
             if self.opened.rule_file is document.rule_file:
                 with sources.blamed(path):
                     self.opened.set_rule(rule)
+                if rule.scene.pace != self.loaded_rule.scene.pace:
+                    self.pacer.pace = rule.scene.pace
                 self.opened.rule_stored(rule)
                 self.messages.clear()
                 self.messages.post(f"Reloaded {path.name}")

@@ -8,6 +8,7 @@ import moderngl
 from voxca.app.document import Origin
 from voxca.app.driver import Sight
 from voxca.app.navigator import Navigator
+from voxca.app.runner import Stages, Thread
 from voxca.app.session import Session
 from voxca.app.viewpoint import Viewpoint
 from voxca.compute import context
@@ -15,7 +16,7 @@ from voxca.core.grid import Array, Size
 from voxca.core.tools import Stroke
 from voxca.render.camera import Camera, MapCamera, Pixel, Resolution
 from voxca.render.picking import Pick
-from voxca.render.registry import FLAT, RENDERERS
+from voxca.render.registry import FLAT, RENDERERS, default_renderer
 from voxca.render.settings import Settings
 from voxca.render.stage import Stage
 from voxca.render.still import chosen_renderer
@@ -36,6 +37,8 @@ class Viewer:
         self._shown: str | None = None
         """The renderer that has the world, if one has."""
         self._framed: tuple[Origin, Size] | None = None
+        self._coming: list[str] = []
+        """Renderers that have been chosen, and wait their turn."""
         self._content: object = None
         self._drawn: object = None
         self._insists_on_flat = False
@@ -58,24 +61,22 @@ class Viewer:
 
     def begin_with(self, renderer: str | None) -> None:
         """The renderer for the first world. Left out, it is the one that suits the world."""
-        self._session.prefer_flat = renderer in (None, FLAT)
         self._insists_on_flat = renderer == FLAT
-        if renderer not in (None, FLAT):
-            self.change(renderer=renderer)
+        self._prefer(renderer or FLAT)
 
     def choose(self, renderer: str) -> None:
-        def switch(_: object) -> None:
-            self._session.prefer_flat = renderer == FLAT
+        def stages() -> Stages:
+            yield Thread.UI
+            self._prefer(renderer)
+            self._coming.pop(0)
 
-        if renderer != FLAT:
-            self.change(renderer=renderer)
-        self._session.do(switch, f"Preparing the {renderer} renderer")
+        self._coming.append(renderer)
+        self._session.submit(stages(), f"Preparing the {renderer} renderer")
 
     def choose_next(self, direction: int = 1) -> None:
         names = self.renderers
-        self.choose(
-            names[(names.index(FLAT if self.flat else self.settings.renderer) + direction) % len(names)]
-        )
+        present = next((name for name in reversed(self._coming) if name in names), self.renderer)
+        self.choose(names[(names.index(present) + direction) % len(names)])
 
     def resize(self, size: Resolution) -> None:
         self.size = size
@@ -93,7 +94,15 @@ class Viewer:
             chosen_renderer(self._session.opened.world.simulation, FLAT)
         renderer = FLAT if sight.flat else self.settings.renderer
         self._shown = None
-        self.stage.update(sight.view, replace(self.settings, renderer=renderer))
+        try:
+            self.stage.update(sight.view, replace(self.settings, renderer=renderer))
+        except Exception as error:
+            if renderer == default_renderer(sight.flat):
+                raise
+            self._session.messages.report(error)
+            self.change(renderer=default_renderer(flat=False))
+            self.show(sight)
+            return
         self._shown, self.flat = renderer, sight.flat
         volumes = filter(None, (sight.view.types, sight.view.shade))
         self._content = (renderer, sight.view.markers, [(id(each), each.version) for each in volumes])
@@ -141,6 +150,11 @@ class Viewer:
 
     def release(self) -> None:
         self.stage.release()
+
+    def _prefer(self, renderer: str) -> None:
+        self._session.prefer_flat = renderer == FLAT
+        if renderer != FLAT:
+            self.change(renderer=renderer)
 
     def _restore(self, seen: Viewpoint) -> None:
         self.navigator.camera = Camera(seen.position, seen.yaw, seen.pitch, seen.fov)

@@ -7,7 +7,7 @@ _INTERVAL = 0.25
 
 def _signature(path: Path | None) -> tuple[int, int] | None:
     try:
-        return path and ((status := path.stat()).st_mtime_ns, status.st_size)
+        return ((status := path.stat()).st_mtime_ns, status.st_size) if path else None
     except OSError:
         return None
 

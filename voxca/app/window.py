@@ -16,6 +16,7 @@ from voxca.core.errors import VoxcaError
 OPENING_SIZE = (1280, 720)
 _SMALLEST = (480, 320)
 _PLACES = {code: name[4:].lower() for name, code in vars(glfw).items() if name.startswith("KEY_")}
+_SIGNS = {".": "period", "-": "minus", "=": "equal", "+": "equal"}
 _BUTTONS: dict[int, MouseButton] = {0: "left", 1: "right", 2: "middle"}
 
 
@@ -99,10 +100,11 @@ class Window:
 
     def _on_key(self, _: Any, code: int, scancode: int, action: int, modifiers: int) -> None:
         place = _PLACES.get(code, "unknown")
-        printed = glfw.get_key_name(code, scancode) if 0 <= code < glfw.KEY_ESCAPE else None
+        printed = (glfw.get_key_name(code, scancode) if 0 <= code < glfw.KEY_ESCAPE else None) or ""
         # Digits go by place, since some layouts shift them; so do letters of other alphabets.
-        by_print = printed and printed.isascii() and (printed.isalpha() or printed == ".")
-        name = {".": "period"}.get(printed, printed).lower() if by_print else place
+        if place.isdigit() or not printed.isascii():
+            printed = ""
+        name = printed.lower() if printed.isalpha() else _SIGNS.get(printed, place.removeprefix("kp_"))
         ctrl = modifiers & (glfw.MOD_CONTROL | (glfw.MOD_SUPER if sys.platform == "darwin" else 0))
         down, repeat = action != glfw.RELEASE, action == glfw.REPEAT
         self.events.append(Key(name, place, down, repeat, bool(ctrl), bool(modifiers & glfw.MOD_SHIFT)))

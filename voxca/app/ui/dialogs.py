@@ -26,13 +26,14 @@ class Dialogs:
     def draw(self) -> None:
         session = self._state.session
         subject = session.request or (session.facts and self._state.autosave.offer)
+        body: Callable[[], bool] | None
         match subject:
             case FileRequest():
                 title, height, body = subject.title, em(32), partial(self._file, subject)
             case Question():
                 title, height, body = "Unsaved edits", 0.0, partial(self._question, subject)
             case Path():
-                title, height, body = "Recover your work?", 0.0, partial(self._recovery)
+                title, height, body = "Recover your work?", 0.0, self._recovery
             case _:
                 title, height, body = "", 0.0, None
         name, screen = f"{title}###dialog", imgui.get_io().display_size

@@ -15,7 +15,6 @@ _BUTTONS = {"left": 0, "right": 1, "middle": 2}
 _KEYS = {
     **{name: imgui.Key[f"{name}_arrow"] for name in ("left", "right", "up", "down")},
     **{name: imgui.Key[name] for name in ("home", "end", "delete", "backspace", "enter", "escape", "tab")},
-    "kp_enter": imgui.Key.keypad_enter,
 }
 _CHORDS = {letter: imgui.Key[letter] for letter in "acvxyz"}
 _MODIFIERS = {"control": imgui.Key.mod_ctrl, "shift": imgui.Key.mod_shift, "super": imgui.Key.mod_super}
@@ -76,6 +75,8 @@ class Gui:
             raise
 
     def end(self, target: moderngl.Framebuffer) -> None:
+        if imgui.is_key_pressed(imgui.Key.escape):
+            imgui.internal.close_popups_except_modals()
         self.popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup.value)
         imgui.render()
         self._painter.paint(imgui.get_draw_data(), target, self._window.pixels)

@@ -37,7 +37,7 @@ def draw(state: State, left: float) -> None:
         _plate(message.text, middle, bottom - height, 0.5, room, _LEVEL_COLOURS[message.level])
         bottom -= height + margin / 2
     if state.help_shown:
-        _keys(imgui.ImVec2(max(middle, min(em(24), screen.x / 2)), screen.y / 2))
+        _keys(imgui.ImVec2(middle if room > em(40) else screen.x / 2, screen.y / 2))
 
 
 def _readout(state: State, facts: Facts) -> str:
@@ -57,9 +57,9 @@ def _notices(state: State) -> list[tuple[str, str, bool]]:
     """Lasting conditions: the text, its colour, and whether it has a spinner."""
     notices, film, stamp = [], state.files.film, state.brush.stamp
     if compiling := activity.now_compiling():
-        notices.append((f"Compiling {compiling}, which later runs will not need to", theme.TEXT, True))
-    elif state.session.label:
-        notices.append((state.session.label, theme.TEXT, True))
+        notices.append((f"Compiling {compiling}. Later runs skip this.", theme.TEXT, True))
+    elif state.session.label or state.session.overdue:
+        notices.append((state.session.label or "Working", theme.TEXT, True))
     if film.output:
         notices.append(
             (f"Recording {film.output.path.name}, {film.frames / FPS:.1f} s. F9 stops.", theme.ERROR, False)

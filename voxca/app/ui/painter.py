@@ -1,6 +1,7 @@
 """Draws imgui's triangles with moderngl, and lends textures to imgui."""
 
 import ctypes
+from typing import Any
 
 import moderngl
 import numpy as np
@@ -42,7 +43,8 @@ class Painter:
         target.use()
         target.viewport = (0, 0, *pixels)
         self._ctx.enable_only(moderngl.BLEND)
-        self._ctx.blend_func = (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ONE, moderngl.ONE)
+        self._ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
+        target.color_mask = (True, True, True, False)  # a compositor would show through any alpha below 1
         self._program["display_size"] = tuple(data.display_size)
         data.scale_clip_rects(data.framebuffer_scale)
         textures = _textures | self._atlases
@@ -61,11 +63,12 @@ class Painter:
                     self._array.render(moderngl.TRIANGLES, command.elem_count, command.idx_offset)
         target.scissor = (0, 0, *pixels)
         self._ctx.enable_only(moderngl.NOTHING)
-        self._ctx.blend_func = moderngl.DEFAULT_BLENDING
+        target.color_mask = (True, True, True, True)
         _textures.clear()
 
     def release(self) -> None:
-        for resource in (self._array, self._vertices, self._indices, self._program, *self._atlases.values()):
+        owned: list[Any] = [self._array, self._vertices, self._indices, self._program]
+        for resource in [*owned, *self._atlases.values()]:
             resource.release()
 
     def _update_atlases(self) -> None:

@@ -124,5 +124,5 @@ def _plot(name: str, curves: list[Curve], height: float, span: tuple[float, floa
     for curve in curves:
         xs = np.interp(curve.x, span or (curve.x[0], max(curve.x[-1], curve.x[0] + 1)), (left, right))
         ys = np.interp(curve.y, (0, peak), (bottom, top))
-        points = list(zip(xs.tolist(), ys.tolist(), strict=True))
+        points = np.column_stack((xs, ys)).tolist()
         canvas.add_polyline(points, theme.packed(curve.colour), thickness=em(0.1), flags=0)

@@ -38,8 +38,6 @@ class PresetMenu:
         if word and imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter):
             best = min(found, key=lambda each: (each.name != word, word not in each.name), default=None)
             self._open(best.name if best else word)
-        elif imgui.is_key_pressed(imgui.Key.escape):
-            imgui.close_current_popup()
         for index, preset in enumerate(found):
             if index == 0 or preset.family != found[index - 1].family:
                 widgets.heading(preset.family.capitalize())

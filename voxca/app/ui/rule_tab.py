@@ -3,6 +3,8 @@
 import pkgutil
 from typing import Protocol
 
+from imgui_bundle import imgui
+
 from voxca.app.session import Session
 from voxca.app.ui import widgets
 from voxca.app.ui.settings import setting
@@ -46,12 +48,15 @@ class RuleTab:
         self._section, self._family = None, ""
 
     def _commands(self) -> None:
-        session = self._session
-        commands = (session.regrow, session.revert_rule, session.save_rule_as)
-        hints = (
-            "Starts again from the rule's own scene, and keeps the edits to the rule.",
-            "Goes back to the rule as its file has it.",
-            "Writes a rule file, which then reloads whenever it changes on disk.",
-        )
-        if (clicked := widgets.buttons(("Regrow", "Revert", "Save rule"), 3, hints)) is not None:
-            commands[clicked]()
+        session, width = self._session, widgets.share(3)
+        if widgets.button("Regrow", "Starts again from the rule's own scene, and keeps its edits.", width):
+            session.regrow()
+        imgui.same_line()
+        edited = session.rule != session.loaded_rule
+        if widgets.button("Revert", "Goes back to the rule as its file has it.", width, edited):
+            session.revert_rule()
+        imgui.same_line()
+        if widgets.button(
+            "Save rule", "Writes a rule file, which then reloads when it changes on disk.", width
+        ):
+            session.save_rule_as()

@@ -70,8 +70,8 @@ def load_fonts() -> None:
 _COLOURS = {
     PANEL: "window_bg tab tab_dimmed title_bg scrollbar_bg",
     WELL: "popup_bg",
-    CONTROL: "frame_bg button separator border title_bg_active table_border_light",
-    HOVER: "frame_bg_hovered button_hovered header_hovered tab_hovered scrollbar_grab",
+    CONTROL: "frame_bg button separator title_bg_active table_border_light",
+    HOVER: "border frame_bg_hovered button_hovered header_hovered tab_hovered scrollbar_grab",
     PRESSED: "frame_bg_active button_active header_active scrollbar_grab_hovered scrollbar_grab_active",
     TEXT: "text",
     DIM: "text_disabled",
@@ -96,7 +96,7 @@ def apply(scale: float) -> None:
     style.window_rounding = style.popup_rounding = style.scrollbar_rounding = 6 * scale
     style.scrollbar_size, style.grab_min_size = 11 * scale, 9 * scale
     style.separator_text_border_size, style.separator_text_padding = 1, pair(0, 3)
-    style.window_border_size = 0
+    style.window_border_size = 1
     for code, names in _COLOURS.items():
         for name in names.split():
             style.set_color_(imgui.Col_[name].value, colour(code))

@@ -84,11 +84,10 @@ def buttons(labels: Sequence[str], columns: int, hints: Sequence[str] = (), lit:
 def segments(label: str, options: Sequence[str], chosen: str, hint: str = "") -> str | None:
     """A row of buttons of which one is lit. Returns another that was clicked."""
     imgui.push_id(row(label, hint))
-    imgui.push_style_var(
-        imgui.StyleVar_.item_spacing.value, imgui.ImVec2(em(0.15), imgui.get_style().item_spacing.y)
-    )
+    imgui.push_style_var_x(imgui.StyleVar_.item_spacing.value, em(0.15))
+    imgui.push_style_var_x(imgui.StyleVar_.frame_padding.value, 0)
     clicked = buttons(options, len(options), lit=chosen)
-    imgui.pop_style_var()
+    imgui.pop_style_var(2)
     imgui.pop_id()
     return None if clicked is None or options[clicked] == chosen else options[clicked]
 
