@@ -8,8 +8,8 @@ void run(PARAMS) {
     ivec2 job = jobs[group_index / SLABS];
     ivec3 place = brick_place(ARGS, job.x);
     int slab = group_index % SLABS, z = 4 * slab + local_id.z;
-    look_around(ARGS, place, slab, side);
-    int source = around[13], target = page_start(job.y, channels);
+    clear_tally(ARGS);
+    int source = page_start(int(ENTRY(job.x, side, slab).x), channels), target = page_start(job.y, channels);
     uint held = 0u, difference = 0u, heaviest = 0u, winners = 0u;
     for (int channel = 0; channel < channels; channel++) {
         int at = channel / 4 * PLANE + word_index(local_id.x, local_id.y, z);
@@ -21,5 +21,5 @@ void run(PARAMS) {
     }
     ivec3 cell = place * BRICK + ivec3(4 * local_id.x, local_id.y, z);
     if (inside_bytes(ARGS, cell) != 0u) store_voxels4(types, cell.x, cell.y, cell.z, winners);
-    finish_slabs(ARGS, job, place, slab, held, directions_in_reach(ARGS, difference, z), stepped);
+    finish_slabs(ARGS, job, place, slab, held, directions_in_reach(ARGS, difference, near_ends, z), stepped);
 }

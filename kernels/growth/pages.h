@@ -9,7 +9,8 @@
 #pragma scalar int channels side
 // The background's non-zero channels.
 #pragma scalar uint background_held
-#pragma shared int around[27]
+// For each layer within reach, and the 3 x 3 bricks that it crosses: where it starts in the old pool.
+#pragma shared int layers[9 * (BRICK + 2 * MAX_OFFSET)]
 #pragma shared uint tally[3]
 
 #include "growth/table.h"
@@ -41,29 +42,33 @@ uint held_in(PARAMS, uvec2 entry) {
     return entry.x == uint(BACKGROUND) ? background_held : entry.y;
 }
 
-void look_around(PARAMS, ivec3 place, int slab, int table_side) {
+void clear_tally(PARAMS) {
     if (thread < 3) tally[thread] = 0u;
     sync_group();
-    if (thread < 27 * SLABS) {
-        int direction = thread / SLABS, brick = neighbour(ARGS, place, direction);
+}
+
+void look_around(PARAMS, ivec3 place, int slab, int table_side) {
+    clear_tally(ARGS);
+    for (int i = thread; i < 9 * (4 * SPAN + 2 * reach.z); i += 256) {
+        int z = 4 * slab - reach.z + i / 9;
+        int brick = neighbour(ARGS, place, ((z >> 4) + 1) * 9 + i % 9);
         uvec2 entry = uvec2(uint(OUTSIDE), 0u);
-        if (brick >= 0) entry = ENTRY(brick, table_side, thread % SLABS);
-        if (thread % SLABS == 0) around[direction] = page_start(int(entry.x), channels);
-        int ahead = 4 * ((direction / 9 - 1) * SLABS + thread % SLABS - slab);
+        if (brick >= 0) entry = ENTRY(brick, table_side, (z & 15) / 4);
+        layers[(z + MAX_OFFSET) * 9 + i % 9] = page_start(int(entry.x), channels) + (z & 15) * BRICK * 4;
         uint held = held_in(ARGS, entry);
-        if (held != 0u && ahead + 3 >= -reach.z && ahead < 4 * SPAN + reach.z) atomicOr(PRESENT, held);
+        if ((held & ~PRESENT) != 0u) atomicOr(PRESENT, held);
     }
     sync_group();
 }
 
 // Of a word within a plane.
 int word_index(int word, int y, int z) {
-    return ((z & 15) * BRICK + (y & 15)) * 4 + (word & 3);
+    return (z * BRICK + y) * 4 + word;
 }
 
 // Of a word in plane 0 of the old pool. The coordinates are the brick's own, and may reach its neighbours.
 int nearby(PARAMS, int word, int y, int z) {
-    return around[(z >> 4) * 9 + (y >> 4) * 3 + (word >> 2) + 13] + word_index(word, y, z);
+    return layers[(z + MAX_OFFSET) * 9 + (y >> 4) * 3 + (word >> 2) + 4] + word_index(word & 3, y & 15, 0);
 }
 
 uint first_bytes(int count) {

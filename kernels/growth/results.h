@@ -27,11 +27,13 @@ void compete(int channel, uint word, OUT(uint, heaviest), OUT(uint, winners)) {
     REF(winners) = (uint(channel) * 0x01010101u & wins) | (REF(winners) & ~wins);
 }
 
+// The bytes of this invocation's words that the bricks before and after it along x can read.
+#define near_ends uvec2(first_bytes(reach.x - 4 * local_id.x), ~first_bytes(BRICK - reach.x - 4 * local_id.x))
+
 // A bit for each of the 27 bricks within reach of the bytes that differ in a word of layer z.
-uint directions_in_reach(PARAMS, uint difference, int z) {
-    int x = 4 * local_id.x, y = local_id.y;
-    uint along_x = ((difference & first_bytes(reach.x - x)) != 0u ? 1u : 0u) | (difference != 0u ? 2u : 0u)
-        | ((difference & ~first_bytes(BRICK - reach.x - x)) != 0u ? 4u : 0u);
+uint directions_in_reach(PARAMS, uint difference, uvec2 near, int z) {
+    int y = local_id.y;
+    uint along_x = min(difference & near.x, 1u) + 2u * min(difference, 1u) + 4u * min(difference & near.y, 1u);
     uint along_y = (y < reach.y ? 1u : 0u) | 8u | (y >= BRICK - reach.y ? 64u : 0u);
     uint along_z = (z < reach.z ? 1u : 0u) | 512u | (z >= BRICK - reach.z ? 262144u : 0u);
     return along_x * along_y * along_z;
@@ -39,7 +41,7 @@ uint directions_in_reach(PARAMS, uint difference, int z) {
 
 void finish_slabs(PARAMS, ivec2 job, ivec3 place, int slab, uint held, uint changed, int after_step) {
     // A brick that has just left the shared page must be written on both sides before it can sleep.
-    if (around[13] != page_start(job.y, channels) && after_step != 0) changed |= 1u << 13;
+    if (after_step != 0 && ENTRY(job.x, side, slab).x != uint(job.y)) changed |= 1u << 13;
     if ((held & ~HELD) != 0u) atomicOr(HELD, held);
     if ((changed & ~CHANGED) != 0u) atomicOr(CHANGED, changed);
     sync_group();

@@ -11,6 +11,7 @@ from voxca.automata.growth.lanes import (
     copy_row,
     start_sums,
     store_sums,
+    store_winners,
 )
 from voxca.automata.growth.taps import COLUMNS, LUCK_LEVELS, LUCK_ROW, MAX_OFFSET
 from voxca.compute.jit import hash_pair, inline, serial
@@ -174,19 +175,12 @@ def sum_pass(bricks: Array, grid: tuple, rule: tuple, source: tuple, target: tup
 
 @inline
 def _show(
-    page: Array, channel: int, visible: int, origin: Point, size: Size, volume: Array, work: Array
+    page: Array, channel: int, visible: int, origin: Point, size: Size, volume: Array, winners: Array
 ) -> None:
-    shown, heaviest = work[0], work[1]
-    first = page[0 if channel == WINNER else channel]
-    for i in range(CELLS):
-        heaviest[i] = first[i]
-        shown[i] = 0 if channel == WINNER else first[i]
-    for rival in range(1, visible if channel == WINNER else 0):
-        cells = page[rival]
-        for i in range(CELLS):
-            wins = np.uint8(-np.int64(cells[i] > heaviest[i]))  # a mask, as a branch would not vectorise
-            shown[i] ^= (shown[i] ^ np.uint8(rival)) & wins
-            heaviest[i] ^= (heaviest[i] ^ cells[i]) & wins
+    if channel == WINNER:
+        for block in range(0, CELLS, ROWS * BRICK):
+            store_winners(winners, page, block, visible)
+    shown = winners if channel == WINNER else page[channel]
     width = size[0] - origin[0]
     for z in range(min(BRICK, size[2] - origin[2])):
         for y in range(min(BRICK, size[1] - origin[1])):
@@ -225,7 +219,7 @@ def finish(
     """Writes types or a channel to a volume; if asked to compare, only what changed, waking its neighbours."""
     table, counts, size, _ = grid
     volume, channel, visible, compare = shown
-    work, difference = np.empty((2, CELLS), np.uint8), np.empty(CELLS // 8, np.int64)
+    winners, difference = np.empty(CELLS, np.uint8), np.empty(CELLS // 8, np.int64)
     ends = np.empty(2 * BRICK, np.uint8)
     for x in range(BRICK):
         ends[x], ends[BRICK + x] = 255 * (x < reach[0]), 255 * (x >= BRICK - reach[0])
@@ -241,7 +235,7 @@ def finish(
                         difference[i] |= before[i] ^ after[i]
             directions = _directions_changed(difference, reach, near)
         if directions or not compare:
-            _show(new[0][page], channel, visible, _origin(brick, counts), size, volume, work)
+            _show(new[0][page], channel, visible, _origin(brick, counts), size, volume, winners)
         for direction in range(27):
             neighbour = _neighbour(brick, direction, counts)
             if directions >> direction & 1 and neighbour >= 0:

@@ -48,7 +48,9 @@ def _read_channel(read: int, taps: list[Tap], span: int) -> Iterator[str]:
     for row, xs in words.items():
         for x in xs:
             yield f"uint {_word(row, x)} = GET({read}, old{read % 4}, {x}, {row[1]}, {row[0]});"
-    yield f"if (({' | '.join(_word(row, x) for row, xs in words.items() for x in xs)}) != 0u) {{"
+    # Many channels are mostly empty. Where there are few, the branch costs more than it saves.
+    loaded = " | ".join(_word(row, x) for row, xs in words.items() for x in xs)
+    yield f"if (({loaded}) != 0u) {{" if span == 1 else "{"
     for row, xs in words.items():
         yield from _add_row(row, xs, rows[row])
     yield "}}"

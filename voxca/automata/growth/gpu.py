@@ -7,7 +7,7 @@ import numpy as np
 
 from voxca.automata.growth import emitter
 from voxca.automata.growth.engine import BACKGROUND, CELLS, OUTSIDE, WINNER, Engine
-from voxca.automata.growth.taps import LUCK_LEVELS, LUCK_ROW, MAX_CHANNELS, Pass, reach
+from voxca.automata.growth.taps import LUCK_LEVELS, LUCK_ROW, MAX_CHANNELS, MAX_OFFSET, Pass, reach
 from voxca.compute.device import MAX_GROUPS, Buffer, Device, Gpu, Kernel
 from voxca.compute.volume import Volume
 from voxca.core.grid import BRICK, Array, Size, ceil_div
@@ -23,6 +23,7 @@ _CONSTANTS = {
     "SLABS": SLABS,
     "VARIED": VARIED,
     "WINNER": WINNER,
+    "MAX_OFFSET": MAX_OFFSET,
     "LUCK_ROW": LUCK_ROW,
     "LUCK_LEVELS": LUCK_LEVELS,
 }

@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from voxca.core.grid import BRICK
@@ -109,6 +110,27 @@ def store_sums(_: Any, sums: Any, page: Any, at: Any) -> Any:
         builder.store(builder.trunc(builder.fptosi(clamped, _INTS), _BYTES), address, align=1)
 
     return types.void(_SUMS, page, types.intp), generate
+
+
+@intrinsic
+def store_winners(_: Any, winners: Any, page: Any, at: Any, visible: Any) -> Any:
+    """For a block of cells, the first of the heaviest among a page's visible channels."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        target, first = (_address(context, builder, signature.args[i], values[i], values[2]) for i in (0, 1))
+        heaviest, winner = (cgutils.alloca_once_value(builder, _BYTES(None)) for _ in range(2))
+        with cgutils.for_range(builder, values[3]) as channel:
+            address = builder.gep(first, [builder.mul(channel.index, channel.index.type(BRICK**3))])
+            cells = builder.load(builder.bitcast(address, _BYTES.as_pointer()), align=1)
+            wins = builder.icmp_unsigned(">", cells, builder.load(heaviest))
+            for place, value in (
+                (heaviest, cells),
+                (winner, _splat(builder, builder.trunc(channel.index, _BYTE))),
+            ):
+                builder.store(builder.select(wins, value, builder.load(place)), place)
+        builder.store(builder.load(winner), builder.bitcast(target, _BYTES.as_pointer()), align=1)
+
+    return types.void(winners, page, types.intp, types.intp), generate
 
 
 @intrinsic
