@@ -2,8 +2,10 @@
 
 import itertools
 import math
+import statistics
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +15,7 @@ from benchmarks.harness import Row, seconds
 from voxca import sources
 from voxca.compute import context
 from voxca.compute.device import Device
-from voxca.core.grid import size_text
+from voxca.core.grid import Size, size_text
 from voxca.render.camera import PITCH, YAW, Camera, Resolution
 from voxca.render.programs import release_framebuffer
 from voxca.render.settings import Settings
@@ -80,17 +82,26 @@ def ball_rig(side: int, radius: float, ripple: float, share: float, size: Resolu
     return Rig(World(rule, side, backend="gl"), camera, size)
 
 
-@contextmanager
-def _forest(size: tuple[int, int, int], picture: Resolution) -> Iterator[Rig]:
-    """Half grown, and seen from above one corner, so that trees fill most of the picture."""
-    world = voxca.load("forest", size, backend="gl")
-    world.step(world.rule.scene.steps // 2)
+def forest_rig(size: Size, picture: Resolution) -> Rig:
+    """Seen from above one corner, so that trees come to fill most of the picture."""
     width, height, depth = size
-    camera = Camera.looking_at(
-        (0.9 * width, 0.2 * width + height / 2, 1.05 * depth), (width / 2, 0, depth / 2)
-    )
-    with closing(Rig(world, camera, picture)) as rig:
-        yield rig
+    eye = (0.9 * width, 0.2 * width + height / 2, 1.05 * depth)
+    camera = Camera.looking_at(eye, (width / 2, 0, depth / 2))
+    return Rig(voxca.load("forest", size, backend="gl"), camera, picture)
+
+
+def growing_milliseconds(rig: Rig) -> list[float]:
+    """A frame's time in each ten generations, from when all has compiled until the trees are mature."""
+    times = []
+    while rig.world.generation < rig.world.rule.scene.steps:
+        start = time.perf_counter()
+        for _ in range(10):
+            rig.step()
+            rig.update()
+            rig.draw()
+        rig.world.simulation.device.finish()
+        times.append(1e3 * (time.perf_counter() - start) / 10)
+    return times[1:]
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
@@ -116,9 +127,14 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
             rebuilt = rig.milliseconds("step", "touch", "update", "draw")
             yield Row("the same with every brick rebuilt", "gl", rebuilt, "ms")
 
-        size = (1024, 160, 1024) if full else (192, 96, 192)
-        with _forest(size, picture) as rig:
+        size = (1024, 160, 1024) if full else (64, 80, 64)
+        with closing(forest_rig(size, picture)) as rig:
             work = f"forest growing in {size_text(size)}: step, brickmap and frame {at}"
-            whole = rig.milliseconds("step", "update", "draw")
-            yield Row(work, "gl", whole, "ms", f"fills {rig.coverage():.0%}")
-            yield Row("its frame alone", "gl", rig.milliseconds("draw"), "ms")
+            times = growing_milliseconds(rig)
+            yield Row(
+                work, "gl", statistics.mean(times), "ms", f"slowest ten generations {max(times):.3g} ms"
+            )
+            yield Row(
+                "its last frame alone", "gl", rig.milliseconds("draw"), "ms", f"fills {rig.coverage():.0%}"
+            )
+            yield Row("its whole brickmap rebuilt", "gl", rig.milliseconds("touch", "update"), "ms")
