@@ -15,7 +15,8 @@ from imgui_bundle import imgui
 from voxca import cli
 from voxca.app.application import Application
 
-CONTROLS = "button selectable checkbox begin_combo collapsing_header input_text slider_int slider_float"
+CONTROLS = ("button", "invisible_button", "image_button", "selectable", "checkbox", "begin_combo", "collapsing_header")
+CONTROLS += ("input_text", "input_text_with_hint", "slider_int", "slider_float")
 places = {}
 
 
@@ -85,7 +86,7 @@ def main():
         report.with_suffix(".part").replace(report)
 
     Application.frame = reported
-    for name in CONTROLS.split():
+    for name in CONTROLS:
         setattr(imgui, name, locating(getattr(imgui, name)))
     sys.exit(cli.main())
 

@@ -9,7 +9,7 @@ from voxca.app.session import Session
 from voxca.app.ui import widgets
 from voxca.app.ui.settings import setting
 
-SECTIONS: dict[str, str] = {}
+SECTIONS = {"growth": "voxca.app.editor.section:Editor"}
 """For a family with an editor of its own, the class of that `Section`."""
 
 

@@ -1,0 +1,1 @@
+"""The panel's section for growth rules: the kernel editor, and Mutate."""
