@@ -1,5 +1,6 @@
 """The `gl` back end: compute shaders, storage buffers, and volumes that are textures."""
 
+import ctypes
 import math
 from typing import Any
 
@@ -14,6 +15,9 @@ from voxca.core import activity
 from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.grid import Array, Size, ceil_div, size_text
 from voxca.core.resources import device_source
+
+_FREE_MEMORY = 0x9049
+"""GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX"""
 
 
 def check_allocation(ctx: moderngl.Context, resource: Any, nbytes: int) -> None:
@@ -167,6 +171,15 @@ class Gl(Gpu):
         self.description = f"{renderer}, OpenGL {version}"
         self.hardware = context.is_hardware(self.ctx)
         self.max_buffer = min(self.ctx.info["GL_MAX_SHADER_STORAGE_BLOCK_SIZE"] % 2**32, 2**31 - 16)
+
+    def memory(self) -> int:
+        """NVIDIA's drivers and Mesa's say what is free. Elsewhere a failed allocation is the only sign."""
+        if not self.hardware or "GL_NVX_gpu_memory_info" not in self.ctx.extensions:
+            return super().memory()
+        kilobytes = ctypes.c_int()
+        address = self.ctx.mglo._context.load("glGetIntegerv")  # moderngl has no such query of its own
+        ctypes.CFUNCTYPE(None, ctypes.c_uint, ctypes.c_void_p)(address)(_FREE_MEMORY, ctypes.byref(kilobytes))
+        return 1024 * kilobytes.value
 
     def volume(self, size: Size) -> GlVolume:
         self.require(math.prod(size), f"a {size_text(size)} world")
