@@ -89,6 +89,7 @@ class ClKernel(Kernel):
         self._packers = [_packer(each.type) if each.kind == "scalar" else None for each in self._passed]
         self._packers += [None, None, _packer("ivec3"), _packer("uint")] * len(source.volumes)
         self._kernel: cl.Kernel | None = None
+        self._scalars: dict[int, bytes] = {}
 
     def _text(self) -> str:
         spelling = {
@@ -133,12 +134,16 @@ class ClKernel(Kernel):
             volume = arguments[name]
             values += [volume.cells.handle, volume.stamps.handle, volume.size, volume.version]
         for index, (value, packer) in enumerate(zip(values, self._packers, strict=True)):
-            self._kernel.set_arg(index, value if packer is None else packer(value))
+            if packer is None:
+                self._kernel.set_arg(index, value)
+            elif (packed := packer(value)) != self._scalars.get(index):  # pyopencl is slow to set these
+                self._kernel.set_arg(index, packed)
+                self._scalars[index] = packed
         threads = tuple(count * side for count, side in zip(groups, self.source.group, strict=True))
         cl.enqueue_nd_range_kernel(self._queue, self._kernel, threads, self.source.group)
 
     def release(self) -> None:
-        self._kernel = None
+        self._kernel, self._scalars = None, {}
 
 
 class OpenCl(Gpu):

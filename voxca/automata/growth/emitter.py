@@ -44,13 +44,14 @@ def _read_channel(read: int, taps: list[Tap], span: int) -> Iterator[str]:
         for row in sorted(rows)
     }
 
-    yield f"if ((present & {1 << read}u) != 0u) {{"
+    # Many channels are mostly empty. Where there are few, the branches cost more than they save.
+    sparse = span == 1
+    yield f"if ((present & {1 << read}u) != 0u) {{" if sparse else "{"
     for row, xs in words.items():
         for x in xs:
             yield f"uint {_word(row, x)} = GET({read}, old{read % 4}, {x}, {row[1]}, {row[0]});"
-    # Many channels are mostly empty. Where there are few, the branch costs more than it saves.
     loaded = " | ".join(_word(row, x) for row, xs in words.items() for x in xs)
-    yield f"if (({loaded}) != 0u) {{" if span == 1 else "{"
+    yield f"if (({loaded}) != 0u) {{" if sparse else "{"
     for row, xs in words.items():
         yield from _add_row(row, xs, rows[row])
     yield "}}"

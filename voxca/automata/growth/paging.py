@@ -44,6 +44,12 @@ class Pages:
         self._engine.set_passes(passes)
         self._passes, self.awake = passes, awake
 
+    def expect(self, box: Box) -> None:
+        """Makes room ahead for what will grow in a box, if there is plenty: a pool is slow to enlarge."""
+        count = math.prod(side + 1 for side in brick_counts(box.size))
+        if count < self._engine.most_pages() // 4:
+            self._reserve(count)
+
     def load(self, channels: Sequence[Bricks]) -> None:
         """Replaces the whole state."""
         background = np.array([_commonest_fill(channel) for channel in channels], np.uint8)

@@ -39,6 +39,8 @@ class Growth(Simulation[GrowthRule]):
     def start(self) -> None:
         empty = Bricks.zeros(self.size[::-1], np.uint8)
         self._load([replace(empty, fill=empty.fill + np.uint8(value)) for value in self.rule.background])
+        if self.rule.scene.extent is not None:
+            self._pages.expect(self.subject())
         for box, mask, values in self.rule.plantings(self.size, self.seed):
             self._paint(box, mask, values)
 
