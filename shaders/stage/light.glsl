@@ -53,6 +53,13 @@ vec3 lit_colour(Hit hit, uint type, vec3 direction) {
         glow = look.a;
         gloss = 0.04;
         point = clamp(point, vec3(hit.cell) + 0.002, vec3(hit.cell) + 0.998);
+#if RASTERISED
+        // A mesh lags the world. A face that has been buried since is lit as the surface that now covers it.
+        for (int i = 0; i < 32 && hit.distance > 0.0 && type_at(hit.cell + ivec3(normal)) != 0u; i++) {
+            hit.cell += ivec3(normal);
+            point += normal;
+        }
+#endif
     }
     if (in_box(hit.cell, solid_low.xyz - 1, solid_high.xyz + 1)) {
         crease = crease_light(hit.cell, face_normal(hit.face), point);
