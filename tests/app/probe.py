@@ -15,7 +15,15 @@ from imgui_bundle import imgui
 from voxca import cli
 from voxca.app.application import Application
 
-CONTROLS = ("button", "invisible_button", "image_button", "selectable", "checkbox", "begin_combo", "collapsing_header")
+CONTROLS = (
+    "button",
+    "invisible_button",
+    "image_button",
+    "selectable",
+    "checkbox",
+    "begin_combo",
+    "collapsing_header",
+)
 CONTROLS += ("input_text", "input_text_with_hint", "slider_int", "slider_float")
 places = {}
 

@@ -48,6 +48,8 @@ def act(app, dice):
         app.enter(dice.choice(TEXTS))
     elif "Discard" in now.controls:
         app.click(dice.choice(("Discard", "Discard", "Save", "Cancel")))
+    elif not now.controls and dice.random() < 0.3:
+        app.key("h")
     elif kind == "key":
         app.key(*dice.choices(KEYS, k=dice.randint(0, 4)), dice.choice(KEYS + DIALOG_KEYS))
     elif kind == "drag":

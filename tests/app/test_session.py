@@ -100,6 +100,14 @@ def test_a_bad_file_leaves_the_world_and_its_edits(bench, tmp_path):
     assert app.world is world and app.session.request is None
 
 
+def test_a_stroke_aimed_at_one_world_never_lands_on_the_next(bench):
+    app = bench()
+    opening = app.world.types()
+    app.session.reset()
+    app.drag((20, 20), (140, 100))
+    assert np.array_equal(app.world.types(), opening) and not app.session.opened.unsaved
+
+
 def test_a_failing_step_pauses_with_a_message(bench, monkeypatch):
     app = bench()
     monkeypatch.setattr(World, "step", lambda *_: 1 / 0)

@@ -167,7 +167,7 @@ class Driver:
                 Job(self.on_world(lambda world: self._step(world, count, math.inf if asked else budget)))
             )
             # On gl the first step compiles its kernels on this thread, where no spinner can turn.
-            kernels = (self.document, facts.backend, facts.dispatch)
+            kernels = (id(self.document), facts.backend, facts.dispatch)
             if facts.backend == "gl" and len(jobs) == 1 and kernels != self._compiled:
                 jobs[0].label, self._compiled = "Compiling kernels", kernels
         state = (self.document, facts.generation, self.opened.revision)

@@ -12,6 +12,8 @@ from voxca.core.tools import Action, Tool
 
 @dataclass(frozen=True)
 class Facts:
+    document: Document
+    """For telling worlds apart. Only jobs may use its world."""
     rule: Rule
     size: Size
     seed: int
@@ -38,6 +40,7 @@ class Facts:
     def of(cls, document: Document) -> "Facts":
         simulation, history = document.world.simulation, document.history
         return cls(
+            document=document,
             rule=simulation.rule,
             size=simulation.size,
             seed=simulation.seed,

@@ -48,6 +48,9 @@ class Census:
         self._costs.append(time.monotonic() - began)
         self._next_at = began + max(self._INTERVAL, min(self._costs) / self._SHARE)
         kept = [s for s in self.samples if s[0] < world.generation and s[1].keys() == totals.keys()]
+        if len(kept) > 20 and all(earlier == totals for _, earlier in kept[-20:]):
+            self.samples = kept  # a world at rest would squeeze its growth into a corner of the plot
+            return
         if len(kept) >= SAMPLES:
             # Drop the sample whose neighbours are closest, so that those left span the run evenly.
             del kept[min(range(1, len(kept) - 1), key=lambda i: kept[i + 1][0] - kept[i - 1][0])]

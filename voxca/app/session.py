@@ -160,18 +160,16 @@ class Session(Driver):
                 self.messages.post(f"This world is larger than the {cap} kept for undo", "warning")
             work(world)
 
-        self.do(recorded, label)
+        self._do_to_shown(recorded, label)
 
     def paint(self, stroke: Stroke, extend: bool = False) -> None:
         """With `extend`, the stroke belongs to the last one's step of undo."""
-        document = self.document
 
         def work(world: World) -> None:
-            if self.document is document:  # not a world that has since been opened
-                world.paint(stroke.tool, stroke.start, stroke.end, stroke.radius, stroke.shape)
-                self.opened.note_edit()
+            world.paint(stroke.tool, stroke.start, stroke.end, stroke.radius, stroke.shape)
+            self.opened.note_edit()
 
-        (self.do if extend else self.edit)(work)
+        (self._do_to_shown if extend else self.edit)(work)
 
     def act(self, action: str) -> None:
         self.edit(lambda world: world.act(action), action.capitalize())
@@ -181,6 +179,11 @@ class Session(Driver):
 
     def redo(self) -> None:
         self.do(lambda _: self._travel(back=False))
+
+    def _do_to_shown(self, work: Work, label: str = "") -> None:
+        """An edit was aimed at the world on the screen, and is dropped if another has opened by its turn."""
+        shown = self.facts.document if self.facts else None
+        self.do(lambda world: work(world) if self.document is shown else None, label)
 
     def _travel(self, back: bool) -> None:
         if not self.opened.travel(back):

@@ -56,5 +56,7 @@ class State:
         self.session.close()
 
     def _show(self, sight: Sight) -> None:
+        if self.session.facts and self.session.facts.document is not sight.facts.document:
+            self.brush.cancel()
         self.viewer.show(sight)
         self.files.film.capture()

@@ -101,6 +101,7 @@ class Panel:
             "Files": lambda: files_tab.draw(state, facts),
         }
         self._tab = widgets.tab_bar(list(tabs), self._tab)
+        self._plots.crowded = self._tab == "Rule"
         if imgui.begin_child(self._tab, imgui.ImVec2(0, -self._plots.height(facts))):
             tabs[self._tab]()
         imgui.end_child()

@@ -44,6 +44,8 @@ class Plots:
     def __init__(self, state: State) -> None:
         self._state = state
         self._chosen: bool | None = None
+        self.crowded = False
+        """Whether the tab above needs the room. The drawer is then shut, unless the user has opened it."""
 
     def height(self, facts: Facts) -> float:
         gap = imgui.get_style().item_spacing.y
@@ -67,7 +69,7 @@ class Plots:
     def _is_open(self, facts: Facts) -> bool:
         if self._chosen is not None:
             return self._chosen
-        roomy = imgui.get_io().display_size.y > em(40)
+        roomy = imgui.get_io().display_size.y > em(70 if self.crowded else 40)
         return roomy and not facts.flat and math.prod(facts.size) <= _QUICK_TO_COUNT
 
     def _populations(self, facts: Facts) -> list[Curve]:
@@ -99,7 +101,7 @@ class Plots:
                 # One compile would otherwise flatten all the rest.
                 clipped = np.minimum(samples, 3 * np.quantile(samples, 0.9)).tolist()
                 curves.append(
-                    Curve(f"{name} {timings.typical:.1f} ms", colour, range(1 - len(samples), 1), clipped)
+                    Curve(f"{name} {timings.typical:.2f} ms", colour, range(1 - len(samples), 1), clipped)
                 )
         return curves
 
