@@ -88,7 +88,7 @@ class Simulation(ABC, Generic[RuleT]):
         """The state that is not an array, as JSON data."""
         return {}
 
-    def set_extras(self, extras: dict[str, Any]) -> None:  # noqa: B027
+    def set_extras(self, extras: dict[str, Any]) -> None:
         """Takes what `extras` gave. It may come from a damaged file."""
 
     def snapshot(self) -> Snapshot:
@@ -160,7 +160,7 @@ class Simulation(ABC, Generic[RuleT]):
         for name, stamped in self.fields().items():
             part, chosen = box.slices, mask
             if stamped.shape[1] != self.size[1]:  # a map, with one value for each column
-                part, chosen = (part[0], slice(None), part[2]), mask.any(axis=1, keepdims=True)
+                part, chosen = (part[0], slice(None), part[2]), np.asarray(mask.any(axis=1, keepdims=True))
             np.copyto(fields.setdefault(name, stamped)[part], stamped[part], where=chosen)
         self.set_fields(fields)
         self.set_extras(extras)
@@ -170,5 +170,5 @@ class Simulation(ABC, Generic[RuleT]):
         return ()
 
     def act(self, name: str) -> Snapshot | None:
-        """Does one of `actions`: in place, or by returning a snapshot, of any size, for the world to become."""
+        """Does one of `actions`: in place, or by returning a snapshot of any size for the world to take."""
         raise NotImplementedError

@@ -127,7 +127,7 @@ class Gpu(Device):
     ) -> Kernel:
         """The file `name` in `kernels/`, with constants defined. It compiles when first called.
 
-        The device owns its kernels and keeps the recent ones. One that it has let go compiles again if called.
+        The device owns its kernels and keeps the recent ones; an older one compiles again if it is called.
         """
         source = read_kernel(name, generated, defines)
         self._kernels[source] = self._kernels.pop(source, None) or self._kernel(source)

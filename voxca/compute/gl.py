@@ -121,7 +121,8 @@ class GlKernel(Kernel):
             lines += [
                 f"layout(r8ui, binding = {unit}) uniform restrict uimage{2 if flat[unit] else 3}D {name};",
                 f"#define {name}_at(x, y, z) {'ivec2(x, y)' if flat[unit] else 'ivec3(x, y, z)'}",
-                f"layout(std430, binding = {len(self._buffers) + unit}) buffer {name}_ {{ uint {name}_stamps[]; }};",
+                f"layout(std430, binding = {len(self._buffers) + unit})",
+                f"buffer {name}_ {{ uint {name}_stamps[]; }};",
                 f"uniform ivec3 {name}_size; uniform uint {name}_version;",
             ]
         prelude = device_source("kernels", "prelude/glsl.h")

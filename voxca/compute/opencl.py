@@ -107,12 +107,13 @@ class ClKernel(Kernel):
             ]
         shared = [argument for argument in self.source.arguments if argument.kind == "shared"]
         parameters = passed + [f"__local {a.type}* {a.name}" for a in shared]
+        arrays = " ".join(f"__local {a.type} {a.name}[{a.length}];" for a in shared)
         return "\n".join(
             [
                 self.source.defines,
                 f"#define GROUP_SIZE {', '.join(map(str, self.source.group))}",
                 f"#define KERNEL_PARAMS {', '.join(passed)}",
-                f"#define SHARED_ARRAYS {' '.join(f'__local {a.type} {a.name}[{a.length}];' for a in shared)}",
+                f"#define SHARED_ARRAYS {arrays}",
                 f"#define PARAMS {', '.join(parameters)}",
                 f"#define ARGS {', '.join(parameter.split()[-1] for parameter in parameters)}",
                 device_source("kernels", "prelude/opencl.h"),
@@ -121,7 +122,6 @@ class ClKernel(Kernel):
         )
 
     def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None:
-        fresh = self._kernel is None
         if self._kernel is None:
             with activity.compiling(self.source.name), warnings.catch_warnings():
                 warnings.simplefilter("ignore", cl.CompilerWarning)

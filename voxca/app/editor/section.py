@@ -67,9 +67,9 @@ class Editor:
         if (weight := _drag("Weight", tap.weight if tap else 0, "Double-click to type one.")) is not None:
             selection.set_weight(weight)
         with widgets.disabled(tap is None):
-            edges = (tap.low / LUCK_LEVELS, tap.high / LUCK_LEVELS) if tap else (0, 1)
+            low, high = (tap.low / LUCK_LEVELS, tap.high / LUCK_LEVELS) if tap else (0, 1)
             name = widgets.row("Chance", "The tap counts where the luck of the cell read lies between these.")
-            changed, low, high = imgui.drag_float_range2(name, *edges, 0.004, 0, 1, flags=_CLAMPED)
+            changed, low, high = imgui.drag_float_range2(name, low, high, 0.004, 0, 1, flags=_CLAMPED)
             if changed:
                 selection.set_window(luck_level(low), luck_level(high))
         clicked = widgets.buttons(("Add tap", "Remove", "Wider", "Narrower"), 4)

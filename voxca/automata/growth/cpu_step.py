@@ -61,7 +61,7 @@ def _gather(tiles: Array, channel: int, pool: Array, around: Array, reach: Array
             if reach[0]:
                 some |= copy_row(tiles, to - BRICK, pool, around[middle - 1] + at)
                 some |= copy_row(tiles, to + BRICK, pool, around[middle + 1] + at)
-            rows |= np.int64(some) << (y + MAX_OFFSET)
+            rows |= int(some) << (y + MAX_OFFSET)
         occupied[z + MAX_OFFSET] = rows
 
 
@@ -169,7 +169,7 @@ def sum_pass(bricks: Array, grid: tuple, rule: tuple, source: tuple, target: tup
                 cells = target[0][page, channel]
                 _sum_channel(cells, bias[channel], taps[:count], weights, tiles, channels * TILE)
                 _clear_overhang(cells, origin, size)
-                held |= np.int64(_any(cells)) << channel
+                held |= int(_any(cells)) << channel
         target[1][page] = held
 
 
@@ -197,7 +197,7 @@ def _show(
 
 @inline
 def _directions_changed(difference: Array, reach: Point, near: Array) -> int:
-    """A bit for each of the 27 bricks within reach of a change. Rows are two words; `near` masks their ends."""
+    """A bit for each of the 27 bricks in reach of a change. A row is two words; `near` masks its ends."""
     directions = 0
     for row in range(BRICK * BRICK):
         left, right = difference[2 * row], difference[2 * row + 1]
@@ -216,7 +216,7 @@ def _directions_changed(difference: Array, reach: Point, near: Array) -> int:
 def finish(
     bricks: Array, grid: tuple, old: tuple, new: tuple, shown: tuple, reach: Point, woken: Array
 ) -> None:
-    """Writes types or a channel to a volume; if asked to compare, only what changed, waking its neighbours."""
+    """Writes types or a channel to a volume. When comparing: only what changed, waking its neighbours."""
     table, counts, size, _ = grid
     volume, channel, visible, compare = shown
     winners, difference = np.empty(CELLS, np.uint8), np.empty(CELLS // 8, np.int64)

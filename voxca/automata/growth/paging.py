@@ -107,7 +107,7 @@ class Pages:
         changed = np.zeros(len(self.table), bool)
         changed[all_bricks] = True
         self.awake = np.union1d(self.awake, np.flatnonzero(self._spread(changed))).astype(np.int32)
-        self._make_room(np.count_nonzero(self.table[all_bricks] == BACKGROUND))
+        self._make_room(int(np.count_nonzero(self.table[all_bricks] == BACKGROUND)))
         for bricks, chosen in zip(_batches(all_bricks), _batches(masks[touched]), strict=True):
             cells = self._engine.read(self.table[bricks])
             np.copyto(cells, np.array(values, np.uint8)[:, None, None, None], where=chosen[:, None])

@@ -18,7 +18,7 @@ from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box, Size
 from voxca.core.look import Palette
 from voxca.core.snapshot import Snapshot
-from voxca.core.tools import Stroke, Tool
+from voxca.core.tools import Shape, Stroke, Tool
 
 # Straight-line code takes longer to compile the more taps it has.
 _FUSE_UP_TO = 1000
@@ -148,7 +148,7 @@ class Growth(Simulation[GrowthRule]):
 
     @property
     def tools(self) -> tuple[Tool, ...]:
-        shapes = ("brush", "line", "box")
+        shapes: tuple[Shape, ...] = ("brush", "line", "box")
         painted = zip(self.type_names[1:], self.palette[1:], strict=True)
         return (
             *(Tool(name, look.colour, f"Paint {name}", shapes=shapes) for name, look in painted),
