@@ -32,7 +32,7 @@ class Channel(Data):
     hidden: bool = False
     headed: bool = False
     """Stands for four hidden channels, one for each heading."""
-    bias: tuple[Weight, ...] = (0.0,)
+    bias: tuple[Weight, ...] = Field(0.0, validate_default=True)
     """One number, or for a headed channel one for each heading."""
     brush: Cell | None = None
     """What painting this type writes."""
