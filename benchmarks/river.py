@@ -37,49 +37,55 @@ def _step(device: Device, side: int, quick: bool) -> Row:
 
 
 def _solves(quick: bool) -> Iterator[Row]:
-    """Both start from zero, on systems taken from the running river, and stop at the same largest residual."""
+    """The systems come from the running river: as a textbook step poses them, and as ours does."""
     world = voxca.load("river", size=(256, 256), backend="cpu")
+    changes = []
     world.step(400)
-    before = world.fields()
-    world.step()
-    grid, tolerance = Grid(256, 256), world.rule.tolerance
-    cells = grid.padded(before["cells"][:, 0], Cell.BANK)
-    pressure = world.fields()["pressure"]
-    cases = {"a step's change in pressure": pressure - before["pressure"]}
-    if not quick:
-        cases["the whole pressure"] = pressure
+    for _ in range(2 if quick else 10):
+        before = world.fields()["pressure"]
+        world.step()
+        changes.append(world.fields()["pressure"] - before)
+        world.step(40)
+    fields, tolerance = world.fields(), world.rule.tolerance
+    for name, answers in (("from nothing", [fields["pressure"]]), ("warm-started", changes)):
+        races = [_race(fields["cells"][:, 0], answer[:, 0], tolerance) for answer in answers]
+        fast, slow, sweeps, enough = np.mean(races, axis=0)
+        note = (
+            f"{fast * 1e3:.2f} ms against {sweeps:.0f} sweeps; "
+            f"{slow / fast * enough / sweeps:.1f}x if the sweeps stop at {tolerance:g}"
+        )
+        yield Row(f"river solve at 256x256, {name}, against Gauss-Seidel", "cpu", slow / fast, "x", note)
 
-    unknown, wet = is_flowing(cells), ~is_solid(cells)
+
+def _race(cells: Array, answer: Array, tolerance: float) -> tuple[float, float, int, int]:
+    """The solver's time; then Gauss-Seidel's time and sweeps to the same largest residual, and its sweeps
+    to the tolerance."""
+    grid = Grid.holding(*cells.shape[::-1])
+    cells = grid.padded(cells, Cell.BANK)
+    unknown, neighbours = is_flowing(cells), np.maximum(_around(~is_solid(cells) * np.float32(1)), 1)
+    reciprocal = 1 / neighbours
+
+    def product(x: Array) -> Array:
+        return (neighbours * x - _around(x)) * unknown
+
+    rhs = product(grid.padded(answer) * unknown)
     solver = Solver(CpuEngine(), grid)
     solver.prepare(Couplings.between(unknown, is_open(cells)))
-    neighbours = np.maximum(_around(wet.astype(np.float32)), 1)
 
-    def residual(rhs: Array, x: Array) -> Array:
-        return (rhs + _around(x) - neighbours * x) * unknown
-
-    def ours(rhs: Array) -> None:
+    def solve() -> None:
         solver.residual[:], solver.solution[:] = rhs, 0
         solver.solve(tolerance)
 
-    def scalar(rhs: Array, sweeps: int) -> None:
-        _gauss_seidel(np.zeros_like(rhs), rhs, unknown, 1 / neighbours, sweeps)
-
-    for name, answer in cases.items():
-        rhs = -residual(0 * neighbours, grid.padded(answer[:, 0]) * unknown)
-        fast = seconds(partial(ours, rhs), repeats=21)
-        reached = np.abs(residual(rhs, solver.solution)).max()
-        # The sweeps are counted beforehand, so that the baseline's time includes no checks.
-        x, left = np.zeros_like(rhs), [np.abs(rhs).max()]
-        while left[-1] > reached:
-            _gauss_seidel(x, rhs, unknown, 1 / neighbours, 1)
-            left.append(np.abs(residual(rhs, x)).max())
-        sweeps, enough = len(left) - 1, np.argmax(np.array(left) <= max(tolerance, reached))
-        slow = seconds(partial(scalar, rhs, sweeps), repeats=3)
-        note = (
-            f"{fast * 1e3:.2f} ms against {sweeps} sweeps, to {reached:.1e}; "
-            f"{slow / fast * enough / sweeps:.1f}x if the sweeps stop at the tolerance, {tolerance:g}"
-        )
-        yield Row(f"river 256x256, {name}, against Gauss-Seidel", "cpu", slow / fast, "x", note)
+    fast = seconds(solve, repeats=21)
+    reached = np.abs(rhs - product(solver.solution)).max()
+    # The sweeps are counted beforehand, so that the baseline's time includes no checks.
+    x, left = np.zeros_like(rhs), [np.abs(rhs).max()]
+    while left[-1] > reached:
+        _gauss_seidel(x, rhs, unknown, reciprocal, 1)
+        left.append(np.abs(rhs - product(x)).max())
+    sweeps = len(left) - 1
+    slow = seconds(lambda: _gauss_seidel(np.zeros_like(rhs), rhs, unknown, reciprocal, sweeps), repeats=3)
+    return fast, slow, sweeps, int(np.argmax(np.array(left) <= max(tolerance, reached)))
 
 
 def _around(x: Array) -> Array:

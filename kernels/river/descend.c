@@ -1,4 +1,5 @@
-// One step of conjugate gradients, which reports the largest residual. `effect` is the matrix times `direction`.
+// One step of conjugate gradients, which reports the residuals' sum and maximum.
+// `effect` is the matrix times `direction`.
 #include "river/reduce.h"
 #pragma readonly float estimate, response
 #pragma buffer float residual, effect, direction, solution
@@ -11,5 +12,5 @@ vec4 visit(PARAMS, int i) {
     effect[i] = drop;
     solution[i] += reach * way;
     residual[i] = left;
-    return vec4(0.0f, 0.0f, 0.0f, magnitude(left));
+    return vec4(left, 0.0f, 0.0f, magnitude(left));
 }

@@ -56,6 +56,19 @@ def test_flow_out_equals_flow_in(seed):
         assert -flow_from(fields, Cell.SINK) == pytest.approx(flow_from(fields, Cell.SOURCE), rel=0.002)
 
 
+def test_flow_out_equals_flow_in_through_a_gap_of_one_cell():
+    world = river(size=(256, 160), tolerance=0.01)
+    cells = maps(world)["cells"]
+    cells[np.delete(np.flatnonzero(cells[:, 20] == Cell.WATER), 10), 20] = Cell.BANK
+    set_maps(world, cells=cells)
+    world.step(10)
+    for _ in range(30):
+        world.step()
+        fields = maps(world)
+        assert flow_from(fields, Cell.SOURCE) > 0.5
+        assert -flow_from(fields, Cell.SINK) == pytest.approx(flow_from(fields, Cell.SOURCE), rel=0.01)
+
+
 def test_a_steeper_bed_is_faster_and_water_never_runs_uphill():
     flows = []
     for steepness in (-1, 0, 0.5, 1, 2):

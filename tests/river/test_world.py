@@ -84,7 +84,8 @@ def test_stirring_pushes_along_the_stroke_and_whirls_when_held():
     assert maps(world)["v"][20, 20] < -0.2
     world.act("still the water")
     assert not maps(world)["v"].any()
-    world.paint("stir", (20, 0, 20), radius=6)
+    for _ in range(5):
+        world.paint("stir", (20, 0, 20), radius=6)
     world.step(2)
     u = maps(world)["u"]
     assert u[16, 20] < -0.2 and u[24, 20] > 0.2

@@ -106,12 +106,14 @@ def _stir(patch: Patch, stroke: Stroke, cells: Array, flow: Flow) -> None:
         z, x = np.indices(patch.mask.shape)
         spin = _STIR_SPEED / (stroke.radius + 1)
         u, v = spin * (z + patch.rows.start - z0), -spin * (x + patch.columns.start - x0)
+        hold = 0.15  # gentle, since a slow drag often rests on a cell for a frame
     else:
         pace = min(0.5, _STIR_SPEED / np.hypot(x1 - x0, z1 - z0))
         u, v = pace * (x1 - x0), pace * (z1 - z0)
+        hold = 0.7
     for field, axis, speed in (("u", X, u), ("v", Z, v)):
         patch.blend(
-            flow, field, speed, 0.7 * (patch.mask & _gates(cells, patch.rows, axis)[:, patch.columns])
+            flow, field, speed, hold * (patch.mask & _gates(cells, patch.rows, axis)[:, patch.columns])
         )
 
 

@@ -7,12 +7,10 @@ TRACE = 1e-12
 
 FOAM_LASTING = 0.988
 """The share of foam that is left after a step."""
-FOAM_CURL = 0.12
-"""Water that turns faster than this, in radians every two steps, foams."""
-FOAM_GAIN = 0.08
-SPECK = 0.8
-"""The foam in a new speck, which is two cells square."""
-SPECK_CHANCE = 2e-4
+FOAM_CURL, FOAM_GAIN = 0.12, 0.08
+"""Water with more vorticity than this foams, and gains this share of the excess in a step."""
+SPECK, SPECK_CHANCE = 0.8, 2e-4
+"""The foam in a new speck, and the chance in a step that a square of four cells gets one."""
 
 OVERLAYS = ("speed", "vorticity", "pressure")
 SHOW_SPEED, SHOW_VORTICITY, SHOW_PRESSURE = range(len(OVERLAYS))

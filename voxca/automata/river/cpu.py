@@ -45,6 +45,8 @@ class CpuEngine(Engine):
     def _in_bands(self, kernel: str, grid: Grid, arguments: dict[str, Any]) -> list[Any]:
         function = _KERNELS[kernel]
         for name, value in arguments.items():
+            if type(value) is np.ndarray:
+                continue
             if isinstance(value, float):
                 arguments[name] = np.float32(value)
             elif isinstance(value, HostVolume):

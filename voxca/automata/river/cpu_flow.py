@@ -1,4 +1,4 @@
-"""The flow's kernels for numba, twins of those of the same names in kernels/river.
+"""The river's stencil kernels for numba, twins of those of the same names in kernels/river.
 
 Each covers the rows from `first` up to `last`.
 """
@@ -61,21 +61,25 @@ def _is_flowing(cell: int) -> bool:
 def diverge(
     first: int, last: int, width: int,
     u: Array, v: Array, cells: Array, supply: Array, residual: Array, change: Array, rate: float,
-) -> None:  # fmt: skip
+) -> tuple[float]:  # fmt: skip
+    traffic = np.zeros(width, np.float32)
     for z in range(first, last):
         for i in range(width):
             x = i + PAD
-            gain = rate * supply[z, x] - ((u[z, x + 1] - u[z, x]) + (v[z + 1, x] - v[z, x]))
-            residual[z, x] = gain if _is_flowing(cells[z, x]) else ZERO
+            given, outflow = rate * supply[z, x], (u[z, x + 1] - u[z, x]) + (v[z + 1, x] - v[z, x])
+            flowing = f32(_is_flowing(cells[z, x]))
+            residual[z, x] = flowing * (given - outflow)
+            traffic[i] += abs(given + (ONE - flowing) * outflow)
         for i in range(width):
             change[z, i + PAD] = ZERO
+    return (traffic.sum(),)
 
 
 @jit.serial
 def correct(
     first: int, last: int, width: int,
-    u: Array, v: Array, pressure: Array, change: Array, cells: Array, head: Array, gate_x: Array, gate_z: Array,
-    gravity: float,
+    u: Array, v: Array, pressure: Array, change: Array, cells: Array,
+    head: Array, gate_x: Array, gate_z: Array, gravity: float,
 ) -> None:  # fmt: skip
     for z in range(first, last):
         for i in range(width):

@@ -1,7 +1,8 @@
 """The pressure solver's kernels for numba, twins of those of the same names in kernels/river.
 
-Each covers the rows from `first` up to `last`. Red cells are those with an even x + z. A sweep works out
-every cell of a row and uses only one colour: twice the sums, but no stride or branch to stop vectorising.
+Each covers the rows from `first` up to `last`, and in a row only its span: what lies outside has no link to
+an unknown. Red cells are those with an even x + z. A pass works out every cell of a span and uses only one
+colour: twice the sums, but no stride or branch to stop it vectorising.
 """
 
 from collections.abc import Callable
@@ -14,8 +15,15 @@ from voxca.compute import jit
 from voxca.core.grid import Array
 
 _PASSES = 4
+"""On the way up: black, red, black and red."""
 _RING = 3
-"""Rows in flight between two sweeps are kept in a ring of four; this masks a row's number into it."""
+"""Rows in flight between two passes are kept in a ring of four; this masks a row's number into it."""
+
+
+@jit.inline
+def _span(spans: Array, z: int) -> tuple[int, int]:
+    """The first column and the count. The masks tell the compiler that no index is negative."""
+    return (spans[z, 0] & 0xFFFF) + PAD, spans[z, 1] & 0xFFFF
 
 
 @jit.inline
@@ -27,75 +35,68 @@ def _around(ring: Array, link_x: Array, link_z: Array, z: int, x: int) -> Any:
 
 @jit.inline
 def _relax(
-    out: Array,
-    ring: Array,
-    z: int,
-    width: int,
-    residual: Array,
-    link_x: Array,
-    link_z: Array,
-    reciprocal: Array,
-) -> None:
-    for i in range(width):
-        x = i + PAD
+    out: Array, ring: Array, z: int,
+    residual: Array, link_x: Array, link_z: Array, reciprocal: Array, spans: Array,
+) -> None:  # fmt: skip
+    start, count = _span(spans, z)
+    for i in range(count):
+        x = start + i
         out[z & _RING, x] = (residual[z, x] + _around(ring, link_x, link_z, z, x)) * reciprocal[z, x]
 
 
 @jit.serial
 def coarsen(
     first: int, last: int, width: int,
-    residual: Array, link_x: Array, link_z: Array, reciprocal: Array, coarse: Array,
+    residual: Array, link_x: Array, link_z: Array, reciprocal: Array, spans: Array, coarse: Array,
 ) -> None:  # fmt: skip
     red = np.zeros((_RING + 1, width + 2 * PAD), np.float32)
     black, left = np.zeros_like(red), np.zeros_like(red)
     for lead in range(first - 2, last + 2):
-        for x in range(width + 2 * PAD):
-            red[lead & _RING, x] = residual[lead, x] * reciprocal[lead, x]
+        start, count = _span(spans, lead)
+        for i in range(count):
+            red[lead & _RING, start + i] = residual[lead, start + i] * reciprocal[lead, start + i]
         if lead >= first:
-            _relax(black, red, lead - 1, width, residual, link_x, link_z, reciprocal)
+            _relax(black, red, lead - 1, residual, link_x, link_z, reciprocal, spans)
         z = lead - 2
         if z >= first:
-            for i in range(width):
-                left[z & 1, i] = _around(black, link_x, link_z, z, i + PAD)
+            start, count = _span(spans, z)
+            for i in range(count):
+                left[z & 1, i] = _around(black, link_x, link_z, z, start + i)
             if z & 1:
-                for i in range(width // 2):
-                    coarse[(z + PAD) // 2, i + PAD] = left[0, 2 * i] + left[1, 2 * i + 1]
+                for i in range(count // 2):
+                    coarse[(z + PAD) >> 1, ((start + PAD) >> 1) + i] = left[0, 2 * i] + left[1, 2 * i + 1]
 
 
 @jit.serial
 def refine(
     first: int, last: int, width: int,
-    residual: Array, link_x: Array, link_z: Array, reciprocal: Array, coarse: Array, estimate: Array,
+    residual: Array, link_x: Array, link_z: Array, reciprocal: Array, spans: Array,
+    coarse: Array, estimate: Array,
 ) -> None:  # fmt: skip
-    # Red as on the way down, then black, red, black and red; each pass trails the one before by a row.
+    # The first ring is red as on the way down. Each pass fills the next, a row behind.
     rings = np.zeros((_PASSES + 1, _RING + 1, width + 2 * PAD), np.float32)
-    start, black, red = rings[0], rings[_PASSES - 1], rings[_PASSES]
-    spread = np.zeros(width + 2 * PAD, np.float32)
+    guess, black, red = rings[0], rings[_PASSES - 1], rings[_PASSES]
+    spread = np.zeros(width, np.float32)
     end = len(residual) - PAD
     for lead in range(max(first - _PASSES, PAD), last + _PASSES):
         if lead < end:
+            start, count = _span(spans, lead)
             if not lead & 1:
-                for i in range(width // 2):
-                    spread[2 * i + PAD] = spread[2 * i + PAD + 1] = coarse[(lead + PAD) // 2, i + PAD]
-            for x in range(width + 2 * PAD):
-                start[lead & _RING, x] = residual[lead, x] * reciprocal[lead, x] + spread[x]
+                for i in range(count // 2):
+                    spread[2 * i] = spread[2 * i + 1] = coarse[(lead + PAD) >> 1, ((start + PAD) >> 1) + i]
+            for i in range(count):
+                x = start + i
+                guess[lead & _RING, x] = residual[lead, x] * reciprocal[lead, x] + spread[i]
         for behind in range(1, _PASSES + 1):
-            if PAD <= lead - behind < end:
-                _relax(
-                    rings[behind],
-                    rings[behind - 1],
-                    lead - behind,
-                    width,
-                    residual,
-                    link_x,
-                    link_z,
-                    reciprocal,
-                )
+            z = lead - behind
+            if PAD <= z < end:
+                _relax(rings[behind], rings[behind - 1], z, residual, link_x, link_z, reciprocal, spans)
         z = lead - _PASSES
         if z >= first:
-            for x in range(width + 2 * PAD):
-                if_black, if_red = black[z & _RING, x], red[z & _RING, x]
-                estimate[z, x] = if_black if (x + z) & 1 else if_red
+            start, count = _span(spans, z)
+            for i in range(count):
+                if_black, if_red = black[z & _RING, start + i], red[z & _RING, start + i]
+                estimate[z, start + i] = if_black if (i + z) & 1 else if_red
 
 
 @jit.serial
@@ -114,50 +115,50 @@ def direct(
 @jit.serial
 def measure(
     first: int, last: int, width: int,
-    residual: Array, estimate: Array, link_x: Array, link_z: Array, leak: Array, response: Array, effect: Array,
+    residual: Array, estimate: Array, link_x: Array, link_z: Array, leak: Array, spans: Array,
+    response: Array, effect: Array,
 ) -> tuple[float, float, float]:  # fmt: skip
-    # A sum for each column keeps the order of the additions fixed, and still vectorises.
-    slope, energy, overlap = (
-        np.zeros(width, np.float32),
-        np.zeros(width, np.float32),
-        np.zeros(width, np.float32),
-    )
+    # A running sum for each lane keeps the order of the additions fixed, and still vectorises.
+    slope = np.zeros(width, np.float32)
+    energy, overlap = np.zeros_like(slope), np.zeros_like(slope)
     for z in range(first, last):
-        for i in range(width):
-            x = i + PAD
+        start, count = _span(spans, z)
+        for i in range(count):
+            x = start + i
             own = estimate[z, x]
             along = link_x[z, x] * (own - estimate[z, x - 1]) + link_x[z, x + 1] * (own - estimate[z, x + 1])
             across = link_z[z, x] * (own - estimate[z - 1, x]) + link_z[z + 1, x] * (own - estimate[z + 1, x])
             response[z, x] = along + across + leak[z, x] * own
-        _accumulate(slope, estimate, residual, z)
-        _accumulate(energy, estimate, response, z)
-        _accumulate(overlap, estimate, effect, z)
+        for i in range(count):
+            x = start + i
+            own = estimate[z, x]
+            slope[i] += own * residual[z, x]
+            energy[i] += own * response[z, x]
+            overlap[i] += own * effect[z, x]
     return slope.sum(), energy.sum(), overlap.sum()
-
-
-@jit.inline
-def _accumulate(sums: Array, a: Array, b: Array, z: int) -> None:
-    for i in range(len(sums)):
-        sums[i] += a[z, i + PAD] * b[z, i + PAD]
 
 
 @jit.serial
 def descend(
     first: int, last: int, width: int,
     residual: Array, estimate: Array, response: Array, effect: Array, direction: Array, solution: Array,
-    keep: float, reach: float,
-) -> tuple[float]:  # fmt: skip
-    worst = np.zeros(width + 2 * PAD, np.float32)
+    spans: Array, keep: float, reach: float,
+) -> tuple[float, float]:  # fmt: skip
+    net, worst = np.zeros(width, np.float32), np.zeros(width, np.float32)
     for z in range(first, last):
-        for x in range(len(worst)):
-            direction[z, x] = step = estimate[z, x] + keep * direction[z, x]
-            solution[z, x] += reach * step
-        for x in range(len(worst)):
-            effect[z, x] = step = response[z, x] + keep * effect[z, x]
-            residual[z, x] -= reach * step
-        for x in range(len(worst)):
-            worst[x] = max(worst[x], abs(residual[z, x]))
-    return (worst.max(),)
+        start, count = _span(spans, z)
+        for i in range(count):
+            x = start + i
+            direction[z, x] = way = estimate[z, x] + keep * direction[z, x]
+            solution[z, x] += reach * way
+        for i in range(count):
+            x = start + i
+            effect[z, x] = drop = response[z, x] + keep * effect[z, x]
+            residual[z, x] -= reach * drop
+        for i in range(count):
+            net[i] += residual[z, start + i]
+            worst[i] = max(worst[i], abs(residual[z, start + i]))
+    return net.sum(), worst.max()
 
 
 KERNELS: dict[str, Callable[..., Any]] = {

@@ -18,6 +18,8 @@ STATE = (*CARRIED, "pressure")
 _WEIGHTS = ("gate_x", "gate_z", "grip_x", "grip_z", "sliders", "supply", "head", "ink")
 _PASS_VISCOSITY = 0.2
 """The most that one pass of diffusion applies. Past 0.25 it would be unstable."""
+_IMBALANCE, _LEAST_IMBALANCE = 0.005, 0.002
+"""How far the flow out may differ from the flow in: as a share, or if it is more, in cells a step."""
 
 
 class Flow:
@@ -86,10 +88,18 @@ class Flow:
         """Removes the divergence, and adds the pressure that does so to the last step's."""
         solver = self._solver
         shared = {"cells": self._cells, "change": solver.solution} | self._pick("u", "v")
-        self._run(
-            "diverge", residual=solver.residual, rate=rule.spring_rate, **shared, **self._pick("supply")
+        parts = self._engine.reduce(
+            "diverge",
+            self.grid,
+            residual=solver.residual,
+            rate=rule.spring_rate,
+            **shared,
+            **self._pick("supply"),
         )
-        self.rounds = solver.solve(rule.tolerance)
+        # Residuals that are each small can still add up to much of a trickle.
+        throughflow = float(parts[:, 0].sum()) / 2
+        net_tolerance = max(_IMBALANCE * throughflow, _LEAST_IMBALANCE) if throughflow else math.inf
+        self.rounds = solver.solve(rule.tolerance, net_tolerance)
         self._run(
             "correct", gravity=rule.gravity, **shared, **self._pick("pressure", "head", "gate_x", "gate_z")
         )

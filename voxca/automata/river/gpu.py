@@ -21,8 +21,7 @@ _CELLS_A_GROUP = {
     "coarsen": (2 * _LANES, 2 * _ROWS),
     "refine": (2 * (_TILE_SQUARES - 2 * _TILE_HALO),) * 2,
     "direct": (_LANES, 1),
-    "measure": (_LANES, _PART_ROWS),
-    "descend": (_LANES, _PART_ROWS),
+    **dict.fromkeys(("diverge", "measure", "descend"), (_LANES, _PART_ROWS)),
 }
 
 

@@ -18,7 +18,7 @@ _HILL_STEPS = 150
 
 
 def heights(size: Size, cells: Array, terrain: Array, scenery: Scenery) -> tuple[Array, Array]:
-    """The ground and the surface of each column, as `Relief` takes them. Water is never less than one deep."""
+    """The ground and the surface of each column, as `Relief` takes them. Water is at least one deep."""
     steps = size[1] // height_unit(size)
     ground, surface = (
         np.clip(np.rint((terrain + part) * steps), 1, steps).astype(np.uint8)

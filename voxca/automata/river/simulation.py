@@ -21,12 +21,12 @@ from voxca.core.tools import Action, Stroke, Tool
 
 _BYTES_PER_CELL = 240
 """About half is the fields, and half the arrays from which the host works out the weights and scenery."""
-_RANGES = {
+_RANGES: dict[str, tuple[float, float]] = {
     "cells": (Cell.BANK.value, max(Cell).value),
     "terrain": (-1e3, 1e3),
-    "dye": (0, 1),
-    "foam": (0, 1),
-} | dict.fromkeys(("u", "v", "pressure"), (-1e9, 1e9))
+    **dict.fromkeys(("dye", "foam"), (0, 1)),
+    **dict.fromkeys(("u", "v", "pressure"), (-1e9, 1e9)),
+}
 _ACTIONS = {
     "still the water": (("u", "v"), "Stops every current; gravity starts it again."),
     "clear the dye": (("dye", "foam"), "Removes all dye and foam."),

@@ -15,6 +15,7 @@ from voxca.core.grid import Array
 DIRECT_CELLS = 320
 """A level with no more unknowns than this is solved outright, by its inverse matrix."""
 MAX_ROUNDS = 200
+_VECTOR = 32
 _SHIFT = 1e-5
 """Added to the last level's diagonal, as a share of it: a closed pond's pressure has no natural zero."""
 
@@ -40,7 +41,7 @@ class Couplings(NamedTuple):
     def coarser(self, grid: Grid, span: int) -> "Couplings":
         """Cells paired along both axes, into cells that are `span` of the finest across.
 
-        Links add up and reach twice as far. A leak reaches from a cell's centre to half a fine cell outside it.
+        Links add up and reach twice as far. A leak reaches from the centre to half a fine cell past the edge.
         """
         x, z, leak = (array[PAD:-PAD, PAD:-PAD] for array in self)
         leak = leak[::2] + leak[1::2]
@@ -61,11 +62,24 @@ class Couplings(NamedTuple):
         return np.linalg.inv(matrix)
 
 
+def _spans(unknown: Array) -> Array:
+    """For each padded row, the first column and the length of a stretch that holds all of its unknowns.
+
+    A stretch covers whole squares of four cells, and where there is room, a whole number of SIMD vectors.
+    """
+    pairs, width = unknown[::2] | unknown[1::2], unknown.shape[X]
+    start, end = pairs.argmax(axis=X) // 2 * 2, width - pairs[:, ::-1].argmax(axis=X)
+    length = np.minimum(-((start - end) // _VECTOR) * _VECTOR, width) * pairs.any(axis=X)
+    spans = np.stack((np.minimum(start, width - length), length), axis=1)
+    return np.pad(spans.repeat(2, axis=0), ((PAD, PAD), (0, 0)))
+
+
 class _Level:
     def __init__(self, engine: Engine, grid: Grid) -> None:
         self.grid = grid
         self.residual, self.estimate = engine.zeros(grid.shape), engine.zeros(grid.shape)
         self.matrix = {name: engine.zeros(grid.shape) for name in ("link_x", "link_z", "reciprocal")}
+        self.matrix["spans"] = engine.zeros((grid.shape[Z], 2), np.int32)
 
 
 class Solver:
@@ -97,6 +111,8 @@ class Solver:
             write(level.matrix["link_x"], couplings.link_x)
             write(level.matrix["link_z"], couplings.link_z)
             write(level.matrix["reciprocal"], unknown / (diagonal + ~unknown))
+            write(level.matrix["spans"], _spans(unknown[PAD:-PAD, PAD:-PAD]))
+            write(level.estimate, np.zeros_like(diagonal))  # kernels may write only the unknowns
             if np.count_nonzero(unknown) <= DIRECT_CELLS:
                 break
         self._used = self._levels[: depth + 1]
@@ -104,10 +120,9 @@ class Solver:
         self._place_count = len(places)
         write(self._places, places[:, None])
         write(self._inverse, np.pad(couplings.inverse(places), (0, DIRECT_CELLS - len(places))))
-        write(level.estimate, np.zeros_like(diagonal))  # the direct solve writes only the unknowns
 
-    def solve(self, tolerance: float) -> int:
-        """Improves `solution` until no residual passes the tolerance. Returns the number of rounds."""
+    def solve(self, tolerance: float, net_tolerance: float = np.inf) -> int:
+        """Improves `solution` until each residual, and their sum, is in tolerance. Returns the rounds."""
         top = self._levels[0]
         links = {name: top.matrix[name] for name in ("link_x", "link_z")}
         shared = {
@@ -115,6 +130,7 @@ class Solver:
             "estimate": top.estimate,
             "response": self._response,
             "effect": self._effect,
+            "spans": top.matrix["spans"],
         }
         curvature = np.inf  # of the last direction; the first has none to be conjugate to
         for rounds in range(1, MAX_ROUNDS + 1):
@@ -134,7 +150,7 @@ class Solver:
                 reach=slope / curvature,
                 **shared,
             )
-            if parts[:, -1].max() <= tolerance:
+            if parts[:, -1].max() <= tolerance and abs(parts[:, 0].sum()) <= net_tolerance:
                 return rounds
         return MAX_ROUNDS
 
