@@ -51,16 +51,16 @@ FILM = FULL // 32  # less does not wet dry ground
 CURRENT = FULL // 8  # mass through a face in a step, from which liquid counts as flowing
 MASS_SLACK = 4  # smaller differences are left alone, so that liquid comes to rest
 PRESSURE_SLACK = FULL // 16
-MAX_PRESSURE = (1 << 25) - 1
+MAX_PRESSURE = (1 << 24) - 1
 SQUEEZE_SHIFT = 13  # a cell holds its pressure >> this more than FULL
-PUSH_SHIFT = 6  # a difference in pressure moves this shift of itself in mass
-REACH = 4  # dry cells that water wets in a step
+PUSH_SHIFT = 7  # a difference in pressure moves this shift of itself in mass
+REACH = 6  # dry cells that water wets in a step
 
 # One thread owns each segment of a line. The cuts repeat after PERIOD steps, and dice decide only what has
 # already counted as a stir. So a tile that has not stirred for PERIOD steps is at rest, and may be skipped.
-SEGMENT = 32
+SEGMENT = 64
 PERIOD = 32
-TILE_X, TILE_Y, TILE_Z = 64, SEGMENT, SEGMENT
+TILE = SEGMENT
 
 # Where each part of the material table starts.
 FRESH = 0  # [kind]: a new, full cell
@@ -76,4 +76,5 @@ CERTAIN = 1 << 16
 WATER_FILM = KINDS
 OIL_FILM = KINDS + 1
 
-DEFINES = {name: f"({value})" for name, value in globals().items() if name.isupper()} | {"WHOLE": "(1 << 31)"}
+DEFINES: dict[str, int | float | str] = {n: f"({value})" for n, value in globals().items() if n.isupper()}
+DEFINES["WHOLE"] = "(1 << 31)"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxca.automata.sandbox.cell import PERIOD, TILE_X, TILE_Y, TILE_Z, WALL
+from voxca.automata.sandbox.cell import PERIOD, TILE, WALL
 from voxca.automata.sandbox.table import Table
 from voxca.compute.device import Device
 from voxca.compute.hashing import hash_pair
@@ -36,7 +36,7 @@ class Grid(ABC):
         self.size, self.table = size, table
         width, height, depth = size
         self.shape = (depth, height + 2, width + 2)
-        self.tiles = (ceil_div(depth, TILE_Z), ceil_div(height + 2, TILE_Y), ceil_div(width + 2, TILE_X))
+        self.tiles = (ceil_div(depth, TILE), ceil_div(height + 2, TILE), ceil_div(width + 2, TILE))
         device.require(8 * math.prod(self.shape) + 2 * math.prod(size), f"a {size_text(size)} sandbox")
         self.clock = PERIOD
         self.asleep = False
@@ -86,8 +86,9 @@ class Grid(ABC):
 
     def paint(self, box: Box, mask: Array, kind: int) -> None:
         """Makes new cells of a kind wherever a [z, y, x] mask over the box is set."""
-        self._paint(box, mask, int(self.table.fresh[kind]))
-        self._disturb()
+        if mask.size:
+            self._paint(box, mask, int(self.table.fresh[kind]))
+            self._disturb()
 
     def flood(self, start: Point, kind: int) -> None:
         """Paints the cells that look like the one at `start`, and join it face to face."""

@@ -7,6 +7,8 @@ import numpy as np
 
 from voxca.automata.sandbox import fields, scene, table
 from voxca.automata.sandbox.cell import AIR, FULL, STONE
+from voxca.automata.sandbox.checkpoint import Checkpoint, KeptFields
+from voxca.automata.sandbox.gpu import GpuGrid
 from voxca.automata.sandbox.grid import Grid
 from voxca.automata.sandbox.rule import ERASER, SandboxRule
 from voxca.automata.simulation import Layout, Simulation
@@ -30,8 +32,6 @@ class Sandbox(Simulation[SandboxRule]):
         self._caves_dug = 0
         self._grid: Grid
         if isinstance(device, Gpu):
-            from voxca.automata.sandbox.gpu import GpuGrid
-
             self._grid = GpuGrid(device, size, table.build(rule))
         else:
             from voxca.automata.sandbox.cpu.grid import CpuGrid
@@ -96,6 +96,20 @@ class Sandbox(Simulation[SandboxRule]):
             raise VoxcaError(f"the stored count of caves is {dug!r:.40}, so the file is damaged")
         self._caves_dug = dug
 
+    def checkpoint(self) -> Snapshot:
+        if not isinstance(self._grid, GpuGrid):
+            return self.snapshot()
+        kept = KeptFields(self._grid.keep())
+        return Checkpoint(self.rule, self.size, self.seed, self.generation, kept, self.extras())
+
+    def restore(self, snapshot: Snapshot) -> None:
+        kept = snapshot.fields.cells if isinstance(snapshot.fields, KeptFields) else None
+        if kept is not None and isinstance(self._grid, GpuGrid) and self._grid.take_back(kept):
+            self.generation = snapshot.generation
+            self.set_extras(snapshot.extras)
+        else:
+            super().restore(snapshot)
+
     @property
     def palette(self) -> Palette:
         return self._looks[: len(self.type_names)]
@@ -116,11 +130,12 @@ class Sandbox(Simulation[SandboxRule]):
     def apply(self, stroke: Stroke) -> None:
         kind = AIR if stroke.tool == ERASER else self.type_names.index(stroke.tool)
         if stroke.shape != "fill":
-            box, mask = stroke.cells(self.size)
-            if mask.size:
-                self._grid.paint(box, mask, kind)
+            self._grid.paint(*stroke.cells(self.size), kind)
         elif all(0 <= at < side for at, side in zip(stroke.end, self.size, strict=True)):
             self._grid.flood(stroke.end, kind)
+
+    def stamp(self, box: Box, mask: Array, type_index: int) -> None:
+        self._grid.paint(box, mask, type_index)
 
     @property
     def actions(self) -> tuple[Action, ...]:

@@ -10,10 +10,10 @@ from voxca.automata.sandbox import cell
 from voxca.automata.sandbox.cell import AIR, CERTAIN, EMBER, KINDS, OIL, WALL, WATER
 from voxca.automata.sandbox.rule import PHASES, UNCHANGED, SandboxRule
 from voxca.core.grid import Array
-from voxca.core.look import Look, Palette, rgb
+from voxca.core.look import Look, Palette, blend
 
 _OPEN_CELLS = {AIR: 0, WATER: cell.FULL, OIL: cell.FULL << cell.OIL_SHIFT}
-_FLAME_CHANCE = 0.2
+_FLAME_CHANCE = 0.5
 """Each step, that something burning in place sends a flame into the air beside it."""
 _AGES_A_PASS = 4
 """A life has eight ages, and a step two passes."""
@@ -143,6 +143,8 @@ def _burning(rule: SandboxRule) -> Iterator[_Outcome]:
     for fuel, name in enumerate(rule.type_names):
         material = rule.materials[name]
         for burner in burners:
+            if burner == EMBER + fuel and material.phase == "liquid":
+                continue  # only flames light a pool, so it burns from the surface down
             yield burner, fuel, burner, EMBER + fuel if material.burn_time else fire, material.flammability
     for ember in embers:
         yield ember, AIR, ember, fire, _FLAME_CHANCE
@@ -156,8 +158,8 @@ def palette(rule: SandboxRule) -> Palette:
     spare = [looks[AIR]] * (EMBER - len(looks))
     embers = [
         Look(
-            _blend(flame.colour, flame.shaded or flame.colour, 0.4),
-            _blend(look.colour, "#801000", 0.7),
+            blend(flame.colour, flame.shaded or flame.colour, 0.4),
+            blend(look.colour, "#801000", 0.7),
             "grain",
             0.3,
             flame.glow,
@@ -165,11 +167,7 @@ def palette(rule: SandboxRule) -> Palette:
         for look in looks
     ]
     films = [
-        Look(_blend(looks[AIR].colour, looks[kind].colour, 0.15), looks[kind].colour, "plain", 0)
+        Look(blend(looks[AIR].colour, looks[kind].colour, 0.15), looks[kind].colour, "plain", 0)
         for kind in (WATER, OIL)
     ]
     return (*looks, *spare, *embers, *spare, *films)
-
-
-def _blend(first: str, second: str, share: float) -> str:
-    return "#" + bytes(round(a + (b - a) * share) for a, b in zip(rgb(first), rgb(second), strict=True)).hex()

@@ -30,9 +30,9 @@ def draw(
     for z in range(depth):
         for y in range(height):
             for tile in range(stale.shape[2]):
-                if not stale[z // c.TILE_Z, (y + 1) // c.TILE_Y, tile]:
+                if not stale[z // c.TILE, (y + 1) // c.TILE, tile]:
                     continue
-                for x in range(max(tile * c.TILE_X - 1, 0), min((tile + 1) * c.TILE_X - 1, width)):
+                for x in range(max(tile * c.TILE - 1, 0), min((tile + 1) * c.TILE - 1, width)):
                     entry, tone = _look(cells[z, y + 1, x + 1], pressures[z, y + 1, x + 1], flat)
                     changed[0, z // BRICK, y // BRICK, x // BRICK] |= types[z, y, x] != entry
                     changed[1, z // BRICK, y // BRICK, x // BRICK] |= shade[z, y, x] != tone

@@ -1,4 +1,4 @@
-"""Stacks the liquid in part of a column. The twin of kernels/sandbox/column.h, which explains it."""
+"""Stacks the liquid in part of a column. The twin of kernels/sandbox/columns.c, which explains it."""
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cpu.words import Word, index, is_wet, mass, oil, phase, water
@@ -36,6 +36,8 @@ def _stack(cells: Array, pressures: Array, start: int, stride: int, most: int) -
     cut = length == most and mass(top) >= c.HALF
     excess = total - room
     load = max(heads // known - total, 0) if known > 0 and mass(top) >= c.HALF else 0
+    if cut:
+        load = max(load, pressure - mass(top))
     stretched = cut and load > c.FULL and excess > -length * c.DROPLET
     if not stretched and excess < -c.HALF:
         load = 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voxca.automata.sandbox.cell import TILE_X, TILE_Y, TILE_Z
+from voxca.automata.sandbox.cell import TILE
 from voxca.automata.sandbox.cpu import canvas, passes
 from voxca.automata.sandbox.grid import Beat, Grid, Z
 from voxca.automata.sandbox.table import Table
@@ -58,8 +58,8 @@ class CpuGrid(Grid):
         self.read_cells()[box.slices][mask] = word
         self._read_pressure()[box.slices][mask] = 0
         (x0, y0, z0), (x1, y1, z1) = box
-        layers = slice(z0 // TILE_Z, z1 // TILE_Z + 1)
-        self._stirs[layers, y0 // TILE_Y : y1 // TILE_Y + 1, x0 // TILE_X : x1 // TILE_X + 1] = self.clock
+        layers = slice(z0 // TILE, z1 // TILE + 1)
+        self._stirs[layers, y0 // TILE : y1 // TILE + 1, x0 // TILE : x1 // TILE + 1] = self.clock
 
     def _flood(self, start: Point, word: int) -> None:
         x, y, z = start

@@ -49,15 +49,21 @@ def _fall(low: Word, high: Word, throw: Word) -> tuple[Word, Word, Word]:
     pours = is_wet(low) & (high >= 0)
     poured_low, poured_high, could_pour = _pour(low, high, throw >= 3)
     sinks = _displaces(high, low)
-    drag = i32(1) if is_empty(low) else i32(3)
+    drag = i32(3) if not is_empty(low) else i32(2) if high < 0 else i32(1)
     low, high = _swapped(low, high, sinks & (throw >= drag))
     return poured_low if pours else low, poured_high if pours else high, could_pour if pours else sinks
 
 
 @inline
 def _slides(top: Word, below: Word, side: Word, diagonal: Word) -> Word:
-    loose = (top < 0) & (top & c.SUPPORTED != 0) & (phase(top) != c.GAS)
+    loose = (top < 0) & (phase(top) != c.GAS)
     return loose & (not _displaces(top, below)) & _displaces(top, side) & _displaces(top, diagonal)
+
+
+@inline
+def _slip(cell: Word) -> Word:
+    """The chance in 8 of sliding. It is less in mid-air, so that a falling clump holds together."""
+    return i32(7) if cell & c.SUPPORTED != 0 else i32(3)
 
 
 @inline
@@ -70,8 +76,8 @@ def _urge(cell: Word, other: Word, flow: Word) -> Word:
     flies = is_wet(cell) & (not supported) & is_empty(other)
     bubble = (cell >= 0) & (cell & c.AFLOAT == 0) & (oil(cell) >= c.HALF)
     wobbles = bubble & (other >= 0) & (water(other) >= c.HALF)
-    spray = i32(12) if i32(cell & c.FLOW_MASK) == flow else i32(1)
-    return i32(14) if runs else i32(6) if wafts else spray if flies else i32(3) if wobbles else i32(0)
+    spray = i32(7) if i32(cell & c.FLOW_MASK) == flow else i32(0)
+    return i32(14) if runs else i32(4) if wafts else spray if flies else i32(3) if wobbles else i32(0)
 
 
 @inline
@@ -88,7 +94,7 @@ def _drift(left: Word, right: Word, flow: Word, throw: Word) -> tuple[Word, Word
     """`throw` is from 0 to 15."""
     back = i32(flow | c.FLOW_BACK)
     urge = max(_urge(left, right, flow), _urge(right, left, back))
-    tires = (urge > 0) & (throw >= 14)
+    tires = (urge > 0) & (throw >= 13)
     steered_left, steered_right = _steer(left, right, flow, tires), _steer(right, left, back, tires)
     restless = (urge > 0) | (steered_left != left) | (steered_right != right)
     left, right = _swapped(steered_left, steered_right, throw < urge)
@@ -109,9 +115,9 @@ def move(
     """`flow` is the way from left to right."""
     to_right = _slides(left, low_left, right, low_right)
     to_left = _slides(right, low_right, left, low_left)
-    slips = dice & 3 != 0
-    left, low_right = _swapped(left, low_right, to_right & slips)
-    right, low_left = _swapped(right, low_left, to_left & slips)
+    grip = i32(dice >> 24 & 7)
+    left, low_right = _swapped(left, low_right, to_right & (grip < _slip(left)))
+    right, low_left = _swapped(right, low_left, to_left & (grip < _slip(right)))
 
     low_left, left, left_falls = _fall(low_left, left, i32(dice >> 2 & 7))
     low_right, right, right_falls = _fall(low_right, right, i32(dice >> 5 & 7))

@@ -13,7 +13,7 @@ from voxca.core.grid import Array
 
 _Shape = tuple[int, int, int]
 _Beat = tuple[int, int, int, int]
-_SPAN = c.TILE_X // 2
+_SPAN = c.TILE // 2
 """Blocks that are moved together."""
 
 

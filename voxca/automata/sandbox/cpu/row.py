@@ -1,4 +1,4 @@
-"""Levels the liquid in part of a row. The twin of kernels/sandbox/row.h, which explains it."""
+"""Levels the liquid in part of a row. The twin of kernels/sandbox/rows.c, which explains it."""
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cpu.words import Word, index, mass, oil, water
@@ -41,15 +41,18 @@ def _even_out(
 ) -> bool:
     waters = oils = loads = most_water = most_oil = most_load = 0
     least_water = least_oil = least_load = c.MAX_PRESSURE
+    blind = False
     for j in range(length):
         cell, load = cells[index(start + j * stride)], pressures[index(start + j * stride)]
         waters, oils, loads = waters + water(cell), oils + oil(cell), loads + load
         least_water, most_water = min(least_water, water(cell)), max(most_water, water(cell))
         least_oil, most_oil = min(least_oil, oil(cell)), max(most_oil, oil(cell))
         least_load, most_load = min(least_load, load), max(most_load, load)
+        blind |= (load == 0) & (mass(cell) >= c.HALF)
+    gap = 0 if blind else most_load - least_load
     uneven = max(most_water - least_water, most_oil - least_oil) > c.MASS_SLACK
     oily = oils > waters
-    if not (uneven or most_load - least_load > c.PRESSURE_SLACK) or (oily and thick):
+    if not (uneven or gap > c.PRESSURE_SLACK) or (oily and thick):
         return False
 
     mean_water, odd_water = divmod(waters, length)
@@ -57,13 +60,13 @@ def _even_out(
     mean_load, odd_load = divmod(loads, length)
     limit = min(mean_oil if oily else mean_water, c.HALF, c.MASS_MASK - 1 - max(mean_oil, mean_water))
     shift = c.PUSH_SHIFT
-    while limit > 0 and (most_load - least_load) >> shift >= limit:
+    while limit > 0 and gap >> shift >= limit:
         shift += 1
     gained = pushed = crossing = 0
     for j in range(length):
         at = index(start + j * stride)
         cell = cells[at]
-        load = mean_load + (j < odd_load)
+        load = pressures[at] if blind else mean_load + (j < odd_load)
         gained += load - pressures[at]
         push = (gained >> shift) - pushed if limit > 0 else 0
         pushed += push

@@ -1,4 +1,4 @@
-"""Reads cells and wakes tiles. The twin of kernels/sandbox/cell.h and tiles.h.
+"""Reads cells and wakes tiles. The twin of kernels/sandbox/cell.h and grid.h.
 
 numba widens every sum to 64 bits. Narrowing results again lets LLVM put eight cells in a vector.
 """
@@ -56,7 +56,7 @@ def kind(cell: Word) -> Word:
 
 @inline
 def tile(x: int, y: int, z: int) -> tuple[np.uint64, np.uint64, np.uint64]:
-    return index(z) // index(c.TILE_Z), index(y) // index(c.TILE_Y), index(x) // index(c.TILE_X)
+    return index(z) // index(c.TILE), index(y) // index(c.TILE), index(x) // index(c.TILE)
 
 
 @inline
