@@ -3,7 +3,6 @@
 import math
 import struct
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,13 +19,15 @@ from voxca.core.resources import device_source
 INSTALL_HINT = "install your GPU's driver, or on Debian and Ubuntu: apt install pocl-opencl-icd"
 
 
-def _packer(type_: str) -> Callable[[Any], bytes]:
+def _packer(type_: str) -> struct.Struct:
     """For `uint`, `ivec3` and the like. A vector of three takes the room of four."""
     number = {"i": "i", "u": "I", "f": "f", "v": "f"}[type_[0]]
-    if type_[-1] not in "234":
-        return struct.Struct(number).pack
-    pack = struct.Struct(type_[-1] + number + "4x" * (type_[-1] == "3")).pack
-    return lambda vector: pack(*vector)
+    count = type_[-1] if type_[-1] in "234" else ""
+    return struct.Struct(count + number + "4x" * (count == "3"))
+
+
+def _pack(packer: struct.Struct, value: Any) -> bytes:
+    return packer.pack(value) if packer.size == 4 else packer.pack(*value)
 
 
 class ClBuffer(Buffer):
@@ -89,7 +90,6 @@ class ClKernel(Kernel):
         self._packers = [_packer(each.type) if each.kind == "scalar" else None for each in self._passed]
         self._packers += [None, None, _packer("ivec3"), _packer("uint")] * len(source.volumes)
         self._kernel: cl.Kernel | None = None
-        self._scalars: dict[int, bytes] = {}
 
     def _text(self) -> str:
         spelling = {
@@ -126,6 +126,8 @@ class ClKernel(Kernel):
             with activity.compiling(self.source.name), warnings.catch_warnings():
                 warnings.simplefilter("ignore", cl.CompilerWarning)
                 self._kernel = cl.Kernel(cl.Program(self._queue.context, self._text()).build(), "entry")
+            # Left to guess their types, pyopencl takes over 10 microseconds for each scalar.
+            self._kernel.set_scalar_arg_dtypes([packer and f"V{packer.size}" for packer in self._packers])
         values = [
             arguments[name] if kind == "scalar" else arguments[name].handle
             for kind, _, name, _ in self._passed
@@ -133,17 +135,14 @@ class ClKernel(Kernel):
         for name in self.source.volumes:
             volume = arguments[name]
             values += [volume.cells.handle, volume.stamps.handle, volume.size, volume.version]
-        for index, (value, packer) in enumerate(zip(values, self._packers, strict=True)):
-            if packer is None:
-                self._kernel.set_arg(index, value)
-            elif (packed := packer(value)) != self._scalars.get(index):  # pyopencl is slow to set these
-                self._kernel.set_arg(index, packed)
-                self._scalars[index] = packed
+        self._kernel.set_args(
+            *(v if p is None else _pack(p, v) for v, p in zip(values, self._packers, strict=True))
+        )
         threads = tuple(count * side for count, side in zip(groups, self.source.group, strict=True))
         cl.enqueue_nd_range_kernel(self._queue, self._kernel, threads, self.source.group)
 
     def release(self) -> None:
-        self._kernel, self._scalars = None, {}
+        self._kernel = None
 
 
 class OpenCl(Gpu):
