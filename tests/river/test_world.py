@@ -36,6 +36,9 @@ def test_presets_run_at_any_size(preset, size):
     world.step(10)
     assert all(np.isfinite(array).all() for array in world.fields().values())
     assert world.types().shape == size[::-1]
+    for _ in range(2):
+        assert list(world.totals().values()) == np.bincount(world.types().ravel(), minlength=8).tolist()
+        world.paint("dig", (0, 0, 0), radius=4)
     assert np.array_equal(world.simulation.view(flat=False).types.read() > 0, world.types() > 0)
 
 

@@ -13,12 +13,17 @@ def height_unit(size: Size) -> int:
     return ceil_div(size[1], 255)
 
 
+def extents(size: Size, ground: Array, surface: Array) -> tuple[Array, Array]:
+    """The y at which each column's own look starts, and that at which the air does."""
+    unit = height_unit(size)
+    end = np.minimum(np.maximum(ground, surface).astype(np.int32) * unit, size[1])
+    return np.minimum(ground.astype(np.int32) * unit, end - 1), end
+
+
 def stack(size: Size, ground: Array, surface: Array, top: Array, strata: Array) -> Array:
     """The cells [z, y, x] that `Relief` builds, from arrays [z, x] on the host."""
-    unit = height_unit(size)
+    start, end = extents(size, ground, surface)
     cells = np.empty(size[::-1], np.uint8)
-    end = np.minimum(np.maximum(ground, surface).astype(np.int32) * unit, size[1])
-    start = np.minimum(ground.astype(np.int32) * unit, end - 1)
     for y in range(size[1]):
         cells[:, y] = np.where(y < start, strata[y], top * (y < end))
     return cells

@@ -11,7 +11,7 @@ TYPES: Palette = (
     Look("#6f9445"),
     Look("#c9ced6", roughness=0.03),
     Look("#1f6f9f", roughness=0.02),
-    Look("#7fe8d8", roughness=0.02),
+    Look("#ffd76a", roughness=0.02),
     Look("#3a2a58", roughness=0.02),
     Look("#bfeaff", roughness=0.02),
     Look("#0a1f3a", roughness=0.02),

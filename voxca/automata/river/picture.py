@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voxca.automata.relief import Relief, height_unit, stack
+from voxca.automata.relief import Relief, extents, height_unit, stack
 from voxca.automata.river import constants, looks
 from voxca.automata.river.cells import Cell, is_solid
 from voxca.automata.river.engine import Engine
@@ -37,6 +37,15 @@ def terrain_for(size: Size, tops: Array, cells: Array, terrain: Array, scenery: 
 def columns(size: Size, cells: Array, terrain: Array, scenery: Scenery) -> Array:
     """The world's types, [z, y, x]."""
     return stack(size, *heights(size, cells, terrain, scenery), cells, np.full(size[1], Cell.BANK, np.uint8))
+
+
+def counts(size: Size, cells: Array, terrain: Array, scenery: Scenery) -> Array:
+    """The cells of each type in `columns`, without building them."""
+    start, end = extents(size, *heights(size, cells, terrain, scenery))
+    totals = np.bincount(cells.ravel(), (end - start).ravel(), len(Cell)).astype(np.int64)
+    totals[Cell.BANK] += start.sum()
+    totals[Cell.AIR] = (size[1] - end).sum()
+    return totals
 
 
 class Picture:

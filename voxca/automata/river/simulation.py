@@ -53,6 +53,7 @@ class River(Simulation[RiverRule]):
         self._stale: set[str] = set()
         """What must be worked out again before it is used: the `weights`, the `scenery`, the `paint`."""
         self._painted_overlay: str | None = None
+        self._totals: dict[str, float] | None = None
 
     def start(self) -> None:
         self._set_map(*scene.lay_out(self.rule.scene, self.size[0], self.size[2], self.seed))
@@ -94,12 +95,18 @@ class River(Simulation[RiverRule]):
         self._set_map(cells, terrain)
         brushes.seal(cells, self._flow)
 
+    def totals(self) -> dict[str, float]:
+        if self._totals is None:
+            counts = picture.counts(self.size, self._cells, self._terrain, self._scenery())
+            self._totals = dict(zip(self.type_names, counts.tolist(), strict=True))
+        return dict(self._totals)
+
     def layout(self) -> Layout:
         shape = (self.size[2], 1, self.size[0])
         return {"cells": (shape, np.uint8), **dict.fromkeys(("terrain", *STATE), (shape, np.float32))}
 
     def fields(self) -> dict[str, Array]:
-        arrays = {"cells": self._cells.copy(), "terrain": self._terrain.copy()}
+        arrays: dict[str, Array] = {"cells": self._cells.copy(), "terrain": self._terrain.copy()}
         arrays |= {name: self._flow.read(name) for name in STATE}
         return {name: array[:, None] for name, array in arrays.items()}
 
@@ -157,7 +164,7 @@ class River(Simulation[RiverRule]):
         return self._landscape.scenery(self._cells)
 
     def _set_map(self, cells: Array, terrain: Array) -> None:
-        self._cells, self._terrain = cells, terrain
+        self._cells, self._terrain, self._totals = cells, terrain, None
         self._stale |= {"weights", "scenery"}
 
     def _ready_flow(self) -> Flow:
