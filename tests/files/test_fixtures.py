@@ -1,0 +1,51 @@
+"""Version 1 saves that every release must open. Never replace one: add another."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import voxca
+from voxca.automata.registry import FAMILIES
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def kept_in(old, new):
+    """Whether `new` says all that `old` does. A later release may add keys."""
+    if isinstance(old, dict):
+        return all(key in new and kept_in(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(kept_in, old, new))
+    return old == new
+
+
+@pytest.fixture(autouse=True)
+def no_presets(monkeypatch, folder):
+    for module in ("voxca.sources", "voxca.formats.registry"):
+        monkeypatch.setattr(f"{module}.data_folder", lambda _: folder)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_version_1_file_opens_whole(family):
+    world = voxca.load(FIXTURES / f"{family}.voxca", backend="gl")
+    world.save("again.voxca")
+    with np.load(FIXTURES / f"{family}.voxca") as old, np.load("again.voxca") as new:
+        header = json.loads(old["voxca.json"])
+        assert (header.pop("version"), header["rule"]["family"]) == (1, family)
+        assert kept_in(header, json.loads(new["voxca.json"]))
+    stored = voxca.sources.read(FIXTURES / f"{family}.voxca").fields
+    for name, field in world.fields().items():
+        assert np.array_equal(field, stored[name].unpack()), name
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_version_1_file_resumes_as_it_did(family):
+    world = voxca.load(FIXTURES / f"{family}.voxca", backend="gl")
+    world.step(10)
+    found = world.fields() | {"type volume": world.types()}
+    with np.load(FIXTURES / f"{family}-10-steps-on.npz") as recorded:
+        for name, field in recorded.items():
+            tolerance = 1e-3 if field.dtype.kind == "f" else 0
+            np.testing.assert_allclose(found[name], field, rtol=0, atol=tolerance, err_msg=name)
