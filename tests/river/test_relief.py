@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from voxca.automata.relief import Relief, stack
+from voxca.automata.river.relief import Relief, stack
 from voxca.compute.backends import open_device
 from voxca.compute.view import View
 

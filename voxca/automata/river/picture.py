@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from voxca.automata.relief import Relief, extents, height_unit, stack
 from voxca.automata.river import constants, looks
 from voxca.automata.river.cells import Cell, is_solid
 from voxca.automata.river.engine import Engine
 from voxca.automata.river.flow import Flow
 from voxca.automata.river.landscape import Scenery
+from voxca.automata.river.relief import Relief, extents, height_unit, stack
 from voxca.compute.device import Device
 from voxca.compute.view import View
 from voxca.compute.volume import Volume

@@ -1,4 +1,4 @@
-// Raises a map into a relief, a thread a column. voxca/automata/relief.py describes the arguments.
+// Raises a map into a relief, a thread a column. voxca/automata/river/relief.py describes the arguments.
 #pragma group 64 4
 #pragma volume types, shade, looks, tints, ground, surface
 #pragma readonly uint strata

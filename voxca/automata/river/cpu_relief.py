@@ -1,4 +1,4 @@
-"""The twin of kernels/relief/raise.c."""
+"""The twin of kernels/river/raise.c."""
 
 import numpy as np
 

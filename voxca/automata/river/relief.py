@@ -1,4 +1,4 @@
-"""Raises a map into a 3D relief: ground, with fluid on top. For the families that are seen from above."""
+"""Raises the map into a 3D relief: ground, with water on top."""
 
 import numpy as np
 
@@ -72,11 +72,11 @@ class Relief:
             assert self._strata is not None
             self._strata.write(strata.astype(np.uint32))
             groups = (ceil_div(self._size[0], 64), ceil_div(self._size[2], 4), 1)
-            self._device.kernel("relief/raise.c")(
+            self._device.kernel("river/raise.c")(
                 groups, types=self._types, shade=self._shade, strata=self._strata, unit=unit, **maps
             )
         else:
-            from voxca.automata.relief_cpu import raise_columns
+            from voxca.automata.river.cpu_relief import raise_columns
 
             assert isinstance(self._types, HostVolume) and isinstance(self._shade, HostVolume)
             changed = np.zeros((2, *self._types.bricks[::-1]), bool)
