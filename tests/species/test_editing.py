@@ -74,10 +74,16 @@ def test_a_new_symmetric_tap_is_four_and_goes_as_one():
 
 
 def test_a_bias_changes_for_one_heading_or_all():
-    assert OAK.with_bias(EAST + 1, -9, symmetric=False).passes[0].bias[EAST : EAST + 4] == (-5, -9, -5, -5)
+    usual = OAK.passes[0].bias[EAST]
+    assert OAK.with_bias(EAST + 1, -9, symmetric=False).passes[0].bias[EAST : EAST + 4] == (
+        usual,
+        -9,
+        usual,
+        usual,
+    )
     edited = OAK.with_bias(EAST + 1, -9, symmetric=True)
     assert edited.passes[0].bias[EAST : EAST + 4] == (-9,) * 4
-    assert edited.with_bias(EAST, -5, symmetric=True) == OAK
+    assert edited.with_bias(EAST, usual, symmetric=True) == OAK
 
 
 @pytest.mark.parametrize("tap", [Tap(SAP, SAP, (11, 0, 0), 1), Tap(SAP, SAP, (2, 0, 0), float("inf"))])
