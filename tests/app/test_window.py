@@ -77,7 +77,7 @@ def test_painting_saving_and_recovering_on_opengl_3(display, tmp_path):
         app.click("Clear")
         empty = app.screen()
         assert app.drag(1, (445, 275), (595, 275)).undos == 2
-        app.send("mousemove", 5, 5)
+        assert app.send("mousemove", 1000, 700).target is None
         assert np.abs(app.screen()[275, 450:590] - empty[275, 450:590].astype(int)).max(axis=1).min() > 50
         app.key("ctrl+z")
         assert np.array_equal(app.screen()[275, 450:590], empty[275, 450:590])

@@ -140,11 +140,11 @@ class Application:
         state, screen, catching = self.state, self.window.ctx.screen, self.state.session.messages.catching
         screen.use()
         screen.viewport = screen.scissor = (0, 0, *self.window.pixels)
-        screen.clear(color=tuple(theme.colour(theme.PANEL)))
-        tool = state.brush.tool
+        red, green, blue, alpha = theme.colour(theme.PANEL)
+        screen.clear(color=(red, green, blue, alpha))
         with catching():
             left = self.window.pixels[0] - state.viewer.size[0]
-            state.viewer.draw(screen, left, state.brush.preview, tool.colour if tool else theme.TEXT)
+            state.viewer.draw(screen, left, state.brush.preview, state.brush.preview_colour)
         self.gui.begin(seconds)
         state.session.counting = False  # until a plot asks for it
         if state.panel_shown:

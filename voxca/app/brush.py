@@ -7,6 +7,7 @@ import numpy as np
 from voxca.app.session import Session
 from voxca.app.viewer import Viewer
 from voxca.core.grid import Array, Point, Size
+from voxca.core.look import blend
 from voxca.core.tools import Shape, Stroke, Tool
 from voxca.render.camera import Pixel
 from voxca.world import World
@@ -121,7 +122,15 @@ class Brush:
         if tool is None:
             return None
         start = drag.start if drag and drag.shape in ("line", "box") else target
-        return Stroke(tool.name, start, target, self.radius if tool.drags else 1, self.shape)
+        return Stroke(tool.name, start, target, self.radius if tool.drags else 2, self.shape)
+
+    @property
+    def preview_colour(self) -> str:
+        """The tool's colour, lightened so that it shows against what it paints."""
+        tool = self.tool
+        if tool is None or self.stamp:
+            return "#ffffff"
+        return "#ff6a5c" if tool.name == _ERASER else blend(tool.colour, "#ffffff", 0.5)
 
     def aim(self, pixel: Pixel | None) -> None:
         """Finds the target under the cursor, which is None when it is not over the picture."""

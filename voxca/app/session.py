@@ -63,11 +63,14 @@ class Session(Driver):
         """Starts over from the present rule's own scene, even if the world came from a save."""
         self._start_over(self.rule, None, None)
 
-    def to_sandbox(self) -> None:
+    def to_sandbox(self, notes: dict[str, Any] | None = None) -> None:
+        """`notes` carries the viewpoint over."""
+
         def stages() -> Stages:
             yield thread_for(self.opened.world.backend)
             world = self.opened.world.to_sandbox()
-            document = Document(world, Origin(f"{self.opened.origin.stem}-sandbox", world.snapshot()))
+            origin = Origin(f"{self.opened.origin.stem}-sandbox", world.snapshot(), notes=notes or {})
+            document = Document(world, origin)
             document.cells_edited = self.opened.cells_edited
             self.pacer.pace = world.rule.scene.pace
             self.take(document, world)

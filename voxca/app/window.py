@@ -15,6 +15,7 @@ from voxca.core.errors import VoxcaError
 
 OPENING_SIZE = (1280, 720)
 _SMALLEST = (480, 320)
+_NOWHERE = (-1e4, -1e4)
 _PLACES = {code: name[4:].lower() for name, code in vars(glfw).items() if name.startswith("KEY_")}
 _SIGNS = {".": "period", "-": "minus", "=": "equal", "+": "equal"}
 _BUTTONS: dict[int, MouseButton] = {0: "left", 1: "right", 2: "middle"}
@@ -45,6 +46,7 @@ class Window:
         glfw.set_key_callback(handle, self._on_key)
         glfw.set_char_callback(handle, lambda _, code: self.events.append(Text(chr(code))))
         glfw.set_cursor_pos_callback(handle, lambda _, x, y: self.events.append(Move((x, y))))
+        glfw.set_cursor_enter_callback(handle, self._on_crossing)
         glfw.set_mouse_button_callback(handle, self._on_button)
         glfw.set_scroll_callback(handle, lambda _, x, y: self.events.append(Wheel(y)))
         glfw.set_drop_callback(handle, lambda _, paths: self.events.append(Drop(paths[0])))
@@ -108,6 +110,11 @@ class Window:
         ctrl = modifiers & (glfw.MOD_CONTROL | (glfw.MOD_SUPER if sys.platform == "darwin" else 0))
         down, repeat = action != glfw.RELEASE, action == glfw.REPEAT
         self.events.append(Key(name, place, down, repeat, bool(ctrl), bool(modifiers & glfw.MOD_SHIFT)))
+
+    def _on_crossing(self, handle: Any, entered: int) -> None:
+        """A cursor that has left points at nothing, unless it is dragging."""
+        if not entered and not any(glfw.get_mouse_button(handle, button) for button in _BUTTONS):
+            self.events.append(Move(_NOWHERE))
 
     def _on_button(self, _: Any, button: int, action: int, modifiers: int) -> None:
         if button in _BUTTONS:

@@ -27,7 +27,7 @@ def draw(state: State, facts: Facts) -> None:
         session.act(names[clicked])
     hint = "The trees become wood and leaf, to be set alight, flooded or buried."
     if set(facts.type_names) >= _TREE_TYPES and widgets.button("Turn into a sandbox", hint, -1):
-        session.to_sandbox()
+        session.to_sandbox(state.viewer.viewpoint().notes())
 
 
 def _swatches(brush: Brush) -> None:

@@ -79,7 +79,8 @@ class Plots:
         generations = [generation for generation, _ in samples]
         latest = samples[-1][1]
         colours = {name: look.colour for name, look in zip(facts.type_names, facts.palette, strict=False)}
-        names = sorted(latest.keys() & facts.type_names[1:], key=lambda name: (-latest[name], name))
+        present = [name for name in facts.type_names[1:] if any(totals.get(name) for _, totals in samples)]
+        names = sorted(present, key=lambda name: (-latest[name], name))
         return [
             Curve(
                 f"{name} {_short(latest[name])}",
