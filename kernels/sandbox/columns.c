@@ -10,16 +10,16 @@ int capacity(int pressure) { return FULL + (pressure >> SQUEEZE_SHIFT); }
 // Rewrites the run that stands on `start`, unless it is nearly right already. Returns its length.
 int stack(PARAMS, int start, int most, OUT(bool, changed)) {
     int stride = extent.x;
-    int run_length = 0, waters = 0, total = 0, room = 0, heads = 0, known = 0, top_pressure;
+    int run_length = 0, waters = 0, total = 0, room = 0, heads = 0, known = 0;
     int top = cells[start];
     bool buried = false;  // water lies on its oil: blocks let that oil rise, at a pace that can be seen
     while (true) {
-        top_pressure = pressures[start + run_length * stride];
-        heads += top_pressure > 0 ? top_pressure + total : 0;
-        known += top_pressure > 0 ? 1 : 0;
+        int pressure = pressures[start + run_length * stride];
+        heads += pressure > 0 ? pressure + total : 0;
+        known += pressure > 0 ? 1 : 0;
         waters += water_in(top);
         total += mass_in(top);
-        room += capacity(top_pressure);
+        room += capacity(pressure);
         run_length++;
         if (run_length == most || mass_in(top) < HALF) break;
         int above = cells[start + run_length * stride];
@@ -31,6 +31,8 @@ int stack(PARAMS, int start, int most, OUT(bool, changed)) {
     bool cut = run_length == most && mass_in(top) >= HALF;
     int excess = total - room;
     int load = known > 0 && mass_in(top) >= HALF ? max(heads / known - total, 0) : 0;
+    // Read again: llvmpipe loses a value that was loaded in a loop which other threads go on with.
+    int top_pressure = pressures[start + (run_length - 1) * stride];
     if (cut) load = max(load, top_pressure - mass_in(top));  // weight from above arrives at once
     bool stretched = cut && load > FULL && excess > -run_length * DROPLET;  // deep down, no gap may open
     if (!stretched && excess < -HALF) load = 0;

@@ -45,21 +45,25 @@ bool slides(int top, int below, int side, int diagonal) {
 // The chance in 8 of sliding. It is less in mid-air, so that a falling clump holds together.
 int slip(int cell) { return is_supported(cell) ? 7 : 3; }
 
+int launched(int cell, int heading) { return is_supported(cell) ? (cell & ~HEADING) | TUMBLING | heading : cell; }
+
 bool heads_along(int cell, int flow) { return ((cell & HEADING) != 0) == ((flow & FLOW_BACK) != 0); }
 
 // The chance in 16 that a cell trades places with the one beside it, which lies along `flow`.
 int urge_of(int cell, int other, int flow) {
-    if (phase_of(cell) == LIQUID) return is_supported(cell) && heads_along(cell, flow) && displaces(cell, other) ? 14 : 0;
+    bool runs = phase_of(cell) == LIQUID && is_supported(cell);
+    bool tumbles = cell < 0 && (cell & TUMBLING) != 0;
+    if ((runs || tumbles) && heads_along(cell, flow) && displaces(cell, other)) return runs ? 14 : 12;
     if (cell < 0) return phase_of(cell) == GAS && phase_of(other) >= LIQUID ? 4 : 0;
     if (is_wet(cell) && !is_supported(cell) && is_empty(other)) return (cell & FLOW_MASK) == flow ? 7 : 0;
     bool bubble = (cell & AFLOAT) == 0 && oil_in(cell) >= HALF;
     return bubble && other >= 0 && water_in(other) >= HALF ? 3 : 0;
 }
 
-// A whole liquid turns back from what it cannot displace, and liquid in flight loses its way.
+// A whole liquid turns back from what it cannot displace, and what flies loses its way.
 int steer(int cell, int other, int flow, bool tires) {
     if (phase_of(cell) == LIQUID && heads_along(cell, flow) && !displaces(cell, other)) return cell ^ HEADING;
-    return cell >= 0 && !is_supported(cell) && tires ? cell & ~FLOW_MASK : cell;
+    return (cell < 0 || !is_supported(cell)) && tires ? cell & ~(cell < 0 ? TUMBLING : FLOW_MASK) : cell;
 }
 
 // `roll` is from 0 to 15.
@@ -85,8 +89,14 @@ bool move(OUT(ivec4, block), int flow, int lift_chance, int roll) {
     bool to_right = slides(left, low_left, right, low_right);
     bool to_left = slides(right, low_right, left, low_left);
     int grip = (roll >> 24) & 7;
-    if (to_right && grip < slip(left)) SWAP(left, low_right);
-    if (to_left && grip < slip(right)) SWAP(right, low_left);
+    if (to_right && grip < slip(left)) {
+        SWAP(left, low_right);
+        low_right = launched(low_right, 0);
+    }
+    if (to_left && grip < slip(right)) {
+        SWAP(right, low_left);
+        low_left = launched(low_left, HEADING);
+    }
 
     bool left_falls = fall(ADDRESS(low_left), ADDRESS(left), (roll >> 2) & 7);
     bool right_falls = fall(ADDRESS(low_right), ADDRESS(right), (roll >> 5) & 7);

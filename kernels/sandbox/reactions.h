@@ -8,14 +8,14 @@ int exposed(int cell) { return cell >= 0 && oil_in(cell) >= FILM ? OIL : kind_of
 
 int become(PARAMS, int cell, int before, int after) {
     if (after == before) return cell;
-    int amount = 2 * ((cell & AMOUNT_MASK) + 1);
+    int amount = AMOUNT_UNIT * ((cell & AMOUNT_MASK) + 1);
     if (cell >= 0) {
         amount = before == AIR ? FULL : before == WATER ? water_in(cell) : oil_in(cell);
         int rest = cell & ~(MASS_MASK << (before == OIL ? OIL_SHIFT : 0));
         if (mass_in(rest) > 0) return rest;  // the other liquid stays, and leaves no room for the product
     }
     int fresh = table[FRESH + after];
-    if (fresh < 0) return (fresh & ~AMOUNT_MASK) | ((min(amount, FULL) - 1) >> 1);
+    if (fresh < 0) return (fresh & ~AMOUNT_MASK) | ((min(amount, FULL) - 1) / AMOUNT_UNIT);
     return after == AIR ? 0 : after == WATER ? amount : amount << OIL_SHIFT;
 }
 
@@ -39,8 +39,8 @@ bool meet(PARAMS, int here, int there, uint roll) {
     int place = pair & (FEEDS_FIRST - 1);
     if (place != 0) {
         int luck = int(hash_pair(roll, uint(there - here)) % uint(CERTAIN));
-        while (table[place] != 0 && luck >= (table[place] >> 14)) place++;
         int outcome = table[place];
+        while (outcome != 0 && luck >= (outcome >> 14)) outcome = table[++place];
         if (outcome != 0) {
             first = become(ARGS, first, one, (outcome >> 7) & KIND_MASK);
             second = become(ARGS, second, other, outcome & KIND_MASK);

@@ -5,6 +5,7 @@
 // Oil under water is a bubble, which levelling would smear.
 bool is_barrier(int cell) { return cell < 0 || (oil_in(cell) >= DROPLET && (cell & AFLOAT) == 0); }
 bool links(int cell) { return is_supported(cell) || mass_in(cell) >= HALF; }
+bool is_unknown(int cell, int pressure) { return pressure == 0 && mass_in(cell) >= HALF; }
 
 // The cells that level together with the wet one at `start`. `flags` gathers their bits.
 int chain_length(PARAMS, int start, int stride, int most, OUT(int, flags)) {
@@ -25,18 +26,20 @@ int chain_length(PARAMS, int start, int stride, int most, OUT(int, flags)) {
 bool even_out(PARAMS, int start, int stride, int count, int flow, bool thick) {
     // Each vector is water, oil and pressure.
     ivec3 sum = ivec3(0, 0, 0), most = sum, least = sum + MAX_PRESSURE;
-    bool blind = false;  // some pressure is not known yet
+    int unknown = 0;  // cells that have no pressure yet, and count as having the mean
     for (int j = 0; j < count; j++) {
         int cell = cells[start + j * stride];
         ivec3 held = ivec3(water_in(cell), oil_in(cell), pressures[start + j * stride]);
         sum += held;
-        least = min(least, held);
+        bool blind = is_unknown(cell, held.z);
+        least = min(least, ivec3(held.x, held.y, blind ? MAX_PRESSURE : held.z));
         most = max(most, held);
-        blind = blind || (held.z == 0 && mass_in(cell) >= HALF);
+        unknown += blind ? 1 : 0;
     }
-    int gap = blind ? 0 : most.z - least.z;
+    int gap = max(most.z - least.z, 0), guess = unknown > 0 && unknown < count ? sum.z / (count - unknown) : 0;
+    sum.z += guess * unknown;
     bool uneven = max(most.x - least.x, most.y - least.y) > MASS_SLACK, oily = sum.y > sum.x;
-    if (!(uneven || gap > PRESSURE_SLACK) || (oily && thick)) return false;
+    if (!(uneven || guess > 0 || gap > PRESSURE_SLACK) || (oily && thick)) return false;
 
     ivec3 mean = sum / count, odd = sum - mean * count;
     int limit = min(min(oily ? mean.y : mean.x, HALF), MASS_MASK - 1 - max(mean.x, mean.y));
@@ -46,8 +49,8 @@ bool even_out(PARAMS, int start, int stride, int count, int flow, bool thick) {
     int gained = 0, pushed = 0, crossing = 0;
     for (int j = 0; j < count; j++) {
         int at = start + j * stride, cell = cells[at];
-        int load = blind ? pressures[at] : mean.z + (j < odd.z ? 1 : 0);
-        gained += load - pressures[at];
+        int load = mean.z + (j < odd.z ? 1 : 0);
+        gained += load - (is_unknown(cell, pressures[at]) ? guess : pressures[at]);
         int push = limit > 0 ? (gained >> shift) - pushed : 0;
         pushed += push;
         int water = mean.x + (j < odd.x ? 1 : 0) + (oily ? 0 : push);

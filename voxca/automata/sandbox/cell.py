@@ -20,16 +20,18 @@ FLOW_BACK = 1 << FLOW_SHIFT  # with FLOW_X or FLOW_Z: towards lower coordinates
 AFLOAT = 1 << 29  # its oil has no water above it
 
 # Whole cells. The lowest bits count the liquid that the cell came from, so that steam gives back as much.
-AMOUNT_MASK = (1 << 10) - 1
-AGE_SHIFT = 10
+AMOUNT_MASK = (1 << 9) - 1
+AMOUNT_UNIT = 4
+AGE_SHIFT = 9
 AGE_MASK = 7 << AGE_SHIFT
-KIND_SHIFT = 13
+KIND_SHIFT = 12
 KIND_MASK = 127
-RANK_SHIFT = 20
+RANK_SHIFT = 19
 RANK_MASK = 63
-PHASE_SHIFT = 26
+PHASE_SHIFT = 25
 PHASE_MASK = 3
-HEADING = 1 << 28  # a liquid runs towards lower coordinates
+TUMBLING = 1 << 27  # it has slid off a slope, and flies outwards: so an avalanche is many grains thick
+HEADING = 1 << 28  # it runs or tumbles towards lower coordinates
 LIVELY = 1 << 29  # it ages or reacts
 
 SOLID, POWDER, LIQUID, GAS, OPEN = range(5)
@@ -48,7 +50,7 @@ FULL = 2048
 HALF = FULL // 2
 DROPLET = FULL // 4  # less oil than this is not a bubble of its own
 FILM = FULL // 32  # less does not wet dry ground
-CURRENT = FULL // 8  # mass through a face in a step, from which liquid counts as flowing
+CURRENT = FULL // 32  # mass through a face in a step, from which liquid counts as flowing
 MASS_SLACK = 4  # smaller differences are left alone, so that liquid comes to rest
 PRESSURE_SLACK = FULL // 16
 MAX_PRESSURE = (1 << 24) - 1

@@ -17,10 +17,10 @@ FIELDS: dict[str, type[np.generic]] = {
     "water": np.uint16,
     "oil": np.uint16,
     "pressure": np.uint32,
-    "motion": np.uint8,  # bits 0 to 2: the flow, or bit 2 a whole liquid's heading; 3: afloat; 4: supported
+    "motion": np.uint8,  # the cell's bits from FLOW_SHIFT up: its flow or heading, afloat, and supported
 }
 _OPEN_MOTION = (cell.SUPPORTED | cell.AFLOAT | cell.FLOW_MASK) >> cell.FLOW_SHIFT
-_WHOLE_MOTION = (cell.SUPPORTED | cell.HEADING) >> cell.FLOW_SHIFT
+_WHOLE_MOTION = (cell.SUPPORTED | cell.HEADING | cell.TUMBLING) >> cell.FLOW_SHIFT
 
 
 def of_types(types: Array, fill: Array | None = None) -> dict[str, Array]:
@@ -53,7 +53,7 @@ def pack(fields: Mapping[str, Array], fresh: Array, materials: int) -> tuple[Arr
         raise VoxcaError(
             "field 'material' names water or oil; put 0 there, and their mass in their own field"
         )
-    cells = cells & ~cell.AMOUNT_MASK | (wide("amount") - 1) >> 1 & cell.AMOUNT_MASK
+    cells = cells & ~cell.AMOUNT_MASK | (wide("amount") - 1) // cell.AMOUNT_UNIT & cell.AMOUNT_MASK
     cells |= wide("age") << cell.AGE_SHIFT | (wide("motion") & _WHOLE_MOTION) << cell.FLOW_SHIFT
     liquids = wide("water") | wide("oil") << cell.OIL_SHIFT | wide("motion") << cell.FLOW_SHIFT
     return np.where(whole, cells, liquids), wide("pressure")
@@ -67,7 +67,7 @@ def unpack(cells: Array, pressure: Array) -> dict[str, Array]:
         "material": kind % EMBER,
         "burning": kind >= EMBER,
         "age": (grains & cell.AGE_MASK) >> cell.AGE_SHIFT,
-        "amount": ((grains & cell.AMOUNT_MASK) + 1) * 2 % FULL * whole,
+        "amount": ((grains & cell.AMOUNT_MASK) + 1) * cell.AMOUNT_UNIT % FULL * whole,
         "water": liquids & cell.MASS_MASK,
         "oil": liquids >> cell.OIL_SHIFT & cell.MASS_MASK,
         "pressure": pressure,

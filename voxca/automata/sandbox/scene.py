@@ -35,7 +35,8 @@ def caves(size: Size, seed: int) -> Array:
     zoom = 2 ** max(round(math.log2(size[1] / _CAVE_SPAN[flat])), 0)
     survive, birth = (range(4, 9), range(5, 9)) if flat else (range(13, 27), range(14, 27))
     stone = _scatter(tuple(ceil_div(side, zoom) for side in size[::-1]), _CAVE_STONE, seed)
-    stone = evolve(stone, survive, birth, 5 if flat else 3, True)
+    stone = evolve(stone, range(survive[0] - 1, survive.stop), birth, 2, True)  # thickens the rock
+    stone = evolve(stone, survive, birth, 3, True)
     while zoom > 1:
         zoom //= 2
         for axis, side in enumerate(size[::-1]):

@@ -67,26 +67,35 @@ def _slip(cell: Word) -> Word:
 
 
 @inline
+def _launched(cell: Word, heading: int) -> Word:
+    return i32(cell & ~c.HEADING | c.TUMBLING | heading) if cell & c.SUPPORTED != 0 else cell
+
+
+@inline
 def _urge(cell: Word, other: Word, flow: Word) -> Word:
     """The chance in 16 that a cell trades places with the one beside it, which lies along `flow`."""
     supported = cell & c.SUPPORTED != 0
     heads_there = (cell & c.HEADING != 0) == (flow & c.FLOW_BACK != 0)
     wafts = (phase(cell) == c.GAS) & (phase(other) >= c.LIQUID)
-    runs = (phase(cell) == c.LIQUID) & supported & heads_there & _displaces(cell, other)
+    runs = (phase(cell) == c.LIQUID) & supported
+    tumbles = (cell & c.TUMBLING != 0) & (cell < 0)
+    drives = (runs | tumbles) & heads_there & _displaces(cell, other)
     flies = is_wet(cell) & (not supported) & is_empty(other)
     bubble = (cell >= 0) & (cell & c.AFLOAT == 0) & (oil(cell) >= c.HALF)
     wobbles = bubble & (other >= 0) & (water(other) >= c.HALF)
     spray = i32(7) if i32(cell & c.FLOW_MASK) == flow else i32(0)
-    return i32(14) if runs else i32(4) if wafts else spray if flies else i32(3) if wobbles else i32(0)
+    speed = i32(14) if runs else i32(12)
+    return speed if drives else i32(4) if wafts else spray if flies else i32(3) if wobbles else i32(0)
 
 
 @inline
 def _steer(cell: Word, other: Word, flow: Word, tires: Word) -> Word:
-    """A whole liquid turns back from what it cannot displace, and liquid in flight loses its way."""
+    """A whole liquid turns back from what it cannot displace, and what flies loses its way."""
     heads_there = (cell & c.HEADING != 0) == (flow & c.FLOW_BACK != 0)
     turns = (phase(cell) == c.LIQUID) & heads_there & (not _displaces(cell, other))
-    slows = (cell >= 0) & (cell & c.SUPPORTED == 0) & tires
-    return i32(cell ^ c.HEADING) if turns else i32(cell & ~c.FLOW_MASK) if slows else cell
+    slows = (cell < c.SUPPORTED) & tires  # whole, or open and in flight
+    impetus = i32(c.TUMBLING) if cell < 0 else i32(c.FLOW_MASK)
+    return i32(cell ^ c.HEADING) if turns else i32(cell & ~impetus) if slows else cell
 
 
 @inline
@@ -116,8 +125,10 @@ def move(
     to_right = _slides(left, low_left, right, low_right)
     to_left = _slides(right, low_right, left, low_left)
     grip = i32(dice >> 24 & 7)
-    left, low_right = _swapped(left, low_right, to_right & (grip < _slip(left)))
-    right, low_left = _swapped(right, low_left, to_left & (grip < _slip(right)))
+    if to_right & (grip < _slip(left)):
+        left, low_right = low_right, _launched(left, 0)
+    if to_left & (grip < _slip(right)):
+        right, low_left = low_left, _launched(right, c.HEADING)
 
     low_left, left, left_falls = _fall(low_left, left, i32(dice >> 2 & 7))
     low_right, right, right_falls = _fall(low_right, right, i32(dice >> 5 & 7))

@@ -17,7 +17,7 @@ def _become(table: Array, cell: Word, old: Word, new: Word) -> Word:
     if new == old:
         return cell
     if cell < 0:
-        amount = 2 * ((cell & c.AMOUNT_MASK) + 1)
+        amount = c.AMOUNT_UNIT * ((cell & c.AMOUNT_MASK) + 1)
     else:
         amount = c.FULL if old == c.AIR else water(cell) if old == c.WATER else oil(cell)
         rest = cell & ~(c.MASS_MASK << (c.OIL_SHIFT if old == c.OIL else 0))
@@ -25,7 +25,7 @@ def _become(table: Array, cell: Word, old: Word, new: Word) -> Word:
             return i32(rest)
     fresh = table[index(c.FRESH + new)]
     if fresh < 0:
-        return i32(fresh & ~c.AMOUNT_MASK | (min(amount, c.FULL) - 1) >> 1)
+        return i32(fresh & ~c.AMOUNT_MASK | (min(amount, c.FULL) - 1) // c.AMOUNT_UNIT)
     return i32(0 if new == c.AIR else amount if new == c.WATER else amount << c.OIL_SHIFT)
 
 

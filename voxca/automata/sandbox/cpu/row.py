@@ -17,6 +17,11 @@ def _links(cell: Word) -> Word:
 
 
 @inline
+def _is_unknown(cell: Word, pressure: Word) -> Word:
+    return (pressure == 0) & (mass(cell) >= c.HALF)
+
+
+@inline
 def _chain_length(cells: Array, start: int, stride: int, most: int) -> tuple[int, bool]:
     """The cells that level together with the wet one at `start`, and whether any of them is supported."""
     last = flags = cells[index(start)]
@@ -39,20 +44,22 @@ def _chain_length(cells: Array, start: int, stride: int, most: int) -> tuple[int
 def _even_out(
     cells: Array, pressures: Array, start: int, stride: int, length: int, flow: int, thick: bool
 ) -> bool:
-    waters = oils = loads = most_water = most_oil = most_load = 0
+    waters = oils = loads = most_water = most_oil = most_load = unknown = 0
     least_water = least_oil = least_load = c.MAX_PRESSURE
-    blind = False
     for j in range(length):
         cell, load = cells[index(start + j * stride)], pressures[index(start + j * stride)]
         waters, oils, loads = waters + water(cell), oils + oil(cell), loads + load
         least_water, most_water = min(least_water, water(cell)), max(most_water, water(cell))
         least_oil, most_oil = min(least_oil, oil(cell)), max(most_oil, oil(cell))
-        least_load, most_load = min(least_load, load), max(most_load, load)
-        blind |= (load == 0) & (mass(cell) >= c.HALF)
-    gap = 0 if blind else most_load - least_load
+        blind = _is_unknown(cell, load)
+        least_load, most_load = least_load if blind else min(least_load, load), max(most_load, load)
+        unknown += blind
+    gap = max(most_load - least_load, 0)
+    guess = loads // (length - unknown) if 0 < unknown < length else 0
+    loads += guess * unknown
     uneven = max(most_water - least_water, most_oil - least_oil) > c.MASS_SLACK
     oily = oils > waters
-    if not (uneven or gap > c.PRESSURE_SLACK) or (oily and thick):
+    if not (uneven or guess > 0 or gap > c.PRESSURE_SLACK) or (oily and thick):
         return False
 
     mean_water, odd_water = divmod(waters, length)
@@ -66,8 +73,8 @@ def _even_out(
     for j in range(length):
         at = index(start + j * stride)
         cell = cells[at]
-        load = pressures[at] if blind else mean_load + (j < odd_load)
-        gained += load - pressures[at]
+        load = mean_load + (j < odd_load)
+        gained += load - (guess if _is_unknown(cell, pressures[at]) else pressures[at])
         push = (gained >> shift) - pushed if limit > 0 else 0
         pushed += push
         new_water = mean_water + (j < odd_water) + (0 if oily else push)

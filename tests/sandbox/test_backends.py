@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+
+import voxca
+from tests.sandbox.scenes import (
+    AIR,
+    OIL,
+    SAND,
+    STONE,
+    WATER,
+    after,
+    assert_same,
+    empty,
+    everything,
+    random_types,
+    world_of,
+)
+
+SNOW = """
+[materials.snow]
+phase = "powder"
+colour = "#ffffff"
+density = 300
+
+[reactions.melting]
+between = ["snow", "water"]
+into = ["water", "water"]
+chance = 0.1
+
+[reactions.souring]
+between = ["oil", "air"]
+into = ["smoke", "same"]
+chance = 0.01
+"""
+
+
+def shown(world):
+    view = world.simulation.view(world.size[2] == 1)
+    return world.fields() | {"types": view.types.read(), "shade": view.shade.read()}
+
+
+@pytest.mark.parametrize("size", [(131, 71, 1), (23, 37, 5), (5, 9, 67), (1, 1, 1)])
+def test_back_ends_give_the_same_bytes_however_steps_are_batched(gpu, size):
+    world, reference = (world_of(everything(size), name, seed=2**32 - 1) for name in (gpu.name, "cpu"))
+    for each in (world, reference):
+        for count in (40,) if each is world else (1, 32, 7):
+            each.step(count)
+            shown(each)
+        each.paint("sand", (-3, 4, 0), (50, 60, 2), radius=3)
+        each.paint("oil", (0, size[1] - 1, 0), shape="fill")
+        each.step(40)
+    assert_same(shown(world), shown(reference))
+
+
+def test_a_material_added_in_toml_works_everywhere(backend):
+    types = empty(21, 31)
+    types[:, :4], types[:, 20:23] = WATER, 13
+    types[:, 25], types[:, 26, 3:9] = STONE, OIL
+    world = after(150, types, backend=backend, text=SNOW)
+    assert world.type_names[13] == "snow"
+    assert world.totals()["snow"] == 0 and world.totals()["water"] == 7 * 21 and world.totals()["oil"] < 6
+    assert_same(world.fields(), after(150, types, text=SNOW).fields())
+
+
+@pytest.mark.parametrize("size", [(71, 45, 1), (17, 21, 9)])
+def test_a_settled_scene_rests_exactly_and_wakes_when_disturbed(backend, size):
+    types = random_types(size, {AIR: 3, SAND: 2, WATER: 2, OIL: 1})
+    types[:, 2, 5] = STONE
+    world = after(1500, types, backend=backend)
+    assert world.simulation.status() == "at rest"
+    settled = world.fields()
+    world.set_fields(settled)  # wakes every tile
+    world.step(100)
+    assert_same(world.fields(), settled)
+    world.paint("erase", (0, 0, 0), (8, 3, 8), shape="box")
+    world.step(100)
+    assert (world.types()[0, 0, :8] == SAND).all()
+
+
+@pytest.mark.parametrize("size", [(261, 141, 1), (5, 71, 141)])
+def test_skipping_tiles_at_rest_changes_nothing(size):
+    types = empty(*size)
+    types[:, :60], types[:, 60:62] = STONE, WATER
+    sleeper, waker = after(100, types), after(100, types)
+    for world in (sleeper, waker):
+        world.paint("sand", (2, 68, 0), radius=3)
+        world.paint("water", (size[0] - 3, 68, size[2] - 1), radius=4)
+    sleeper.step(400)
+    for _ in range(20):
+        waker.restore(waker.snapshot())
+        waker.step(20)
+    assert_same(shown(sleeper), shown(waker))
+
+
+def test_a_save_resumes_on_another_back_end(backend, tmp_path):
+    world = after(30, everything((45, 33, 1)), text=SNOW)
+    world.save(tmp_path / "world.voxca")
+    resumed = voxca.load(tmp_path / "world.voxca", backend=backend)
+    assert resumed.type_names == world.type_names
+    world.step(30)
+    resumed.step(30)
+    assert_same(resumed.fields(), world.fields())
+
+
+def test_a_cell_takes_at_most_16_bytes(gpu, monkeypatch):
+    sizes, allocate = [], gpu.buffer
+    monkeypatch.setattr(gpu, "buffer", lambda nbytes: sizes.append(nbytes) or allocate(nbytes))
+    world_of(empty(301, 201), gpu.name).simulation.view(True)
+    assert sum(sizes) / (301 * 201) + 2 <= 16
+
+
+def test_types_round_trip_and_bad_fields_change_nothing(backend):
+    types = everything((19, 11, 3))
+    world = world_of(types, backend)
+    for name, value in (("material", 13), ("material", WATER), ("water", 9000), ("age", 8)):
+        with pytest.raises(voxca.VoxcaError, match=name):
+            world.set_fields({name: np.full(types.shape, value)})
+    assert np.array_equal(world.types(), types)

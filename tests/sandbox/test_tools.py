@@ -1,0 +1,124 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from tests.sandbox.scenes import (
+    AIR,
+    LEAF,
+    NAMES,
+    STONE,
+    WATER,
+    WOOD,
+    after,
+    assert_same,
+    empty,
+    everything,
+    random_types,
+    world_of,
+)
+from voxca.automata.sandbox.convert import from_trees
+from voxca.compute.gl import GlBuffer, GlVolume
+from voxca.sources import read_preset
+from voxca.world import World
+
+
+def test_each_material_has_a_tool():
+    world = world_of(empty(13, 1))
+    assert [tool.name for tool in world.simulation.tools] == [*NAMES[1:], "erase"]
+    for x, name in enumerate(NAMES[1:], 1):
+        world.paint(name, (x, 0, 0))
+    assert world.types().ravel().tolist() == list(range(13))
+
+
+def test_strokes_boxes_and_clear(backend):
+    world = world_of(empty(141, 77), backend)
+    world.paint("stone", (-20, 3, 0), (170, 70, 0))
+    assert ndimage.label(world.types()[0] == AIR)[1] == 2
+    world.paint("water", (-500, -500, 0), radius=3)
+    world.act("clear")
+    world.paint("wood", (70, 9, 0), (3, 66, 0), shape="box")
+    world.paint("erase", (5, 10, 0))
+    expected = empty(141, 77)
+    expected[0, 9:67, 3:71], expected[0, 10, 5] = WOOD, AIR
+    assert np.array_equal(world.types(), expected)
+
+
+@pytest.mark.parametrize(("size", "stone"), [((61, 45, 1), 0.33), ((13, 11, 9), 0.6)])
+def test_fill_matches_scipy(backend, size, stone):
+    types = random_types(size, {AIR: 1 - stone, STONE: stone})
+    regions, _ = ndimage.label(types == AIR)
+    largest = regions == np.bincount(regions.ravel())[1:].argmax() + 1
+    world = world_of(types, backend)
+    world.paint("water", tuple(np.argwhere(largest)[9][::-1]), shape="fill")
+    world.paint("sand", (-1, 0, 0), shape="fill")
+    assert np.array_equal(world.types(), np.where(largest, WATER, types))
+
+
+def test_rotation_turns_the_right_way_and_loses_nothing(backend):
+    types = empty(7, 3)
+    types[0, 0, 6] = STONE
+    world = world_of(types, backend)
+    world.act("rotate left")
+    assert world.size == (3, 7, 1) and world.types()[0, 6, 2] == STONE  # bottom right goes to top right
+    world = after(20, everything((23, 14, 3)), backend=backend)
+    before = world.fields()
+    world.act("rotate right")
+    world.act("rotate left")
+    for name in before.keys() - {"pressure", "motion"}:
+        assert np.array_equal(world.fields()[name], before[name])
+
+
+@pytest.mark.parametrize("size", [(201, 151, 1), (41, 57, 33)])
+def test_caves_are_smooth_and_new_each_time(size):
+    world = world_of(empty(*size))
+    world.act("caves")
+    stone = world.types() == STONE
+    assert 0.3 < stone.mean() < 0.7 and (stone[..., 1:] == stone[..., :-1]).mean() > 0.85
+    world.act("caves")
+    assert not np.array_equal(world.types() == STONE, stone)
+
+
+@pytest.mark.parametrize("change", ["brush", "fill", "clear", "caves", "rotate left", "back end"])
+def test_a_checkpoint_undoes_any_change(backend, change):
+    world = after(15, everything((33, 21, 1)), backend=backend)
+    before, checkpoint = world.fields(), world.simulation.checkpoint()
+    if change in ("brush", "fill"):
+        world.paint("acid", (9, 9, 0), radius=5, shape=change)
+    elif change == "back end":
+        world.set_backend("opencl" if backend == "gl" else "gl")
+    else:
+        world.act(change)
+    world.step(3)
+    world.restore(checkpoint)
+    assert checkpoint.nbytes > 0 and world.generation == 15
+    checkpoint.release()
+    assert_same(world.fields(), before)
+
+
+def test_on_gl_painting_drawing_and_undo_leave_the_world_on_the_device(monkeypatch):
+    world = world_of(everything((131, 71, 1)), "gl")
+    sizes, read_into = [], GlBuffer.read_into
+    monkeypatch.setattr(
+        GlBuffer, "read_into", lambda self, to, at: sizes.append(to.nbytes) or read_into(self, to, at)
+    )
+    monkeypatch.delattr(GlVolume, "read")
+    checkpoint = world.simulation.checkpoint()
+    for shape in ("brush", "line", "box", "fill"):
+        world.paint("sand", (5, 5, 0), (90, 60, 0), 4, shape)
+    world.act("clear")
+    world.restore(checkpoint)
+    world.step(40)
+    assert world.render((131, 71), "slice").std() > 10
+    assert 0 < max(sizes) < 256
+
+
+def test_a_tree_becomes_wood_and_leaf_and_burns():
+    tree = empty(15, 21, 15)
+    tree[4:11, 10:17, 4:11], tree[6:9, :14, 6:9], tree[7, :13, 7] = 2, 3, 1
+    world = World(
+        from_trees(tree, ("air", "flesh", "leaf", "bark"), read_preset("sandbox-3d"), 4), backend="cpu"
+    )
+    assert np.array_equal(world.types(), np.array([AIR, WOOD, LEAF, WOOD])[tree])
+    world.paint("fire", (5, 9, 5), radius=2)
+    world.step(600)
+    assert world.totals()["leaf"] == 0
