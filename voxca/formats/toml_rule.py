@@ -17,7 +17,8 @@ def parse(text: str) -> Rule:
         raise VoxcaError(f"not valid TOML: {error}; correct that line") from None
     try:
         if (version := data.pop("version", VERSION)) != VERSION:
-            raise RuleError(("version",), f"this voxca reads version {VERSION}, not {version}; upgrade voxca")
+            cause = f"this voxca reads version {VERSION}, not {version!r}; correct it, or upgrade voxca"
+            raise RuleError(("version",), cause)
         return parse_rule(data)
     except RuleError as error:
         line = _line_of(text, error.path)
