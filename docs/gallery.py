@@ -22,7 +22,7 @@ GALLERY: dict[str, dict[str, Any]] = {
     "bush": {},
     "cypress": {},
     "maze": {"pitch": 50},
-    "forest": {"pitch": 18, "zoom": 1.1, "size": (1200, 500)},
+    "forest": {"pitch": 20, "fov": 25, "zoom": 1.1, "size": (1200, 500)},
 }
 """Each preset, and the options of its picture."""
 

@@ -13,10 +13,10 @@ def test_autumn_leaves_turn_and_then_fall():
     summer = world.totals()
     assert summer["leaf"] > 2000
     assert summer["leaf"] > 10 * (summer["gold"] + summer["red"])
-    world.step(100)
+    world.step(world.rule.scene.steps - world.generation)
     assert world.totals()["gold"] > summer["leaf"] / 4
     assert cells(world, "red")[:, 1:15].any()
-    world.step(780)
+    world.step(750)
     turned = cells(world, "gold", "red")
     assert world.totals()["leaf"] == 0
     assert turned[:, 1:].sum() < summer["leaf"] / 2

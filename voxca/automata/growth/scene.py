@@ -15,7 +15,7 @@ Planting = tuple[Box, Array, tuple[int, ...]]
 
 TRUNK_HEIGHT = 10
 TRUNK_RADIUS = 2
-JITTER = 0.6
+JITTER = 0.8
 """The share of its plot, along each side, in which a scattered seedling may land."""
 
 
