@@ -62,7 +62,8 @@ def test_types_are_a_relief_topped_by_each_cell_and_survive_a_round_trip():
     assert all(np.array_equal(array, before[name]) for name, array in world.fields().items())
 
     other = river(seed=2).types()
-    world.set_types(other)
+    with pytest.warns(voxca.VoxcaWarning, match="only the type and height"):
+        world.set_types(other)
     assert np.array_equal(world.types() > 0, other > 0)
     assert_banks_are_tight(maps(world))
 

@@ -1,5 +1,6 @@
 """The river family. The water stays on the back end; the map, which only edits change, stays on the host."""
 
+import warnings
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from voxca.automata.river.rule import RiverRule
 from voxca.automata.simulation import Layout, Simulation
 from voxca.compute.device import Device
 from voxca.compute.view import View
-from voxca.core.errors import VoxcaError
+from voxca.core.errors import VoxcaError, VoxcaWarning
 from voxca.core.grid import Array, Size, size_text
 from voxca.core.look import Palette
 from voxca.core.tools import Action, Stroke, Tool
@@ -94,6 +95,9 @@ class River(Simulation[RiverRule]):
         )
         self._set_map(cells, terrain)
         brushes.seal(cells, self._flow)
+        if not np.array_equal(self.types(), types):
+            message = "a river is a relief, so only the type and height of each column's top cell were kept"
+            warnings.warn(message, VoxcaWarning, stacklevel=3)
 
     def totals(self) -> dict[str, float]:
         if self._totals is None:
