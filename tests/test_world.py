@@ -83,6 +83,14 @@ def test_a_rule_with_another_channel_keeps_the_fields_that_it_shares():
     assert before["bark"].any() and np.array_equal(world.fields()["bark"], before["bark"])
 
 
+def test_a_closed_world_says_so(backend):
+    world = voxca.load("life", 8, backend=backend)
+    world.close()
+    world.close()
+    with pytest.raises(VoxcaError, match="has been closed"):
+        world.step()
+
+
 def test_importing_starts_no_compiler_and_opens_no_context():
     code = "import sys, voxca; print(sorted({'numba', 'moderngl', 'pyopencl'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -1,6 +1,5 @@
 """The `World` that scripts, the command line and the window all use."""
 
-import operator
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,6 +13,7 @@ from voxca.automata.registry import simulation_type
 from voxca.automata.simulation import Simulation
 from voxca.compute.backends import open_device
 from voxca.compute.device import Device
+from voxca.core import arguments
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError, unknown
 from voxca.core.grid import Array, Box, Point, Size, size_text
@@ -52,11 +52,13 @@ class World:
         dispatch: str = "auto",
     ) -> None:
         rule, given = (origin, origin.scene) if isinstance(origin, Rule) else (origin.rule, origin)
-        size = given.size if size is None else _full_size(size, rule)
-        seed = given.seed if seed is None else _whole_number(seed, "the seed", MAX_SEED)
+        overhead = simulation_type(rule).plane == "xz"
+        size = given.size if size is None else arguments.full_size(size, rule.scene.size, overhead)
+        seed = given.seed if seed is None else arguments.whole_number(seed, "the seed", MAX_SEED)
         snapshot = None if isinstance(origin, Rule) else sources.resized(replace(origin, seed=seed), size)
         self._simulation = _build(rule, size, seed, open_device(backend), dispatch, snapshot)
         self._stage: Stage | None = None
+        self._closed = False
 
     def __repr__(self) -> str:
         return f"<voxca {self.rule.family} world, {size_text(self.size)}, generation {self.generation}>"
@@ -70,6 +72,8 @@ class World:
     @property
     def simulation(self) -> Simulation:
         """The family's own object, ready for use. For voxca's own layers: its interface may change."""
+        if self._closed:
+            raise VoxcaError("this world has been closed; load another")
         self._simulation.device.activate()
         return self._simulation
 
@@ -108,7 +112,7 @@ class World:
     def step(self, count: int = 1) -> None:
         """Advances `count` generations, and returns when they are done."""
         simulation = self.simulation
-        simulation.step(_whole_number(count, "the number of steps", 2**31 - 1))
+        simulation.step(arguments.whole_number(count, "the number of steps", 2**31 - 1))
         simulation.device.finish()
 
     def types(self) -> Array:
@@ -117,7 +121,7 @@ class World:
 
     def set_types(self, types: ArrayLike) -> None:
         """Makes every cell a full cell of its type."""
-        array = _checked(types, "the type array", self.size[::-1], np.uint8)
+        array = arguments.array_of(types, "the type array", self.size[::-1], np.uint8)
         if array.max() >= len(self.type_names):
             raise VoxcaError(
                 f"type {array.max()} does not exist; this world has 0 to {len(self.type_names) - 1}"
@@ -133,7 +137,10 @@ class World:
         layout = self._simulation.layout()
         for name in fields.keys() - layout.keys():
             raise unknown("field", name, layout)
-        arrays = {name: _checked(array, f"field '{name}'", *layout[name]) for name, array in fields.items()}
+        arrays = {
+            name: arguments.array_of(array, f"field '{name}'", *layout[name])
+            for name, array in fields.items()
+        }
         self.simulation.set_fields(arrays if len(arrays) == len(layout) else self.fields() | arrays)
 
     def totals(self) -> dict[str, float]:
@@ -152,7 +159,9 @@ class World:
         if not 0 <= radius <= MAX_SIDE:
             raise VoxcaError(f"the radius must be from 0 to {MAX_SIDE}, not {radius}")
         self.simulation.apply(
-            Stroke(tool, _point(start), _point(start if end is None else end), radius, shape)
+            Stroke(
+                tool, arguments.point(start), arguments.point(start if end is None else end), radius, shape
+            )
         )
 
     def stamp(self, source: "str | os.PathLike[str] | World", type: str, at: Point | None = None) -> None:
@@ -163,7 +172,7 @@ class World:
         if at is None and self._simulation.plane == "xz":  # the floor of a map is buried
             x, z = self.size[0] // 2, self.size[2] // 2
             at = (x, int(np.count_nonzero(self.types()[z, :, x])), z)
-        box, mask = sources.stencil(model.types(), None if at is None else _point(at), self.size)
+        box, mask = sources.stencil(model.types(), None if at is None else arguments.point(at), self.size)
         self.simulation.stamp(box, mask, self.type_names.index(type))
 
     def act(self, action: str) -> None:
@@ -210,7 +219,8 @@ class World:
         """A picture, uint8 [height, width, 3], top row first. docs/python.md lists the options."""
         from voxca.render.still import still
 
-        return still(self._shown_on(), self.simulation, size, renderer, **options)
+        simulation = self.simulation
+        return still(self._shown_on(), simulation, size, renderer, **options)
 
     def save(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Writes the world in the format that the suffix names. A picture takes the options of `render`."""
@@ -220,10 +230,11 @@ class World:
 
     def close(self) -> None:
         """Frees the device's memory now, rather than when the world is collected."""
-        self.simulation.release()
-        if self._stage is not None:
-            self._stage.release()
-            self._stage = None
+        if not self._closed:
+            self.simulation.release()
+            if self._stage is not None:
+                self._stage.release()
+            self._stage, self._closed = None, True
 
     def _shown_on(self) -> "Stage":
         from voxca.render.stage import Stage
@@ -271,46 +282,3 @@ def _build(
 def _carried_over(snapshot: Snapshot, simulation: Simulation) -> Snapshot:
     layout = simulation.layout()
     return replace(snapshot, fields={n: snapshot.fields.get(n) or Bricks.zeros(*layout[n]) for n in layout})
-
-
-def _whole_number(value: Any, what: str, most: int, least: int = 0) -> int:
-    if not isinstance(value, int | np.integer) or not least <= value <= most:
-        raise VoxcaError(f"{what} must be a whole number from {least} to {most}, not {value!r}")
-    return operator.index(value)
-
-
-def _point(point: Point) -> Point:
-    if np.shape(point) != (3,) or not (np.abs(point) < 2**20).all():
-        raise VoxcaError(f"a point is three numbers (x, y, z) near the world, not {point!r}")
-    x, y, z = np.floor(point).astype(int).tolist()
-    return x, y, z
-
-
-def _full_size(size: Any, rule: Rule) -> Size:
-    """One number is a square for a flat rule and otherwise a cube; two are the family's flat plane."""
-    sides = [_whole_number(side, "a side", MAX_SIDE, 1) for side in (size if np.iterable(size) else [size])]
-    _, height, depth = rule.scene.size
-    overhead = simulation_type(rule).plane == "xz"
-    if len(sides) == 1:
-        sides *= 2 if overhead or depth == 1 else 3
-    if len(sides) == 2:
-        sides = [sides[0], height, sides[1]] if overhead else [*sides, 1]
-    if len(sides) != 3:
-        raise VoxcaError(f"a size is one, two or three numbers, not {size!r}")
-    return sides[0], sides[1], sides[2]
-
-
-def _checked(values: ArrayLike, what: str, shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
-    """`values` as `dtype`, refused if that would change them by more than rounding."""
-    array = np.asarray(values)
-    if array.shape != shape:
-        raise VoxcaError(f"{what} has shape {array.shape}, and this world needs {shape}, indexed [z, y, x]")
-    if array.dtype.kind not in "biuf":
-        raise VoxcaError(f"{what} must hold numbers, not {array.dtype}")
-    with np.errstate(invalid="ignore", over="ignore"):
-        converted = np.ascontiguousarray(array, dtype)
-    if not (
-        np.isfinite(converted).all() if converted.dtype.kind == "f" else np.array_equal(converted, array)
-    ):
-        raise VoxcaError(f"{what} holds values that do not fit {converted.dtype}; round or clip them first")
-    return converted
