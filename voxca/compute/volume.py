@@ -2,12 +2,13 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from voxca.core.bricks import brick_shape
-from voxca.core.grid import BRICK, Array, Point, Size, brick_counts
+from voxca.core.grid import BRICK, Array, Size, brick_counts
 
 if TYPE_CHECKING:
     from voxca.compute.device import Gpu
@@ -56,11 +57,6 @@ class Volume(ABC):
     @abstractmethod
     def release(self) -> None: ...
 
-    def _brick_origin(self, brick: int) -> Point:
-        rest, x = divmod(brick, self.bricks[0])
-        z, y = divmod(rest, self.bricks[1])
-        return x * BRICK, y * BRICK, z * BRICK
-
 
 class HostVolume(Volume):
     """Write to `array`, then call `touch` or `touch_all`."""
@@ -84,10 +80,21 @@ class HostVolume(Volume):
     def read_bricks(self, bricks: Array) -> Array:
         blocks = np.zeros((len(bricks), *brick_shape(self.array.shape)), np.uint8)
         for block, brick in zip(blocks, bricks.tolist(), strict=True):
-            x, y, z = self._brick_origin(brick)
-            cells = self.array[z : z + BRICK, y : y + BRICK, x : x + BRICK]
-            block[: cells.shape[0], : cells.shape[1], : cells.shape[2]] = cells
+            cells = self._cells_of(brick)
+            block[tuple(map(slice, cells.shape))] = cells
         return blocks
+
+    def write_bricks(self, bricks: Array, blocks: Iterable[Array]) -> None:
+        """Each block has the cells of a whole brick. Those past the edge are dropped."""
+        for brick, block in zip(bricks.tolist(), blocks, strict=True):
+            cells = self._cells_of(brick)
+            cells[:] = block.reshape(BRICK, BRICK, BRICK)[tuple(map(slice, cells.shape))]
+        self.touch(bricks)
+
+    def _cells_of(self, brick: int) -> Array:
+        rest, x = divmod(brick, self.bricks[0])
+        z, y = divmod(rest, self.bricks[1])
+        return self.array[z * BRICK :, y * BRICK :, x * BRICK :][:BRICK, :BRICK, :BRICK]
 
     def write(self, array: Array) -> None:
         self.array[:] = array

@@ -182,6 +182,6 @@ def _engine_type(device: Device) -> type[Engine]:
         from voxca.automata.growth.gpu import GpuEngine
 
         return GpuEngine
-    from voxca.automata.growth.cpu import CpuEngine
+    from voxca.automata.growth.cpu.engine import CpuEngine
 
     return CpuEngine

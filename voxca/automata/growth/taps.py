@@ -14,8 +14,8 @@ MAX_WEIGHT = 1e6
 LUCK_LEVELS = 256
 LUCK_ROW = 8192
 """A cell's luck is byte x % 4 of hash_pair(hash_pair(seed, z), y * LUCK_ROW + x // 4)."""
-COLUMNS = ("READ", "DX", "DY", "DZ", "LOW", "HIGH", "WEIGHT", "SPARE")
-"""Of `Pass.table`. The weight is the bits of a float32."""
+READ, DX, DY, DZ, LOW, HIGH, WEIGHT = range(7)
+"""The columns of `Pass.table`. The weight is the bits of a float32, and an eighth column is padding."""
 
 
 class Tap(NamedTuple):
@@ -65,8 +65,8 @@ class Pass:
         """The taps as rows of int32 sorted by written channel, and where each channel's rows start."""
         taps = sorted(self.taps, key=lambda tap: tap.write)
         rows = np.array([(tap.read, *tap.offset, tap.low, tap.high, 0, 0) for tap in taps], np.int32)
-        rows = rows.reshape(-1, len(COLUMNS))
-        rows[:, COLUMNS.index("WEIGHT")] = np.array([tap.weight for tap in taps], np.float32).view(np.int32)
+        rows = rows.reshape(-1, 8)
+        rows[:, WEIGHT] = np.array([tap.weight for tap in taps], np.float32).view(np.int32)
         starts = np.searchsorted([tap.write for tap in taps], np.arange(len(self.bias) + 1))
         return rows, starts.astype(np.int32)
 

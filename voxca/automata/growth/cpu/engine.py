@@ -1,13 +1,11 @@
-"""Growth on the `cpu` back end: its pools of pages, and the calls into numba."""
+"""The pools of pages, and the calls into numba."""
 
 import math
 
 import numpy as np
 
-from voxca.automata.growth import cpu_step
 from voxca.automata.growth.engine import BACKGROUND, CELLS, WINNER, Engine
-from voxca.automata.growth.taps import Pass, reach
-from voxca.compute.jit import share_out
+from voxca.automata.growth.taps import DX, DZ, READ, Pass, reach
 from voxca.compute.volume import HostVolume, Volume
 from voxca.core.grid import BRICK, Array
 
@@ -48,17 +46,32 @@ class CpuEngine(Engine):
         return self._pools[0][0][pages].reshape(-1, self.channels, BRICK, BRICK, BRICK)
 
     def show(self, bricks: Array, pages: Array, volume: Volume, channel: int) -> None:
-        self._finish(bricks.astype(np.int32), self._pools[0], volume, channel, compare=False)
+        assert isinstance(volume, HostVolume)
+        cells = self._pools[0][0]
+        shown = (
+            cells[p, : self.visible].argmax(axis=0) if channel == WINNER else cells[p, channel] for p in pages
+        )
+        volume.write_bricks(bricks, shown)
 
     def step(self, bricks: Array, pages: Array, fused: bool) -> Array:
+        # Only stepping loads numba, so that a window can show the world before that.
+        from voxca.automata.growth.cpu.finish import finish
+        from voxca.automata.growth.cpu.sums import sum_pass
+        from voxca.compute.jit import share_out
+
+        assert isinstance(self.types, HostVolume)
+        old, *between, new = self._pools
         fresh = pages[self._table[bricks] == BACKGROUND]
-        for array in self._pools[0]:
+        for array in old:
             array[fresh] = array[BACKGROUND]
         self._table[bricks] = pages
+        grid = (self._table, self.types.bricks, self.size, self.seed)
         for each, source, target in zip(self._passes, self._pools, self._pools[1:], strict=False):
-            share_out(cpu_step.sum_pass, bricks, self._grid(), each, source, target)
-        woken = self._finish(bricks, self._pools[-1], self.types, WINNER, compare=True)
-        self._pools = (self._pools[-1], *self._pools[1:-1], self._pools[0])
+            share_out(sum_pass, bricks, grid, each, source, target)
+        woken, shown = np.zeros(len(self._table), bool), (self.types.array.reshape(-1), self.visible)
+        share_out(finish, bricks, grid, old, new, shown, self._reach, woken)
+        self.types.touch(bricks[woken[bricks]])
+        self._pools = (new, *between, old)
         return np.flatnonzero(woken).astype(np.int32)
 
     def drop_blank(self, bricks: Array) -> Array:
@@ -74,23 +87,12 @@ class CpuEngine(Engine):
     def _held(self, values: Array) -> Array:
         return (values != 0) @ (1 << np.arange(self.channels))
 
-    def _grid(self) -> tuple:
-        return self._table, self.types.bricks, self.size, self.seed
-
-    def _finish(self, bricks: Array, pool: Pool, volume: Volume, channel: int, compare: bool) -> Array:
-        assert isinstance(volume, HostVolume)
-        woken = np.zeros(len(self._table), bool)
-        shown = (volume.array.reshape(-1), channel, self.visible, compare)
-        share_out(cpu_step.finish, bricks, self._grid(), self._pools[0], pool, shown, self._reach, woken)
-        volume.touch(bricks[woken[bricks]] if compare else bricks)
-        return woken
-
 
 def _tabulate(each: Pass) -> tuple:
     """The taps; the biases; and for each channel how far it is read (-1 if never), and whether by chance."""
     reaches = np.full((len(each.bias), 3), -1, np.int64)
     chancy = np.zeros(len(each.bias), bool)
     rows, starts = each.table()
-    np.maximum.at(reaches, rows[:, cpu_step.READ], np.abs(rows[:, cpu_step.DX : cpu_step.DZ + 1]))
+    np.maximum.at(reaches, rows[:, READ], np.abs(rows[:, DX : DZ + 1]))
     chancy[[tap.read for tap in each.taps if tap.windowed]] = True
     return rows, starts, np.array(each.bias, np.float32), reaches, chancy

@@ -1,9 +1,8 @@
-"""The growth rule for numba. It reads its taps from a table, so that an edited rule needs no compile."""
+"""A pass of the rule. It reads its taps from a table, so that an edited rule needs no compile."""
 
 import numpy as np
 
-from voxca.automata.growth.engine import CELLS, OUTSIDE, WINNER
-from voxca.automata.growth.lanes import (
+from voxca.automata.growth.cpu.lanes import (
     ROWS,
     STRIDE,
     add_chance_tap,
@@ -11,13 +10,12 @@ from voxca.automata.growth.lanes import (
     copy_row,
     start_sums,
     store_sums,
-    store_winners,
 )
-from voxca.automata.growth.taps import COLUMNS, LUCK_LEVELS, LUCK_ROW, MAX_OFFSET
+from voxca.automata.growth.cpu.places import neighbour_of, origin_of
+from voxca.automata.growth.engine import CELLS, OUTSIDE
+from voxca.automata.growth.taps import DX, DY, DZ, HIGH, LOW, LUCK_LEVELS, LUCK_ROW, MAX_OFFSET, READ, WEIGHT
 from voxca.compute.jit import hash_pair, inline, serial
 from voxca.core.grid import BRICK, Array, Point, Size
-
-READ, DX, DY, DZ, LOW, HIGH, WEIGHT, _ = range(len(COLUMNS))
 
 # A tile is one channel of a brick with its surroundings; the tile after the last channel holds luck.
 SIDE = BRICK + 2 * MAX_OFFSET
@@ -27,25 +25,6 @@ TILE = SIDE * SIDE * STRIDE + 64  # the odd cache line keeps tiles from sharing 
 @inline
 def _in_tile(x: int, y: int, z: int) -> int:
     return ((z + MAX_OFFSET) * SIDE + y + MAX_OFFSET) * STRIDE + x + BRICK
-
-
-@inline
-def _origin(brick: int, counts: Size) -> Point:
-    return (
-        brick % counts[0] * BRICK,
-        brick // counts[0] % counts[1] * BRICK,
-        brick // (counts[0] * counts[1]) * BRICK,
-    )
-
-
-@inline
-def _neighbour(brick: int, direction: int, counts: Size) -> int:
-    """The brick in one of 27 directions, x fastest, or -1."""
-    x = brick % counts[0] + direction % 3 - 1
-    y = brick // counts[0] % counts[1] + direction // 3 % 3 - 1
-    z = brick // (counts[0] * counts[1]) + direction // 9 - 1
-    inside = (x >= 0) & (x < counts[0]) & (y >= 0) & (y < counts[1]) & (z >= 0) & (z < counts[2])
-    return (z * counts[1] + y) * counts[0] + x if inside else -1
 
 
 @inline
@@ -146,9 +125,9 @@ def sum_pass(bricks: Array, grid: tuple, rule: tuple, source: tuple, target: tup
     around = np.empty(27, np.int64)
     taps, weights = np.empty((len(rows) + 1, 4 + BRICK), np.int32), np.empty(len(rows) + 1, np.float32)
     for brick in bricks:
-        origin, present = _origin(brick, counts), 0
+        origin, present = origin_of(brick, counts), 0
         for direction in range(27):
-            neighbour = _neighbour(brick, direction, counts)
+            neighbour = neighbour_of(brick, direction, counts)
             page = table[neighbour] if neighbour >= 0 else OUTSIDE
             around[direction] = page * channels * CELLS
             present |= holds[page]
@@ -171,72 +150,3 @@ def sum_pass(bricks: Array, grid: tuple, rule: tuple, source: tuple, target: tup
                 _clear_overhang(cells, origin, size)
                 held |= int(_any(cells)) << channel
         target[1][page] = held
-
-
-@inline
-def _show(
-    page: Array, channel: int, visible: int, origin: Point, size: Size, volume: Array, winners: Array
-) -> None:
-    if channel == WINNER:
-        for block in range(0, CELLS, ROWS * BRICK):
-            store_winners(winners, page, block, visible)
-    shown = winners if channel == WINNER else page[channel]
-    width = size[0] - origin[0]
-    for z in range(min(BRICK, size[2] - origin[2])):
-        for y in range(min(BRICK, size[1] - origin[1])):
-            to, at = (
-                ((origin[2] + z) * size[1] + origin[1] + y) * size[0] + origin[0],
-                (z * BRICK + y) * BRICK,
-            )
-            if width >= BRICK:
-                copy_row(volume, to, shown, at)
-            else:
-                for x in range(width):
-                    volume[to + x] = shown[at + x]
-
-
-@inline
-def _directions_changed(difference: Array, reach: Point, near: Array) -> int:
-    """A bit for each of the 27 bricks in reach of a change. A row is two words; `near` masks its ends."""
-    directions = 0
-    for row in range(BRICK * BRICK):
-        left, right = difference[2 * row], difference[2 * row + 1]
-        if left | right:
-            y, z = row % BRICK, row // BRICK
-            along_x = (
-                ((left & near[0] | right & near[1]) != 0) + 2 + 4 * ((left & near[2] | right & near[3]) != 0)
-            )
-            along_y = (y < reach[1]) + 8 + 64 * (y >= BRICK - reach[1])
-            along_z = (z < reach[2]) + 512 + 512**2 * (z >= BRICK - reach[2])
-            directions |= along_x * along_y * along_z
-    return directions
-
-
-@serial
-def finish(
-    bricks: Array, grid: tuple, old: tuple, new: tuple, shown: tuple, reach: Point, woken: Array
-) -> None:
-    """Writes types or a channel to a volume. When comparing: only what changed, waking its neighbours."""
-    table, counts, size, _ = grid
-    volume, channel, visible, compare = shown
-    winners, difference = np.empty(CELLS, np.uint8), np.empty(CELLS // 8, np.int64)
-    ends = np.empty(2 * BRICK, np.uint8)
-    for x in range(BRICK):
-        ends[x], ends[BRICK + x] = 255 * (x < reach[0]), 255 * (x >= BRICK - reach[0])
-    near = ends.view(np.int64)
-    for brick in bricks:
-        page, directions = table[brick], 0
-        if compare:
-            difference.fill(0)
-            for each in range(new[0].shape[1]):
-                if (old[1][page] | new[1][page]) >> each & 1:
-                    before, after = old[0][page, each].view(np.int64), new[0][page, each].view(np.int64)
-                    for i in range(CELLS // 8):
-                        difference[i] |= before[i] ^ after[i]
-            directions = _directions_changed(difference, reach, near)
-        if directions or not compare:
-            _show(new[0][page], channel, visible, _origin(brick, counts), size, volume, winners)
-        for direction in range(27):
-            neighbour = _neighbour(brick, direction, counts)
-            if directions >> direction & 1 and neighbour >= 0:
-                woken[neighbour] = True

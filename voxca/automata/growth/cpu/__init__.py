@@ -1,0 +1,1 @@
+"""Growth on the `cpu` back end."""
