@@ -111,3 +111,11 @@ def test_the_map_and_the_relief_follow_the_fields(backend):
         assert np.array_equal(flat.relief.read()[0], terrain(world))
         assert np.array_equal(flat.types.read(), twin.simulation.view(True).types.read())
         assert len(flat.markers) >= 11
+
+
+def test_strokes_of_every_length_match_the_cpu(backend):
+    worlds = [voxca.load("creeper", (24, 8), backend=name) for name in (backend, "cpu")]
+    for length in range(12):
+        for world in worlds:
+            world.paint("raise", (2, 0, 3), (2 + length, 0, 3))
+    assert np.array_equal(*(world.fields()["terrain"] for world in worlds))

@@ -57,7 +57,7 @@ class GpuField:
 
     def _over_list(self, kernel: str, cells: Array, *more: Array) -> None:
         count = len(cells)
-        if 4 * count > self._taken.nbytes:
+        if 8 * count > self._listed.nbytes:
             larger = self._device.buffer(16 * count), self._device.buffer(8 * count)
             self._listed.release()
             self._taken.release()
