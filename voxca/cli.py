@@ -14,6 +14,7 @@ import typer
 
 from voxca import sources
 from voxca.core.errors import VoxcaError, VoxcaWarning, unknown
+from voxca.core.grid import parse_size
 from voxca.formats import disk
 from voxca.world import load
 
@@ -198,10 +199,10 @@ def _complain(kind: str, message: str) -> None:
 def _sides(text: str | None, flag: str, example: str, counts: tuple[int, ...] = (1, 2, 3)) -> Any:
     if text is None:
         return None
-    words = re.split(r"\s*[x,*\N{MULTIPLICATION SIGN}]\s*", text.strip().lower())
-    if len(words) not in counts or not all(re.fullmatch(r"0*[1-9]\d{0,8}", word) for word in words):
+    sides = parse_size(text)
+    if sides is None or len(sides) not in counts:
         raise VoxcaError(f"{flag} cannot be '{text}'; write it like {example}")
-    return tuple(map(int, words)) if len(words) > 1 else int(words[0])
+    return sides if len(sides) > 1 else sides[0]
 
 
 def _numbers(text: str | None, flag: str, example: str) -> tuple[float, ...] | None:

@@ -1,5 +1,6 @@
 """Sizes, points and boxes. All are (x, y, z) with y up; arrays are indexed [z, y, x]."""
 
+import re
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -22,6 +23,12 @@ def brick_counts(size: Size) -> Size:
 
 def size_text(size: tuple[int, ...]) -> str:
     return "x".join(map(str, size))
+
+
+def parse_size(text: str) -> tuple[int, ...] | None:
+    """The whole numbers in text such as `256x128`, however it is typed; None if it is not a size."""
+    words = re.split(r"[\sx,*\N{MULTIPLICATION SIGN}]+", text.strip().lower())
+    return tuple(map(int, words)) if all(re.fullmatch(r"0*[1-9]\d{0,8}", word) for word in words) else None
 
 
 class Box(NamedTuple):

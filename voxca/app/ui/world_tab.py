@@ -1,7 +1,5 @@
 """The panel's section for the seed, the size and where the world is stepped."""
 
-import re
-
 from imgui_bundle import imgui
 
 from voxca.app.facts import Facts
@@ -10,14 +8,19 @@ from voxca.app.ui import widgets
 from voxca.app.ui.theme import Icon
 from voxca.compute.backends import BACKENDS
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import size_text
+from voxca.core.grid import parse_size, size_text
 
 
-def _numbers(text: str, what: str, example: str) -> tuple[int, ...]:
-    words = re.split(r"[\sx,*\u00d7]+", text.strip().lower())
-    if not all(word.isdecimal() for word in words):
-        raise VoxcaError(f"'{text}' is not a {what}; write it like {example}")
-    return tuple(map(int, words))
+def _seed(text: str) -> int:
+    if not text.strip().isdecimal():
+        raise VoxcaError(f"'{text}' is not a seed; write it like 42")
+    return int(text)
+
+
+def _size(text: str) -> tuple[int, ...]:
+    if (sides := parse_size(text)) is None:
+        raise VoxcaError(f"'{text}' is not a size; write it like 256, 256x128x256 or 640x360")
+    return sides
 
 
 def draw(session: Session, facts: Facts) -> None:
@@ -30,9 +33,9 @@ def draw(session: Session, facts: Facts) -> None:
             session.reseed()
         size = widgets.entry("Size", size_text(facts.size), "In cells: 256, 256x128x256 or 640x360.")
         if seed is not None:
-            session.reset(seed=_numbers("".join(seed.split()), "seed", "42")[0])
+            session.reset(seed=_seed(seed))
         if size is not None:
-            session.reset(size=_numbers(size, "size", "256, 256x128x256 or 640x360"))
+            session.reset(size=_size(size))
     hint = f"Where the world is stepped; a change keeps its state. Now: {facts.device}."
     if backend := widgets.segments("Back end", list(BACKENDS), facts.backend, hint):
         session.set_backend(backend)
