@@ -8,6 +8,8 @@ from voxca.core.errors import VoxcaError
 from voxca.core.rule import KeyPath, Rule, RuleError
 
 VERSION = 1
+_LOCATED_UP_TO = 100_000
+"""Characters. Finding a line in a longer file would take seconds, so an error there names only its key."""
 
 
 def parse(text: str) -> Rule:
@@ -21,7 +23,7 @@ def parse(text: str) -> Rule:
             raise RuleError(("version",), cause)
         return parse_rule(data)
     except RuleError as error:
-        line = _line_of(text, error.path)
+        line = _line_of(text, error.path) if len(text) < _LOCATED_UP_TO else None
         raise VoxcaError(f"line {line}, {error}" if line else str(error)) from None
 
 
