@@ -18,8 +18,8 @@ void run(PARAMS) {
     ivec3 at = deep ? ivec3(job.x + (job.z - front) * half_width, y, front) : ivec3(2 * job.x + offset, y, job.z);
     ivec3 beside = at + (deep ? ivec3(0, 0, 1) : ivec3(1, 0, 0)), rise = ivec3(0, 1, 0);
     if (job.z >= extent.z || beside.x >= extent.x) return;
-    if (!(is_awake(ARGS, at) || is_awake(ARGS, beside) || is_awake(ARGS, at + rise) || is_awake(ARGS, beside + rise)))
-        return;
+    bool awake = is_awake(ARGS, at) || is_awake(ARGS, beside);
+    if (!(awake || is_awake(ARGS, at + rise) || is_awake(ARGS, beside + rise))) return;
 
     int corner = index_of(ARGS, at), across = index_of(ARGS, beside) - corner, up = extent.x;
     ivec4 block = ivec4(cells[corner], cells[corner + across], cells[corner + up], cells[corner + up + across]);

@@ -20,7 +20,8 @@ bool pour(OUT(int, low), OUT(int, high), bool rises) {
     int room = max(FULL - mass_in(below), 0);
     int water_drop = min(water_in(above), room);
     int oil_drop = min(oil_in(above), room - water_drop);
-    int trade = min(min(oil_in(below), water_in(above) - water_drop), MASS_MASK - max(water_in(below), oil_in(above)));
+    int headroom = MASS_MASK - max(water_in(below), oil_in(above));
+    int trade = min(min(oil_in(below), water_in(above) - water_drop), headroom);
     int traded = rises ? trade : 0;
     int moved = water_drop + traded + (oil_drop - traded) * (1 << OIL_SHIFT);
     REF(low) = below + moved;

@@ -79,8 +79,10 @@ void run(PARAMS) {
     for (int j = 0; j < count; j++) bearing = cells[start + j * stride] >= SUPPORTED || bearing;
     for (int j = 0; bearing && j < count - 1;) {
         int at = start + j * stride, chain = 1, flags = 0;
-        if (!is_barrier(cells[at]) && mass_in(cells[at]) > 0) chain = chain_length(ARGS, at, stride, count - j, ADDRESS(flags));
-        if (chain > 1 && is_supported(flags) && even_out(ARGS, at, stride, chain, flow, (bits & 2) != 0)) changed = true;
+        if (!is_barrier(cells[at]) && mass_in(cells[at]) > 0)
+            chain = chain_length(ARGS, at, stride, count - j, ADDRESS(flags));
+        if (chain > 1 && is_supported(flags) && even_out(ARGS, at, stride, chain, flow, (bits & 2) != 0))
+            changed = true;
         j += chain;
     }
     if (changed) stir_segment(ARGS, first, count);

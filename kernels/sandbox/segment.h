@@ -9,7 +9,7 @@ bool find_segment(PARAMS, OUT(ivec3, first), OUT(int, count), OUT(int, bits)) {
     ivec3 along = AXIS_STEP, across = ivec3(1, 1, 1) - along;
     ivec3 job = place_in(extent * across + along * ((AXIS_LENGTH + SEGMENT - 1) / SEGMENT + 1), thread_index);
     if (AXIS != 2 && job.z >= extent.z) return false;
-    int line = AXIS == 0 ? job.z * extent.y + job.y : AXIS == 1 ? job.z * extent.x + job.x : job.x * extent.y + job.y;
+    int line = AXIS == 1 ? job.z * extent.x + job.x / SHEAF : (AXIS == 0 ? job.z : job.x) * extent.y + job.y;
     int roll = int(hash_pair(cuts, uint(line)) & 0xFFFFu);
     int shift = (roll + (turn & 1) * (SEGMENT / 2) + (turn & 2) * (SEGMENT / 8)) % SEGMENT;
     int start = (AXIS == 0 ? job.x : AXIS == 1 ? job.y : job.z) * SEGMENT - shift;

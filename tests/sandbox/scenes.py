@@ -6,7 +6,8 @@ from voxca.formats import toml_rule
 from voxca.world import World
 
 NAMES = (
-    "air", "stone", "sand", "water", "oil", "fire", "smoke", "steam", "jet_fuel", "greek_fire", "acid", "wood", "leaf",
+    "air", "stone", "sand", "water", "oil", "fire", "smoke", "steam", "jet_fuel",
+    "greek_fire", "acid", "wood", "leaf",
 )  # fmt: skip
 AIR, STONE, SAND, WATER, OIL, FIRE, SMOKE, STEAM, JET_FUEL, GREEK_FIRE, ACID, WOOD, LEAF = range(13)
 

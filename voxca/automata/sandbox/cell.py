@@ -36,7 +36,7 @@ LIVELY = 1 << 29  # it ages or reacts
 
 SOLID, POWDER, LIQUID, GAS, OPEN = range(5)
 
-# A kind is a material's index, or EMBER plus that while it burns. Air cannot burn, which leaves room for walls.
+# A kind is a material's index, or EMBER plus that while it burns. Air cannot burn: that is the wall.
 AIR, STONE, SAND, WATER, OIL = range(5)
 EMBER = 64
 WALL = EMBER + AIR
@@ -62,6 +62,7 @@ REACH = 6  # dry cells that water wets in a step
 # already counted as a stir. So a tile that has not stirred for PERIOD steps is at rest, and may be skipped.
 SEGMENT = 64
 PERIOD = 32
+SHEAF = 32  # neighbouring columns that are cut alike, so that their threads read the same rows
 TILE = SEGMENT
 
 # Where each part of the material table starts.

@@ -24,7 +24,7 @@ _WHOLE_MOTION = (cell.SUPPORTED | cell.HEADING | cell.TUMBLING) >> cell.FLOW_SHI
 
 
 def of_types(types: Array, fill: Array | None = None) -> dict[str, Array]:
-    """Still cells of these types. `fill` is in full cells for water and oil, and the life left for the rest."""
+    """Still cells of these types. `fill` is the mass of water and oil, and the life left in the rest."""
     fields: dict[str, Array] = {name: np.zeros(types.shape, dtype) for name, dtype in FIELDS.items()}
     whole = (types != AIR) & (types != WATER) & (types != OIL)
     fields["material"][whole] = types[whole]

@@ -13,7 +13,7 @@ from voxca.compute.device import Buffer, Gpu, Kernel
 from voxca.compute.volume import Volume
 from voxca.core.grid import Array, Box, Point, Size, ceil_div
 
-_GROUP = 128
+_GROUP = 64
 
 
 def _without_border(buffer: Buffer, shape: tuple[int, int, int]) -> Array:
@@ -102,7 +102,7 @@ class GpuGrid(Grid):
 
     def _blocks(self, lift: int, beat: Beat) -> None:
         depth, height, width = self.shape
-        chemistry = {
+        chemistry: dict[str, Any] = {
             "table": self._table,
             "erosion": self.table.erosion,
             "open_reacts": self.table.open_reacts,

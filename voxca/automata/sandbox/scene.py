@@ -30,7 +30,7 @@ def draw(rule: SandboxRule, size: Size, seed: int) -> Array:
 
 
 def caves(size: Size, seed: int) -> Array:
-    """Where the stone is: coarse noise smoothed by birth and death limits, then enlarged and smoothed again."""
+    """Where the stone is: coarse noise, smoothed by birth and death limits each time it is enlarged."""
     flat = size[2] == 1
     zoom = 2 ** max(round(math.log2(size[1] / _CAVE_SPAN[flat])), 0)
     survive, birth = (range(4, 9), range(5, 9)) if flat else (range(13, 27), range(14, 27))

@@ -1,7 +1,7 @@
 """Stacks the liquid in part of a column. The twin of kernels/sandbox/columns.c, which explains it."""
 
 from voxca.automata.sandbox import cell as c
-from voxca.automata.sandbox.cpu.words import Word, index, is_wet, mass, oil, phase, water
+from voxca.automata.sandbox.cpu.words import Word, i32, index, is_empty, is_wet, mass, oil, phase, water
 from voxca.compute.jit import inline
 from voxca.core.grid import Array
 
@@ -9,6 +9,14 @@ from voxca.core.grid import Array
 @inline
 def _capacity(pressure: Word) -> Word:
     return c.FULL + (pressure >> c.SQUEEZE_SHIFT)
+
+
+@inline
+def _is_in_free_fall(cell: Word) -> Word:
+    """A short cut: with nothing beneath it, such a cell keeps its flags and supports nothing."""
+    solid = i32(cell & (c.WHOLE | c.PHASE_MASK << c.PHASE_SHIFT)) == c.WHOLE
+    stale = (cell & c.SUPPORTED != 0) | (is_empty(cell) & (cell != 0))
+    return not (solid | stale)
 
 
 @inline
@@ -87,6 +95,9 @@ def settle(cells: Array, pressures: Array, start: int, stride: int, count: int) 
             changed |= stacked
             j += length
             supported = c.SUPPORTED if mass(cells[index(at + (length - 1) * stride)]) >= c.HALF else 0
+            continue
+        if not supported and _is_in_free_fall(cell) & (pressures[index(at)] == 0):
+            j += 1
             continue
         new = (cell & ~c.SUPPORTED if (cell < 0) | is_wet(cell) else 0) | supported
         old_pressure = pressures[index(at)]

@@ -1,5 +1,7 @@
 """Shares out the blocks and segments of each pass among the cores, leaving out tiles at rest."""
 
+from typing import Any
+
 import numpy as np
 
 from voxca.automata.sandbox import cell as c
@@ -13,6 +15,8 @@ from voxca.core.grid import Array
 
 _Shape = tuple[int, int, int]
 _Beat = tuple[int, int, int, int]
+_signed: Any = np.int64
+"""`prange` counts without a sign."""
 _SPAN = c.TILE // 2
 """Blocks that are moved together."""
 
@@ -38,6 +42,26 @@ def _move_span(span: Array, corner: int, step: int, flow: int, erosion: int, dic
 
 
 @inline
+def _load(cells: Array, span: Array, part: int, start: int, count: int, step: int, across: int) -> Word:
+    """Splits one row of blocks into its left and right cells. Returns the bits of all its whole cells."""
+    bits = i32(0)
+    for i in range(count):
+        at = start + step * i
+        left, right = cells[index(at)], cells[index(at + across)]
+        span[index(part + i)], span[index(part + _SPAN + i)] = left, right
+        bits = i32(bits | left & left >> 31 | right & right >> 31)
+    return bits
+
+
+@inline
+def _store(cells: Array, span: Array, part: int, start: int, count: int, step: int, across: int) -> None:
+    for i in range(count):
+        at = start + step * i
+        left, right = span[index(part + i)], span[index(part + _SPAN + i)]
+        cells[index(at)], cells[index(at + across)] = left, right
+
+
+@inline
 def _run_span(
     cells: Array,
     span: Array,
@@ -54,21 +78,22 @@ def _run_span(
 ) -> bool:
     """Moves and reacts `count` blocks, `step` apart. Returns whether any throw could have changed them."""
     lively = i32(0)
-    for i in range(count):
-        at = corner + i * step
-        for part, offset in enumerate((0, across, up, up + across)):
-            cell = cells[index(at + offset)]
-            span[index(part * _SPAN + i)] = cell
-            lively |= cell & cell >> 31
+    for row in range(2):
+        part, start = 2 * _SPAN * row, corner + up * row
+        if step == 2:  # strides that LLVM knows become vector code
+            lively |= _load(cells, span, part, start, count, 2, 1)
+        else:
+            lively |= _load(cells, span, part, start, count, 1, across)
     _move_span(span, corner, step, flow, erosion, dice)
     restless = False
     for i in range(count):
         restless |= span[index(4 * _SPAN + i)] != 0
-    if restless:
-        for i in range(count):
-            at = corner + i * step
-            for part, offset in enumerate((0, across, up, up + across)):
-                cells[index(at + offset)] = span[index(part * _SPAN + i)]
+    for row in range(2 if restless else 0):
+        part, start = 2 * _SPAN * row, corner + up * row
+        if step == 2:
+            _store(cells, span, part, start, count, 2, 1)
+        else:
+            _store(cells, span, part, start, count, 1, across)
     if open_reacts or lively & c.LIVELY:
         for i in range(count):
             lively = i32(0)
@@ -116,14 +141,14 @@ def _block_rows(
                 (x, y + 1, far),
             )
             awake = False
-            for place in corners:
-                awake |= is_awake(stirs, *place, clock)
+            for i, j, k in corners:
+                awake |= is_awake(stirs, i, j, k, clock)
             corner = (z * height + y) * width + x
             if awake and _run_span(
                 cells, span, table, corner, count, step, across, width, flow, erosion, open_reacts, dice
             ):
-                for place in corners:
-                    stir(stirs, *place, clock)
+                for i, j, k in corners:
+                    stir(stirs, i, j, k, clock)
 
 
 @threaded
@@ -138,7 +163,7 @@ def blocks(
     beat: _Beat,
 ) -> None:
     for pair in prange((shape[1] - lift) // 2):
-        _block_rows(cells, stirs, table, shape, lift + 2 * np.int64(pair), erosion, open_reacts, beat)
+        _block_rows(cells, stirs, table, shape, lift + 2 * _signed(pair), erosion, open_reacts, beat)
 
 
 @inline
@@ -157,19 +182,20 @@ def _column_band(
     _, height, width = shape
     clock, turn, cuts, _ = beat
     for x in range(1, width - 1):
-        start = band * c.SEGMENT - _cut(z * width + x, turn, cuts)[0]
+        start = band * c.SEGMENT - _cut(z * width + x // c.SHEAF, turn, cuts)[0]
         low, high = max(start, 0), min(start + c.SEGMENT, height - 1) - 1
-        if low <= high and (is_awake(stirs, x, low, z, clock) or is_awake(stirs, x, high, z, clock)):
-            if settle(cells, pressures, (z * height + low) * width + x, width, high - low + 1):
-                stir(stirs, x, low, z, clock)
-                stir(stirs, x, high, z, clock)
+        if low > high or not (is_awake(stirs, x, low, z, clock) or is_awake(stirs, x, high, z, clock)):
+            continue
+        if settle(cells, pressures, (z * height + low) * width + x, width, high - low + 1):
+            stir(stirs, x, low, z, clock)
+            stir(stirs, x, high, z, clock)
 
 
 @threaded
 def columns(cells: Array, pressures: Array, stirs: Array, shape: _Shape, beat: _Beat) -> None:
     bands = shape[1] // c.SEGMENT + 2
     for job in prange(shape[0] * bands):
-        _column_band(cells, pressures, stirs, shape, np.int64(job) % bands, np.int64(job) // bands, beat)
+        _column_band(cells, pressures, stirs, shape, _signed(job) % bands, _signed(job) // bands, beat)
 
 
 @serial
@@ -200,4 +226,4 @@ def _rows_at(
 @threaded
 def rows(cells: Array, pressures: Array, stirs: Array, shape: _Shape, deep: bool, beat: _Beat) -> None:
     for y in prange(1, shape[1] - 1):
-        _rows_at(cells, pressures, stirs, shape, np.int64(y), deep, beat)
+        _rows_at(cells, pressures, stirs, shape, _signed(y), deep, beat)

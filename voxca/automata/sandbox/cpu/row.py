@@ -99,7 +99,7 @@ def _even_out(
 def level(
     cells: Array, pressures: Array, start: int, stride: int, count: int, flow: int, thick: bool
 ) -> bool:
-    """`flow` is the way that `stride` goes, and oil stands still if `thick`. Returns whether anything changed."""
+    """`flow` is the way that `stride` goes, and oil stays if `thick`. Returns whether anything changed."""
     bearing = False
     for j in range(count):
         bearing |= cells[index(start + j * stride)] >= c.SUPPORTED

@@ -3,17 +3,20 @@
 numba widens every sum to 64 bits. Narrowing results again lets LLVM put eight cells in a vector.
 """
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from voxca.automata.sandbox import cell as c
 from voxca.compute.jit import inline
 from voxca.core.grid import Array
 
-i32 = np.int32
+i32: Any = np.int32
 index = np.uint64
 """Unsigned, so that numba does not check for an index from the end."""
 
-Word = int | np.int32
+Word: TypeAlias = Any
+"""Bits of a cell, or a test of them, in whatever width numba infers."""
 
 
 @inline
