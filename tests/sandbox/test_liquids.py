@@ -139,7 +139,7 @@ def test_a_film_is_air_but_is_drawn():
     assert world.simulation.view(True).types.read()[0, 0].all()
 
 
-@pytest.mark.parametrize(("erosion", "carried"), [(0, False), (0.2, True)])
+@pytest.mark.parametrize(("erosion", "carried"), [(0, False), (0.12, True)])
 def test_flowing_water_carries_sand_along(erosion, carried):
     types = empty(151, 51)
     types[:, :5], types[:, 5:45, :30] = SAND, WATER

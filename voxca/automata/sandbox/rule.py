@@ -99,7 +99,7 @@ class SandboxRule(Rule):
     """Whether the tables add to the standard ones. A parsed rule has taken those in, so there it is false."""
     materials: dict[str, Material] = Field(max_length=EMBER)
     reactions: dict[str, Reaction] = Field({}, max_length=256)
-    erosion: float = Field(0.2, ge=0, le=1, description="How readily flowing liquid carries grains along")
+    erosion: float = Field(0.12, ge=0, le=1, description="How readily flowing liquid carries grains along")
     reactivity: float = Field(1, ge=0, le=4, description="Scales the chance of every reaction, and of fire")
 
     settings: ClassVar[tuple[str, ...]] = ("erosion", "reactivity")
