@@ -1,7 +1,7 @@
 """Vector instructions for the CPU's growth step, which numba would not find by itself.
 
 `Sums` is a block of float32 accumulators that stays in registers while a channel's taps go by.
-Arrays are flat uint8, and nothing checks bounds.
+Arrays are flat, tiles float32 and the rest uint8, and nothing checks bounds.
 """
 
 from typing import Any
@@ -16,11 +16,12 @@ from voxca.core.grid import BRICK
 ROWS = 4
 """Rows of a brick in one block: eight AVX2 registers."""
 STRIDE = 3 * BRICK
-"""Bytes in a row of a tile: a brick's row between those of its two neighbours."""
+"""Cells in a row of a tile: a brick's row between those of its two neighbours."""
 
 _LANES = ROWS * BRICK
 _BYTE, _INT = ir.IntType(8), ir.IntType(32)
 _ROW, _BYTES = ir.VectorType(_BYTE, BRICK), ir.VectorType(_BYTE, _LANES)
+_FLOAT_ROW = ir.VectorType(ir.FloatType(), BRICK)
 _INTS, _FLOATS = ir.VectorType(_INT, _LANES), ir.VectorType(ir.FloatType(), _LANES)
 
 
@@ -47,7 +48,11 @@ def _load_row(builder: Any, address: Any) -> Any:
 
 
 def _load_block(builder: Any, address: Any) -> Any:
-    parts = [_load_row(builder, builder.gep(address, [_INT(row * STRIDE)])) for row in range(ROWS)]
+    rows = (
+        builder.bitcast(builder.gep(address, [_INT(row * STRIDE)]), _FLOAT_ROW.as_pointer())
+        for row in range(ROWS)
+    )
+    parts = [builder.load(row, align=4) for row in rows]
     while len(parts) > 1:
         count = 2 * parts[0].type.count
         joined = ir.Constant(ir.VectorType(_INT, count), list(range(count)))
@@ -62,8 +67,7 @@ def _splat(builder: Any, value: Any) -> Any:
 
 def _accumulate(builder: Any, sums: Any, cells: Any, weight: Any) -> Any:
     """A rounded product, then a rounded sum: with no fast-math flags LLVM may not fuse them."""
-    values = builder.sitofp(builder.zext(cells, _INTS), _FLOATS)
-    return builder.fadd(sums, builder.fmul(_splat(builder, weight), values))
+    return builder.fadd(sums, builder.fmul(_splat(builder, weight), cells))
 
 
 @intrinsic
@@ -82,19 +86,19 @@ def add_tap(_: Any, sums: Any, weight: Any, tile: Any, at: Any) -> Any:
 
 @intrinsic
 def add_chance_tap(
-    _: Any, sums: Any, weight: Any, tile: Any, at: Any, luck_at: Any, low: Any, span: Any
+    _: Any, sums: Any, weight: Any, tile: Any, at: Any, luck_at: Any, low: Any, high: Any
 ) -> Any:
-    """Counts the cells whose luck, elsewhere in the tile, is at least `low` and less than `span` above it."""
+    """Counts the cells whose luck, elsewhere in the tile, is from `low` to below `high`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         cells, luck = (
             _load_block(builder, _address(context, builder, tile, values[2], i)) for i in values[3:5]
         )
-        above = builder.sub(luck, _splat(builder, values[5]))
-        lucky = builder.icmp_unsigned("<", above, _splat(builder, values[6]))
-        return _accumulate(builder, values[0], builder.select(lucky, cells, _BYTES(None)), values[1])
+        low, high = (_splat(builder, edge) for edge in values[5:])
+        lucky = builder.and_(builder.fcmp_ordered(">=", luck, low), builder.fcmp_ordered("<", luck, high))
+        return _accumulate(builder, values[0], builder.select(lucky, cells, _FLOATS(None)), values[1])
 
-    return _SUMS(_SUMS, types.float32, tile, types.intp, types.intp, types.uint8, types.uint8), generate
+    return _SUMS(_SUMS, types.float32, tile, types.intp, types.intp, types.float32, types.float32), generate
 
 
 @intrinsic
@@ -135,12 +139,14 @@ def store_winners(_: Any, winners: Any, page: Any, at: Any, visible: Any) -> Any
 
 @intrinsic
 def copy_row(_: Any, target: Any, to: Any, source: Any, at: Any) -> Any:
-    """Copies a brick's row, and says whether any of it is non-zero."""
+    """Copies a brick's row, widening it if the target is a tile, and says whether any of it is non-zero."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        row = _load_row(builder, _address(context, builder, source, *values[2:]))
-        address = builder.bitcast(_address(context, builder, target, *values[:2]), _ROW.as_pointer())
-        builder.store(row, address, align=1)
+        row = copy = _load_row(builder, _address(context, builder, source, *values[2:]))
+        if target.dtype == types.float32:
+            copy = builder.sitofp(builder.zext(row, ir.VectorType(_INT, BRICK)), _FLOAT_ROW)
+        address = builder.bitcast(_address(context, builder, target, *values[:2]), copy.type.as_pointer())
+        builder.store(copy, address, align=1)
         whole = ir.IntType(8 * BRICK)
         return builder.icmp_unsigned("!=", builder.bitcast(row, whole), whole(0))
 

@@ -19,7 +19,7 @@ from voxca.core.grid import BRICK, Array, Point, Size
 
 # A tile is one channel of a brick with its surroundings; the tile after the last channel holds luck.
 SIDE = BRICK + 2 * MAX_OFFSET
-TILE = SIDE * SIDE * STRIDE + 64  # the odd cache line keeps tiles from sharing cache sets
+TILE = SIDE * SIDE * STRIDE + 16  # the odd cache line keeps tiles from sharing cache sets
 
 
 @inline
@@ -30,31 +30,40 @@ def _in_tile(x: int, y: int, z: int) -> int:
 @inline
 def _gather(tiles: Array, channel: int, pool: Array, around: Array, reach: Array, occupied: Array) -> None:
     """Fills a channel's tile. `occupied` gets, for each z, a bit for each row that is not all zeros."""
-    for z in range(-reach[2], BRICK + reach[2]):
+    sideways, tall, deep = reach[0] > 0, reach[1], reach[2]
+    for z in range(-deep, BRICK + deep):
         rows = 0
-        for y in range(-reach[1], BRICK + reach[1]):
-            middle = (z // BRICK + 1) * 9 + (y // BRICK + 1) * 3 + 1
-            at = channel * CELLS + (z % BRICK * BRICK + y % BRICK) * BRICK
-            to = channel * TILE + _in_tile(0, y, z)
-            some = copy_row(tiles, to, pool, around[middle] + at)
-            if reach[0]:
-                some |= copy_row(tiles, to - BRICK, pool, around[middle - 1] + at)
-                some |= copy_row(tiles, to + BRICK, pool, around[middle + 1] + at)
-            rows |= int(some) << (y + MAX_OFFSET)
+        for part in range(3):  # the brick below, this one, and the one above
+            middle = ((z + BRICK) // BRICK * 3 + part) * 3 + 1
+            layer = channel * CELLS + (z & BRICK - 1) * BRICK * BRICK - (part - 1) * BRICK * BRICK
+            left, centre, right = (
+                around[middle - 1] + layer,
+                around[middle] + layer,
+                around[middle + 1] + layer,
+            )
+            for y in range(max((part - 1) * BRICK, -tall), min(part * BRICK, BRICK + tall)):
+                to = channel * TILE + _in_tile(0, y, z)
+                some = copy_row(tiles, to, pool, centre + y * BRICK)
+                if sideways:
+                    some |= copy_row(tiles, to - BRICK, pool, left + y * BRICK)
+                    some |= copy_row(tiles, to + BRICK, pool, right + y * BRICK)
+                rows |= some * (1 << y + MAX_OFFSET)
         occupied[z + MAX_OFFSET] = rows
 
 
 @inline
-def _draw_luck(words: Array, origin: Point, seed: int, wanted: Array) -> None:
+def _draw_luck(tile: Array, origin: Point, seed: int, wanted: Array, words: Array) -> None:
+    """Only for the rows that `wanted` has a bit for. `words` is room for one row."""
+    levels = words.view(np.uint8)
     for z in range(SIDE):
         layer = hash_pair(seed, (origin[2] + z - MAX_OFFSET) & 0xFFFF)
-        for y in range(SIDE):
+        for y in range(SIDE if wanted[z] else 0):
             if wanted[z] >> y & 1:
                 first = (origin[1] + y - MAX_OFFSET) * LUCK_ROW + (origin[0] - BRICK) // 4
                 for word in range(STRIDE // 4):
-                    words[(z * SIDE + y) * (STRIDE // 4) + word] = hash_pair(
-                        layer, (first + word) & 0xFFFFFFFF
-                    )
+                    words[word] = hash_pair(layer, (first + word) & 0xFFFFFFFF)
+                for x in range(0, STRIDE, BRICK):
+                    copy_row(tile, (z * SIDE + y) * STRIDE + x, levels, x)
 
 
 @inline
@@ -66,12 +75,12 @@ def _sum_channel(cells: Array, bias: float, taps: Array, weights: Array, tiles: 
             sums = start_sums(bias)
             for tap in range(len(taps)):
                 if taps[tap, 4 + z] >> y & (2**ROWS - 1):  # adding zeros changes no sum
-                    at, span = taps[tap, 0] + here, taps[tap, 3]
-                    if span == LUCK_LEVELS:
+                    at, low, high = taps[tap, 0] + here, taps[tap, 2], taps[tap, 3]
+                    if high - low == LUCK_LEVELS:
                         sums = add_tap(sums, weights[tap], tiles, at)
                     else:
                         luck_at = luck + taps[tap, 1] + here
-                        sums = add_chance_tap(sums, weights[tap], tiles, at, luck_at, taps[tap, 2], span)
+                        sums = add_chance_tap(sums, weights[tap], tiles, at, luck_at, low, high)
             store_sums(sums, cells, (z * BRICK + y) * BRICK)
 
 
@@ -89,7 +98,7 @@ def _choose_taps(rows: Array, present: int, occupied: Array, taps: Array, weight
             taps[count, 1] = _in_tile(rows[row, DX], dy, dz)
             taps[count, 0] = read * TILE + taps[count, 1]
             taps[count, 2] = rows[row, LOW]
-            taps[count, 3] = rows[row, HIGH] - rows[row, LOW]
+            taps[count, 3] = rows[row, HIGH]
             weights[count] = np.int32(rows[row, WEIGHT]).view(np.float32)
             count += some != 0
     return count
@@ -119,8 +128,8 @@ def sum_pass(bricks: Array, grid: tuple, rule: tuple, source: tuple, target: tup
     rows, starts, bias, reach, chancy = rule
     channels = len(bias)
     pool, holds = source[0].reshape(-1), source[1]
-    tiles = np.empty((channels + 1) * TILE, np.uint8)
-    luck_words = tiles[channels * TILE :].view(np.uint32)
+    tiles = np.empty((channels + 1) * TILE, np.float32)
+    luck, luck_words = tiles[channels * TILE :], np.empty(STRIDE // 4, np.uint32)
     occupied, wanted = np.empty((channels, SIDE), np.int64), np.empty(SIDE, np.int64)
     around = np.empty(27, np.int64)
     taps, weights = np.empty((len(rows) + 1, 4 + BRICK), np.int32), np.empty(len(rows) + 1, np.float32)
@@ -138,7 +147,7 @@ def sum_pass(bricks: Array, grid: tuple, rule: tuple, source: tuple, target: tup
                 if chancy[channel]:
                     for z in range(MAX_OFFSET - reach[channel, 2], SIDE - MAX_OFFSET + reach[channel, 2]):
                         wanted[z] |= occupied[channel, z]
-        _draw_luck(luck_words, origin, seed, wanted)
+        _draw_luck(luck, origin, seed, wanted, luck_words)
         page, held = table[brick], 0
         for channel in range(channels):
             count = _choose_taps(
