@@ -24,9 +24,8 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
         full = device.hardware or device.name == "cpu"
         for size in SIZES if full and not quick else SIZES[:2]:
             world = voxca.load("sandbox", size=size, backend=device.name)
-            yield from _rows(
-                world, device, settle=device.hardware or (full and size[0] <= 1920) or size == SIZES[0]
-            )
+            # A wider pool takes tens of thousands of steps to come to exact rest.
+            yield from _rows(world, device, settle=size[0] <= (1920 if full else 250))
             world.close()
 
 

@@ -1,10 +1,9 @@
 """How a step's time and a world's memory follow the number of cells."""
 
 import math
+import tracemalloc
 from collections.abc import Iterator
 from typing import NamedTuple
-
-import psutil
 
 import voxca
 from benchmarks import growth
@@ -29,20 +28,22 @@ def measure(subject: str, factor: float, device: Device) -> Sample:
     axes = tuple(side for side in axes if side > 1)
     size = tuple(round(side * factor ** (1 / len(axes))) for side in axes)
     state = growth.random_state(size[0]) if subject == DENSE else None
+    tracemalloc.start()
     before = _in_use(device)
     world = (
         voxca.load(subject, size, backend=device.name) if state is None else growth.dense_world(state, device)
     )
     world.step(40)
-    step = seconds(lambda: world.step(8), repeats=5) / 8
-    sample = Sample(math.prod(size), step, _in_use(device) - before)
+    held = _in_use(device) - before
+    tracemalloc.stop()
+    sample = Sample(math.prod(size), seconds(lambda: world.step(8), repeats=5) / 8, held)
     world.close()
     return sample
 
 
 def _in_use(device: Device) -> int:
     """Only differences mean anything. OpenCL has no way to ask."""
-    return -device.memory() if device.hardware else psutil.Process().memory_info().rss
+    return -device.memory() if device.hardware else tracemalloc.get_traced_memory()[0]
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
