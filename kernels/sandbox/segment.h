@@ -14,7 +14,8 @@ bool find_segment(PARAMS, OUT(ivec3, first), OUT(int, count), OUT(int, bits)) {
     int shift = (roll + (turn & 1) * (SEGMENT / 2) + (turn & 2) * (SEGMENT / 8)) % SEGMENT;
     int start = (AXIS == 0 ? job.x : AXIS == 1 ? job.y : job.z) * SEGMENT - shift;
     int low = max(start, 0), high = min(start + SEGMENT, AXIS_LENGTH - (AXIS == 1 ? 1 : 0)) - 1;
-    if (low > high || (AXIS == 1 && (job.x == 0 || job.x == extent.x - 1))) return false;
+    bool in_wall = AXIS == 1 && (job.x == 0 || job.x == extent.x - 1);
+    if (low > high || in_wall) return false;
     REF(first) = job * across + along * low;
     REF(count) = high - low + 1;
     REF(bits) = ((roll >> 8) ^ turn) & 3;
