@@ -54,7 +54,7 @@ def kernel_slices(selection: Selection, margin: int) -> None:
     heaviest = max((abs(tap.weight) for taps in kernel.values() for tap in taps), default=1)
     xs, ys, zs = _extents(selection, list(kernel), margin)
     room, gap = imgui.get_content_region_avail().x, widgets.em(0.5)
-    across = max(min(len(ys), int((room + gap) / (len(xs) * widgets.em(0.9) + gap))), 1)
+    across = max(min(len(ys), int((room + gap) / (len(xs) * widgets.em(0.6) + gap))), 1)
     side = min(((room + gap) / across - gap) / len(xs), widgets.em(2.2))
     for number, y in enumerate(ys):
         if number % across:
@@ -68,14 +68,19 @@ def kernel_slices(selection: Selection, margin: int) -> None:
         imgui.end_group()
 
 
-def _extents(selection: Selection, offsets: list[Point], margin: int) -> list[range]:
+def _extents(selection: Selection, offsets: list[Point], margin: int) -> list[Sequence[int]]:
     """The offsets to show along x, y and z. A pass of a separable rule has only its own axis."""
-    wide = max((max(abs(x), abs(z)) for x, _, z in offsets), default=0)
-    tall = max((abs(y) for _, y, _ in offsets), default=0)
-    radii = [min(max(needed, 1) + margin, MAX_OFFSET) for needed in (wide, tall, wide)]
+
+    def span(needed: int) -> range:
+        radius = min(max(needed, 1) + margin, MAX_OFFSET)
+        return range(-radius, radius + 1)
+
+    across = span(max((max(abs(x), abs(z)) for x, _, z in offsets), default=0))
+    heights = sorted({*span(0), *(y for _, y, _ in offsets)})  # far heights with no taps are left out
+    extents: list[Sequence[int]] = [across, heights, across]
     if selection.rule.separable:
-        radii = [radius * (axis == selection.pass_index) for axis, radius in enumerate(radii)]
-    return [range(-radius, radius + 1) for radius in radii]
+        return [extent if axis == selection.pass_index else [0] for axis, extent in enumerate(extents)]
+    return extents
 
 
 def _tap_cell(selection: Selection, offset: Point, taps: list[Tap], side: float, heaviest: float) -> None:
