@@ -110,7 +110,7 @@ class App:
         return self.send("key", *keys)
 
     def enter(self, text):
-        self.send("type", text)
+        self.send("type", "--", text)
         return self.key("Return")
 
     def click(self, control, across=0.5):

@@ -7,7 +7,7 @@ import numpy as np
 
 from voxca.compute.view import Plane
 from voxca.core.grid import Array, Box, Size
-from voxca.render.camera import PITCH, Camera, MapCamera, Pixel, Resolution, corners, vector
+from voxca.render.camera import Camera, MapCamera, Pixel, Resolution, corners, suited_pitch, vector
 
 _LOOK, _ORBIT = 100.0, 240.0
 """Degrees for a drag of the picture's height."""
@@ -35,7 +35,7 @@ class Navigator:
         self._picture: Resolution = (1, 1)
 
     def frame(self, subject: Box, size: Size, plane: Plane) -> None:
-        pitch = _OVERHEAD_PITCH if plane == "xz" else PITCH
+        pitch = _OVERHEAD_PITCH if plane == "xz" else suited_pitch(subject.size)
         self.camera = Camera.framing(subject, self._picture[0] / self._picture[1], pitch=pitch)
         self.speed = float(np.clip(max(subject.size) / 2, *SPEEDS))
         self._pivot = corners(subject).mean(axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 from voxca.core.look import Marker, rgb
 from voxca.render.camera import MapCamera
 from voxca.render.frame import Frame
-from voxca.render.programs import assign, raster_program
+from voxca.render.programs import assign, blending, raster_program
 
 _SHAPES = get_args(get_type_hints(Marker)["shape"])
 
@@ -36,9 +36,7 @@ def draw_markers(frame: Frame) -> None:
     quads = ctx.vertex_array(
         program, [(buffer, "3f 3f 1f 3f 1f/i", "start", "end", "radius", "colour", "shape")]
     )
-    ctx.enable_only(moderngl.BLEND)
-    ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
-    quads.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(rows))
-    ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
+    with blending(ctx, moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA):
+        quads.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(rows))
     quads.release()
     buffer.release()

@@ -48,11 +48,8 @@ def _load_row(builder: Any, address: Any) -> Any:
 
 
 def _load_block(builder: Any, address: Any) -> Any:
-    rows = (
-        builder.bitcast(builder.gep(address, [_INT(row * STRIDE)]), _FLOAT_ROW.as_pointer())
-        for row in range(ROWS)
-    )
-    parts = [builder.load(row, align=4) for row in rows]
+    rows = (builder.gep(address, [_INT(row * STRIDE)]) for row in range(ROWS))
+    parts = [builder.load(builder.bitcast(row, _FLOAT_ROW.as_pointer()), align=4) for row in rows]
     while len(parts) > 1:
         count = 2 * parts[0].type.count
         joined = ir.Constant(ir.VectorType(_INT, count), list(range(count)))

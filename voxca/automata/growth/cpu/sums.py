@@ -36,11 +36,8 @@ def _gather(tiles: Array, channel: int, pool: Array, around: Array, reach: Array
         for part in range(3):  # the brick below, this one, and the one above
             middle = ((z + BRICK) // BRICK * 3 + part) * 3 + 1
             layer = channel * CELLS + (z & BRICK - 1) * BRICK * BRICK - (part - 1) * BRICK * BRICK
-            left, centre, right = (
-                around[middle - 1] + layer,
-                around[middle] + layer,
-                around[middle + 1] + layer,
-            )
+            left, right = around[middle - 1] + layer, around[middle + 1] + layer
+            centre = around[middle] + layer
             for y in range(max((part - 1) * BRICK, -tall), min(part * BRICK, BRICK + tall)):
                 to = channel * TILE + _in_tile(0, y, z)
                 some = copy_row(tiles, to, pool, centre + y * BRICK)
