@@ -130,7 +130,8 @@ class Gpu(Device):
         The device owns its kernels and keeps the recent ones; an older one compiles again if it is called.
         """
         source = read_kernel(name, generated, defines)
-        self._kernels[source] = self._kernels.pop(source, None) or self._kernel(source)
+        known = source in self._kernels  # taken out and put back, so that the oldest comes first
+        self._kernels[source] = self._kernels.pop(source) if known else self._kernel(source)
         if len(self._kernels) > self._KEPT_KERNELS:
             self._kernels.pop(next(iter(self._kernels))).release()
         return self._kernels[source]
