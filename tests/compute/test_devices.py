@@ -69,6 +69,17 @@ def test_kernels_mark_the_bricks_they_write(gpu):
     assert not volume.changed_since(volume.version).any()
 
 
+def test_a_kernel_that_the_device_has_let_go_still_runs(gpu):
+    volume = gpu.volume((4, 4, 4))
+    first = gpu.kernel("test.c", {"test.c": DOT}, VALUE=9)
+    first(1, cells=volume, at=(0, 0, 0))
+    for value in range(10, 20):
+        gpu.kernel("test.c", {"test.c": DOT}, VALUE=value)
+    first(1, cells=volume, at=(1, 0, 0))
+    assert gpu.kernel("test.c", {"test.c": DOT}, VALUE=9) is not first
+    assert volume.read()[0, 0].tolist() == [9, 9, 0, 0]
+
+
 def test_what_cannot_fit_is_refused_with_both_figures(backend):
     with pytest.raises(VoxcaError, match=r"needs 27\.0 TB.* has .*smaller size"):
         open_device(backend).volume((30000, 30000, 30000))

@@ -13,6 +13,9 @@ from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.grid import Array, Size, ceil_div
 
 MAX_GROUPS = 65535
+_KEPT_KERNELS = 96
+_KEPT_GENERATED = 4
+"""Generated kernels are large, and each edit of a rule makes another."""
 
 
 class Device(ABC):
@@ -104,10 +107,10 @@ class Gpu(Device):
 
     max_buffer: int
     """Bytes in the largest single buffer."""
-    _KEPT_KERNELS = 96
 
     def __init__(self) -> None:
         self._kernels: dict[KernelSource, Kernel] = {}
+        self._generated: dict[KernelSource, Kernel] = {}
 
     def buffer(self, nbytes: int) -> Buffer:
         if nbytes > self.max_buffer:
@@ -130,11 +133,11 @@ class Gpu(Device):
         The device owns its kernels and keeps the recent ones; an older one compiles again if it is called.
         """
         source = read_kernel(name, generated, defines)
-        known = source in self._kernels  # taken out and put back, so that the oldest comes first
-        self._kernels[source] = self._kernels.pop(source) if known else self._kernel(source)
-        if len(self._kernels) > self._KEPT_KERNELS:
-            self._kernels.pop(next(iter(self._kernels))).release()
-        return self._kernels[source]
+        kept, most = (self._generated, _KEPT_GENERATED) if generated else (self._kernels, _KEPT_KERNELS)
+        kept[source] = kept.pop(source) if source in kept else self._kernel(source)  # the oldest comes first
+        if len(kept) > most:
+            kept.pop(next(iter(kept))).release()
+        return kept[source]
 
     @abstractmethod
     def _allocate(self, nbytes: int) -> Buffer: ...
