@@ -140,3 +140,25 @@ def test_restore_returns_to_an_earlier_state(make_world):
     assert np.array_equal(world.types(), types)
     world.step(14)
     assert np.array_equal(state_of(world), later)
+
+
+@pytest.mark.parametrize("air", [0, 250])
+def test_any_mix_of_edits_and_steps_matches_the_reference(backend, air):
+    rng, size = np.random.default_rng(air), (150, 33, 50)
+    rules = [
+        mover(air),
+        make_rule(2, [(0, 0, HERE, 1), (1, 1, (9, 0, -1), 0.9, (0, 0.8))], background={"air": air}),
+    ]
+    world = voxca.World(rules[0], size, 3, backend)
+    kept = world.snapshot()
+    for _ in range(14):
+        world.paint("c1", rng.integers(size), radius=rng.integers(4))
+        match rng.integers(4):
+            case 0:
+                world.set_rule(rules[rng.integers(2)])
+            case 1:
+                world.simulation.dispatch = str(rng.choice(["fused", "per-type"]))
+            case 2:
+                kept, earlier = world.snapshot(), kept
+                world.restore(earlier)
+        follow(world, state_of(world), rng.integers(1, 7))
