@@ -44,9 +44,13 @@ def threaded(function: _Function) -> _Function:
     return locked  # type: ignore[return-value]
 
 
+def workers() -> ThreadPoolExecutor:
+    """A thread for each core, for `serial` functions. Threads do not survive a fork, so it is per process."""
+    return _workers(os.getpid())
+
+
 @functools.cache
 def _workers(process: int) -> ThreadPoolExecutor:
-    """Threads do not survive a fork, so each process has its own."""
     return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, "voxca")
 
 
@@ -63,7 +67,7 @@ def share_out(function: Callable[..., None], items: Array, *arguments: Any) -> N
         for start in starts:
             function(items[start : start + run], *arguments)
 
-    helpers = [_workers(os.getpid()).submit(work) for _ in range(threads - 1)]
+    helpers = [workers().submit(work) for _ in range(threads - 1)]
     try:
         work()
     finally:

@@ -4,14 +4,13 @@ A kernel is a compiled function of a band of rows. Only a large grid's bands go 
 them costs more than a coarse multigrid level does.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
 from voxca.automata.river import cpu_flow, cpu_solver, cpu_transport
 from voxca.automata.river.engine import PAD, Engine, Grid
+from voxca.compute import jit
 from voxca.compute.volume import HostVolume
 from voxca.core.grid import Array, ceil_div
 
@@ -21,9 +20,6 @@ _BAND_CELLS = dict.fromkeys(_KERNELS, 1 << 17) | dict.fromkeys(cpu_transport.KER
 
 
 class CpuEngine(Engine):
-    def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(os.cpu_count(), "river")
-
     def zeros(self, shape: tuple[int, int], dtype: type[np.generic] = np.float32) -> Array:
         return np.zeros(shape, dtype)
 
@@ -40,7 +36,7 @@ class CpuEngine(Engine):
         return np.array(self._in_bands(kernel, grid, arguments), np.float64)
 
     def release(self) -> None:
-        self._threads.shutdown()
+        pass
 
     def _in_bands(self, kernel: str, grid: Grid, arguments: dict[str, Any]) -> list[Any]:
         function = _KERNELS[kernel]
@@ -57,7 +53,7 @@ class CpuEngine(Engine):
             return [function(PAD, end, grid.width, **arguments)]
         rows = 2 * ceil_div(grid.depth, 2 * bands)
         tasks = [
-            self._threads.submit(function, first, min(first + rows, end), grid.width, **arguments)
+            jit.workers().submit(function, first, min(first + rows, end), grid.width, **arguments)
             for first in range(PAD, end, rows)
         ]
         return [task.result() for task in tasks]
