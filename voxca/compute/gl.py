@@ -178,7 +178,8 @@ class Gl(Gpu):
         if not self.hardware or "GL_NVX_gpu_memory_info" not in self.ctx.extensions:
             return super().memory()
         kilobytes = ctypes.c_int()
-        address = self.ctx.mglo._context.load("glGetIntegerv")  # moderngl has no such query of its own
+        # moderngl has no such query. A window's context and a headless one share only this loader.
+        address = self.ctx.mglo._context.load_opengl_function("glGetIntegerv")
         ctypes.CFUNCTYPE(None, ctypes.c_uint, ctypes.c_void_p)(address)(_FREE_MEMORY, ctypes.byref(kilobytes))
         return 1024 * kilobytes.value
 
