@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -33,3 +35,28 @@ def test_a_stroke_joins_its_ends_with_no_gap(start, end, radius):
     world[box.slices] = mask
     assert world[start[::-1]] and world[end[::-1]]
     assert ndimage.label(world, np.ones((3, 3, 3)))[1] == 1
+
+
+@given(
+    st.tuples(*[st.integers(-20, 170)] * 6),
+    st.sampled_from([0, 1, 2.5, 30]),
+    st.sampled_from(["line", "box"]),
+)
+def test_a_stroke_has_the_same_cells_brick_by_brick(ends, radius, shape):
+    size = (150, 70, 131)
+    stroke = Stroke("tool", ends[:3], ends[3:], radius, shape)
+    whole, bricked = np.zeros((2, *size[::-1]), bool)
+    box, chosen = stroke.cells(size)
+    whole[box.slices] = chosen
+    for box, chosen in stroke.mask(size).pieces():
+        bricked[box.slices] = chosen
+    assert np.array_equal(bricked, whole)
+
+
+def test_a_long_thin_line_costs_what_it_paints():
+    tracemalloc.start()
+    mask = Stroke("tool", (0, 0, 0), (383, 383, 383), 1).mask((384, 384, 384))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert mask.cells.sum() > 384
+    assert peak < 20e6

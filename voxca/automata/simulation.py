@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from voxca.compute.device import Device
+from voxca.compute.scope import Scope
 from voxca.compute.view import Plane, View
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import Array, Box, Size
+from voxca.core.grid import Array, Box, Size, size_text
 from voxca.core.look import Palette
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
@@ -34,6 +35,8 @@ class Simulation(ABC, Generic[RuleT]):
 
     def __init__(self, rule: RuleT, size: Size, seed: int, device: Device) -> None:
         self.rule, self.size, self.seed, self.device = rule, size, seed, device
+        self.scope = Scope(device, f"a {size_text(size)} {rule.family} world")
+        """Owns all that the world allocates."""
         self.generation = 0
         self.dispatch = "auto"
         self.overlay: str | None = None
@@ -53,8 +56,8 @@ class Simulation(ABC, Generic[RuleT]):
         """Switches to an edited rule in place, if it can. If not, the world is rebuilt from its snapshot."""
         return False
 
-    @abstractmethod
-    def release(self) -> None: ...
+    def release(self) -> None:
+        self.scope.release()
 
     # State
 
@@ -64,6 +67,10 @@ class Simulation(ABC, Generic[RuleT]):
 
     @abstractmethod
     def types(self) -> Array: ...
+
+    def type_bricks(self) -> Bricks:
+        """The types, brick by brick. A sparse family gives them at a cost that follows what it holds."""
+        return Bricks.pack(self.types())
 
     @abstractmethod
     def set_types(self, types: Array) -> None: ...

@@ -28,6 +28,14 @@ class Volume(ABC):
     def flat(self) -> bool:
         return self.size[2] == 1
 
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.size) + 4 * math.prod(self.bricks)
+
+    def occupied(self) -> Array:
+        """The flat indices, ascending, of the bricks that may hold a cell other than 0."""
+        return np.arange(math.prod(self.bricks))
+
     def touch_all(self) -> None:
         self.version += 1
         self.all_changed_at = self.version
