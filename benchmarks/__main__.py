@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import importlib
 import pkgutil
+import time
 
 import benchmarks
 from voxca import VoxcaError
@@ -26,11 +27,17 @@ def main() -> None:
         with contextlib.suppress(*(() if arguments.backend else (VoxcaError,))):
             devices.append(open_device(backend))
             print(f"{backend}: {devices[-1].description}")
-    print(f"\n| {'work':66} | back end | {'result':>11} | note\n|{'-' * 68}|{'-' * 10}|{'-' * 12}:|---")
+    print(f"\n| {'work':66} | back end | {'result':>11} | {'floor':>7} | note")
+    print(f"|{'-' * 68}|{'-' * 10}|{'-' * 12}:|{'-' * 8}:|---")
+    spent = {}
     for name in arguments.names or names:
+        start = time.perf_counter()
         for row in importlib.import_module(f"benchmarks.{name}").run(devices, arguments.quick):
             result = f"{row.value:.{3 if row.value < 1000 else 6}g} {row.unit}"
-            print(f"| {row.work:66} | {row.backend:8} | {result:>11} | {row.note}", flush=True)
+            floor = "" if row.floor is None else f"{row.floor:.2g}"
+            print(f"| {row.work:66} | {row.backend:8} | {result:>11} | {floor:>7} | {row.note}", flush=True)
+        spent[name] = time.perf_counter() - start
+    print("\nSeconds spent: " + ", ".join(f"{name} {taken:.0f}" for name, taken in spent.items()))
 
 
 main()

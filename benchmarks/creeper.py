@@ -30,7 +30,7 @@ def measure(device: Device, side: int) -> Iterator[Row]:
     world = voxca.load("creeper", (side, side), backend=device.name)
     # Wet all over, but not so deep that the units drown.
     world.set_fields({"creeper": np.random.default_rng(1).integers(1, FULL // 2, (side, 1, side), np.int32)})
-    taken = seconds(lambda: world.step(BATCH)) / BATCH
+    taken = seconds(lambda: world.step(BATCH), device) / BATCH
     yield Row(f"creeper, {side}x{side} step", device.name, taken * 1e3, "ms", world.simulation.status())
     if device.name == "cpu":
         terrain, fluid = (field[:, 0].astype(np.int32) for field in world.fields().values())

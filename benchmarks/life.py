@@ -26,7 +26,7 @@ def scipy_step(cells: Array) -> Array:
 def step_seconds(device: Device, cells: Array) -> float:
     world = voxca.World(from_notation(RULE), len(cells), backend=device.name)
     world.set_types(cells)
-    taken = seconds(lambda: world.step(BATCH)) / BATCH
+    taken = seconds(lambda: world.step(BATCH), device) / BATCH
     world.close()
     return taken
 

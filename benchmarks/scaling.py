@@ -1,7 +1,6 @@
 """How a step's time and a world's memory follow the number of cells."""
 
 import math
-import time
 import tracemalloc
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import voxca
 from benchmarks import growth
 from benchmarks.harness import Row, seconds
-from voxca.compute.device import Device, Gpu
+from voxca.compute.device import Device
 from voxca.sources import read_preset
 
 DENSE = "dense growth"
@@ -37,23 +36,9 @@ def measure(subject: str, factor: float, device: Device) -> Sample:
     world.step(40)
     held = _in_use(device) - before
     tracemalloc.stop()
-    _raise_clocks(device)
-    sample = Sample(math.prod(size), seconds(lambda: world.step(8), repeats=5) / 8, held)
+    sample = Sample(math.prod(size), seconds(lambda: world.step(8), device, repeats=5) / 8, held)
     world.close()
     return sample
-
-
-def _raise_clocks(device: Device) -> None:
-    """A GPU slows its clock while the host builds a world, and needs half a second of work to recover."""
-    if isinstance(device, Gpu) and device.hardware:
-        source, target = device.buffer(1 << 27), device.buffer(1 << 27)
-        until = time.perf_counter() + 0.7
-        while time.perf_counter() < until:
-            for _ in range(20):
-                target.copy_from(source)
-            device.finish()
-        source.release()
-        target.release()
 
 
 def _in_use(device: Device) -> int:
