@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Texture = Literal["plain", "grain", "noise", "cells"]
+Form = Literal["solid", "liquid", "gas"]
 
 
 def rgb(colour: str) -> tuple[int, int, int]:
@@ -32,7 +33,22 @@ class Look:
     roughness: float = 0.1
     """How much the texture varies the brightness."""
     glow: float = 0.0
-    """From 0, lit by the sun, to 1, a light of its own."""
+    """From 0, lit by the sun, to 1, shown in its own colour whatever the light. It lights nothing in 3D."""
+    transparency: float = 0.0
+    """From 0, opaque, to 1, perfectly clear. In between, what is behind takes on `colour` with depth."""
+    emission: float = 0.0
+    """The light that it gives off, in multiples of its colour. At 1 it is as bright as if in full sun."""
+    translucency: float = 0.0
+    """From 0 to 1: how much sunlight shines through from behind, as through a leaf."""
+    form: Form = "solid"
+    """A clear `liquid` ripples. A `gas` has no surface, and thins out as its shade rises."""
+    part_filled: bool = False
+    """Whether the cell is filled only to a level, which its shade gives: 255 is full."""
+
+    @property
+    def opaque(self) -> bool:
+        """Whether its cells are whole cubes that hide what is behind them."""
+        return self.transparency == 0 and self.form != "gas" and not self.part_filled
 
 
 Palette = tuple[Look, ...]
