@@ -1,36 +1,26 @@
-"""Makes the ball on the CPU."""
+"""The twin of kernels/ball/make.c."""
 
-import numpy as np
-
-from voxca.automata.ball.shape import Shape
-from voxca.compute.jit import prange, threaded
-from voxca.compute.volume import HostVolume
+from voxca.compute import jit
+from voxca.compute.twins import Voxels, touch_brick
 from voxca.core.grid import BRICK, Array
 
 
-@threaded
-def _fill(cells: Array, bricks: Array, terms: Array, stripes: Array, limit: int) -> None:
+@jit.serial
+def make(first: int, last: int, shown: Voxels, tables: Array, layers: int, limit: int) -> None:
+    """An item is a layer of bricks along z."""
+    cells, split = shown.cells, 4 * BRICK * layers
+    terms, ranges = tables[:split].reshape(4, -1), tables[split:].reshape(2, 3, -1)
     depth, height, width = cells.shape
-    for index in prange(len(bricks)):
-        z0, y0, x0 = bricks[index, 0] * BRICK, bricks[index, 1] * BRICK, bricks[index, 2] * BRICK
-        for z in range(z0, min(z0 + BRICK, depth)):
-            for y in range(y0, min(y0 + BRICK, height)):
-                room = limit - terms[1, y] - terms[2, z]
-                for x in range(x0, min(x0 + BRICK, width)):
-                    cells[z, y, x] = stripes[y] if terms[0, x] <= room else 0
-
-
-class CpuMaker:
-    def __init__(self, volume: HostVolume) -> None:
-        self._volume = volume
-
-    def make(self, shape: Shape, ranges: Array) -> None:
-        nx, ny, nz = self._volume.bricks
-        least, most = (x[:nx] + y[:ny, None] + z[:nz, None, None] for x, y, z in ranges)
-        crossed = (least <= shape.limit) & (most > shape.limit)
-        bricks = np.ascontiguousarray(np.argwhere(crossed))
-        _fill(self._volume.array, bricks, shape.terms, shape.stripes, shape.limit)
-        self._volume.touch(crossed)
-
-    def release(self) -> None:
-        pass
+    for k in range(first, last):
+        for j in range(shown.stamps.shape[1]):
+            for i in range(shown.stamps.shape[2]):
+                least = ranges[0, 0, i] + ranges[0, 1, j] + ranges[0, 2, k]
+                most = ranges[1, 0, i] + ranges[1, 1, j] + ranges[1, 2, k]
+                if least > limit or most <= limit:
+                    continue
+                touch_brick(shown, i * BRICK, j * BRICK, k * BRICK)
+                for z in range(k * BRICK, min((k + 1) * BRICK, depth)):
+                    for y in range(j * BRICK, min((j + 1) * BRICK, height)):
+                        room, stripe = limit - terms[1, y] - terms[2, z], terms[3, y]
+                        for x in range(i * BRICK, min((i + 1) * BRICK, width)):
+                            cells[z, y, x] = stripe if terms[0, x] <= room else 0

@@ -1,43 +1,33 @@
 """The ball's simulation."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxca.automata.ball.gpu import GpuMaker
 from voxca.automata.ball.rule import BallRule
-from voxca.automata.ball.shape import Shape
+from voxca.automata.ball.tables import Tables
 from voxca.automata.simulation import Layout, Simulation
 from voxca.compute.device import Device
+from voxca.compute.kernels import Kernels, Work
 from voxca.compute.view import View
-from voxca.compute.volume import GpuVolume, HostVolume, Volume
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import Array, Size
+from voxca.core.grid import BRICK, Array, Size, brick_counts, ceil_div
 from voxca.core.look import Look, Palette
 from voxca.core.snapshot import Snapshot
 
-if TYPE_CHECKING:
-    from voxca.automata.ball.cpu import CpuMaker
-
-
-def _maker(volume: Volume) -> "GpuMaker | CpuMaker":
-    if isinstance(volume, GpuVolume):
-        return GpuMaker(volume)
-    from voxca.automata.ball.cpu import CpuMaker
-
-    assert isinstance(volume, HostVolume)
-    return CpuMaker(volume)
+_ROW = 4
+"""Bricks along x that one work group makes."""
 
 
 class Ball(Simulation[BallRule]):
-    """It has no fields, except that cells given to `set_types` are one until the next step replaces them."""
+    """The generation is the whole state. Only after `set_types`, until the next step, is there a field."""
 
     def __init__(self, rule: BallRule, size: Size, seed: int, device: Device) -> None:
         super().__init__(rule, size, seed, device)
-        self._volume = device.volume(size)
-        self._maker = _maker(self._volume)
-        self._made: Shape | None = None
+        self._volume = self.scope.volume(size)
+        group = {"GROUP_WIDTH": _ROW * BRICK // 4, "GROUP_HEIGHT": BRICK}
+        self._kernels = Kernels(self.scope, "ball", "voxca.automata.ball.cpu", group)
+        self._made: Tables | None = None
         """What the volume holds, if that is a ball of this rule."""
         self._given = False
 
@@ -53,10 +43,6 @@ class Ball(Simulation[BallRule]):
         self.rule, self._made = rule, None
         self._make()
         return True
-
-    def release(self) -> None:
-        self._maker.release()
-        self._volume.release()
 
     @property
     def type_names(self) -> tuple[str, ...]:
@@ -95,6 +81,13 @@ class Ball(Simulation[BallRule]):
         return View(self._volume, self.palette)
 
     def _make(self) -> None:
-        shape = Shape.at(self.rule, self.size, self.generation)
-        self._maker.make(shape, shape.ranges(self._made))
-        self._made, self._given = shape, False
+        tables = Tables.at(self.rule, self.size, self.generation)
+        nx, ny, nz = brick_counts(self.size)
+        self._kernels.make(
+            Work((ceil_div(nx, _ROW), ny, nz), items=nz, run=1),
+            shown=self._volume,
+            tables=tables.packed(self._made),
+            layers=max(nx, ny, nz),
+            limit=tables.limit,
+        )
+        self._made, self._given = tables, False

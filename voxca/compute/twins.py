@@ -1,0 +1,74 @@
+"""The CPU's side of `Kernels`: calls a kernel's twin, and gives twins their helpers."""
+
+import importlib
+import inspect
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxca.compute import jit
+from voxca.compute.arrays import DeviceArray
+from voxca.compute.kernels import Work
+from voxca.compute.volume import HostVolume
+from voxca.core.grid import BRICK, Array
+
+
+class Voxels(NamedTuple):
+    """A volume as a twin gets it. Write `cells`, [z, y, x], and mark what changed with `touch_brick`."""
+
+    cells: Array
+    stamps: Array
+    version: int
+
+
+@jit.inline
+def touch_brick(volume: Voxels, x: int, y: int, z: int) -> None:
+    """Marks the brick that holds a cell as changed."""
+    volume.stamps[z // BRICK, y // BRICK, x // BRICK] = volume.version
+
+
+class Twin(NamedTuple):
+    function: Callable[..., Any]
+    parameters: tuple[str, ...]
+    """Those after `first` and `last`."""
+
+
+def find(module: str, name: str) -> Twin:
+    function = getattr(importlib.import_module(module), name)
+    return Twin(function, tuple(inspect.signature(function).parameters)[2:])
+
+
+def launch(twin: Twin, work: Work | int, /, **arguments: Any) -> list[Any]:
+    """Returns each run's result, in order. The runs never depend on the cores, so neither do sums of them."""
+    _, items, run = work if isinstance(work, Work) else Work(work, work)
+    values = [_for_twin(arguments[name]) for name in twin.parameters]
+    if items <= run:
+        return [twin.function(0, items, *values)] if items else []
+    results = dict.fromkeys(range(0, items, run))
+    starts = iter(list(results))
+
+    def take_runs() -> None:
+        for first in starts:
+            results[first] = twin.function(first, min(first + run, items), *values)
+
+    helpers = [
+        jit.workers().submit(take_runs) for _ in range(min(len(results), jit.workers()._max_workers) - 1)
+    ]
+    try:
+        take_runs()
+    finally:
+        for helper in helpers:
+            helper.result()
+    return list(results.values())
+
+
+def _for_twin(value: Any) -> Any:
+    if isinstance(value, DeviceArray):
+        return value.data
+    if isinstance(value, float):
+        return np.float32(value)
+    if isinstance(value, HostVolume):
+        value.version += 1
+        return Voxels(value.array, value.stamps, value.version)
+    return value
