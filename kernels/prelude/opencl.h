@@ -1,4 +1,5 @@
 // Makes the subset of GLSL that kernels use into OpenCL C. glsl.h describes the macros.
+// compute/opencl.py turns each constructor, such as int(x) or vec2(a, b), into a cast or a vector literal.
 #pragma OPENCL FP_CONTRACT OFF
 #define precise
 
@@ -11,18 +12,6 @@ typedef uint4 uvec4;
 typedef float2 vec2;
 typedef float3 vec3;
 typedef float4 vec4;
-#define int(x) ((int)(x))
-#define uint(x) ((uint)(x))
-#define float(x) ((float)(x))
-#define ivec2(...) ((int2)(__VA_ARGS__))
-#define ivec3(...) ((int3)(__VA_ARGS__))
-#define ivec4(...) ((int4)(__VA_ARGS__))
-#define uvec2(...) ((uint2)(__VA_ARGS__))
-#define uvec3(...) ((uint3)(__VA_ARGS__))
-#define uvec4(...) ((uint4)(__VA_ARGS__))
-#define vec2(...) ((float2)(__VA_ARGS__))
-#define vec3(...) ((float3)(__VA_ARGS__))
-#define vec4(...) ((float4)(__VA_ARGS__))
 #define to_vec4(v) convert_float4(v)
 #define to_uvec4(v) convert_uint4(v)
 

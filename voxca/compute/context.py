@@ -1,11 +1,13 @@
 """The process's one OpenGL context: the window's, or else a headless one made on first use."""
 
+import ctypes
+import os
 import sys
 import threading
 
 import moderngl
 
-from voxca.core.errors import VoxcaError
+from voxca.core.errors import VoxcaError, inherited
 
 INSTALL_HINT = (
     "install your GPU's driver, or on Debian and Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri"
@@ -14,13 +16,14 @@ INSTALL_HINT = (
 _context: moderngl.Context | None = None
 _headless = False
 _owner: threading.Thread | None = None
+_process = 0
 
 
 def adopt(context: moderngl.Context, headless: bool = False) -> None:
     """Makes all later GL work use `context`. The window calls this before it loads a world."""
-    global _context, _headless, _owner
+    global _context, _headless, _owner, _process
     context.gc_mode = "context_gc"  # objects of a dropped world are freed by the next `current`
-    _context, _headless, _owner = context, headless, threading.current_thread()
+    _context, _headless, _owner, _process = context, headless, threading.current_thread(), os.getpid()
 
 
 def current() -> moderngl.Context:
@@ -28,6 +31,8 @@ def current() -> moderngl.Context:
     if _context is None:
         adopt(_create_headless(), headless=True)
     assert _context is not None
+    if os.getpid() != _process:
+        raise inherited("OpenGL")
     if threading.current_thread() is not _owner:
         raise VoxcaError(
             "OpenGL belongs to the thread that first used it; draw, and step on gl, from that thread"
@@ -38,6 +43,15 @@ def current() -> moderngl.Context:
         if release := getattr(_context.objects.popleft(), "release", None):
             release()
     return _context
+
+
+def integer(query: int) -> int:
+    """`glGetIntegerv`, which moderngl does not offer."""
+    value = ctypes.c_int()
+    # A window's context and a headless one have only this loader in common.
+    address = current().mglo._context.load_opengl_function("glGetIntegerv")
+    ctypes.CFUNCTYPE(None, ctypes.c_uint, ctypes.c_void_p)(address)(query, ctypes.byref(value))
+    return value.value
 
 
 def is_hardware(context: moderngl.Context) -> bool:

@@ -1,5 +1,6 @@
 """What every back end offers: memory, and on a GPU, kernels."""
 
+import threading
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
@@ -9,13 +10,19 @@ from numpy.typing import DTypeLike
 
 from voxca.compute.source import KernelSource, read_kernel
 from voxca.compute.volume import Volume
-from voxca.core.errors import VoxcaError, in_bytes
+from voxca.core.errors import DriverError, VoxcaError, first_complaint, in_bytes
 from voxca.core.grid import Array, Size, ceil_div
 
 MAX_GROUPS = 65535
 _KEPT_KERNELS = 96
 _KEPT_GENERATED = 4
 """Generated kernels are large, and each edit of a rule makes another."""
+
+
+def refusal(backend: str, what: str, log: object) -> DriverError:
+    """For a driver that could not do `what`, with its own words."""
+    cause = first_complaint(log)
+    return DriverError(f"the {backend} driver could not {what} ({cause}); update it or use another back end")
 
 
 class Device(ABC):
@@ -107,10 +114,13 @@ class Gpu(Device):
 
     max_buffer: int
     """Bytes in the largest single buffer."""
+    max_buffers: int
+    """Buffers that one kernel may bind, counting one for each volume. Every driver allows 8."""
 
     def __init__(self) -> None:
         self._kernels: dict[KernelSource, Kernel] = {}
         self._generated: dict[KernelSource, Kernel] = {}
+        self._kernels_lock = threading.Lock()
 
     def buffer(self, nbytes: int) -> Buffer:
         if nbytes > self.max_buffer:
@@ -133,11 +143,17 @@ class Gpu(Device):
         The device owns its kernels and keeps the recent ones; an older one compiles again if it is called.
         """
         source = read_kernel(name, generated, defines)
+        if (bound := len(source.buffers) + len(source.volumes)) > self.max_buffers:
+            raise DriverError(
+                f"the kernel {name} binds {bound} buffers, and the {self.name} driver allows "
+                f"{self.max_buffers}; choose another back end"
+            )
         kept, most = (self._generated, _KEPT_GENERATED) if generated else (self._kernels, _KEPT_KERNELS)
-        kept[source] = kept.pop(source) if source in kept else self._kernel(source)  # the oldest comes first
-        if len(kept) > most:
-            kept.pop(next(iter(kept))).release()
-        return kept[source]
+        with self._kernels_lock:
+            kept[source] = kept.pop(source, None) or self._kernel(source)  # the oldest comes first
+            if len(kept) > most:
+                kept.pop(next(iter(kept))).release()
+            return kept[source]
 
     @abstractmethod
     def _allocate(self, nbytes: int) -> Buffer: ...

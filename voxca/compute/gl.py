@@ -1,6 +1,5 @@
 """The `gl` back end: compute shaders, storage buffers, and volumes that are textures."""
 
-import ctypes
 import math
 from typing import Any
 
@@ -8,7 +7,7 @@ import moderngl
 import numpy as np
 
 from voxca.compute import context
-from voxca.compute.device import MAX_GROUPS, Buffer, Gpu, Kernel
+from voxca.compute.device import MAX_GROUPS, Buffer, Gpu, Kernel, refusal
 from voxca.compute.source import KernelSource
 from voxca.compute.volume import GpuVolume
 from voxca.core import activity
@@ -16,8 +15,8 @@ from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.grid import Array, Size, ceil_div, size_text
 from voxca.core.resources import device_source
 
-_FREE_MEMORY = 0x9049
-"""GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX"""
+# The queries of GL_NVX_gpu_memory_info, which answer in kilobytes.
+DEDICATED_MEMORY, TOTAL_MEMORY, FREE_DEDICATED_MEMORY = 0x9047, 0x9048, 0x9049
 
 
 def check_allocation(ctx: moderngl.Context, resource: Any, nbytes: int) -> None:
@@ -70,7 +69,7 @@ class GlBuffer(Buffer):
     def clear(self) -> None:
         # moderngl's own clear maps the buffer. Instead, double a run of zeros on the device.
         done = min(self.nbytes, 1 << 16)
-        self.handle.write(bytes(done))
+        self.write(np.zeros(done, np.uint8))
         while done < self.nbytes:
             self.handle.ctx.copy_buffer(self.handle, self.handle, min(done, self.nbytes - done), 0, done)
             done *= 2
@@ -103,7 +102,7 @@ class GlKernel(Kernel):
     def __init__(self, ctx: moderngl.Context, source: KernelSource) -> None:
         super().__init__(source)
         self._ctx = ctx
-        self._buffers = [a for a in source.arguments if a.kind in ("buffer", "readonly")]
+        self._buffers = source.buffers
         self._programs: dict[tuple[bool, ...], tuple[moderngl.ComputeShader, list[Any]]] = {}
 
     def _text(self, flat: tuple[bool, ...]) -> str:
@@ -128,14 +127,22 @@ class GlKernel(Kernel):
         prelude = device_source("kernels", "prelude/glsl.h")
         return "\n".join(["#version 430", self.source.defines, *lines, prelude, self.source.body])
 
+    def _build(self, flat: tuple[bool, ...]) -> tuple[moderngl.ComputeShader, list[Any]]:
+        """The program and its uniforms, for volumes that are 2D where `flat` says so."""
+        try:
+            with activity.compiling(self.source.name):
+                program = self._ctx.compute_shader(self._text(flat))
+        except moderngl.Error as error:
+            raise refusal("gl", f"build {self.source.name}", error) from error
+        members = [(name, program[name]) for name in program if name not in self.source.volumes]
+        return program, [member for member in members if isinstance(member[1], moderngl.Uniform)]
+
     def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None:
         volumes: list[GlVolume] = [arguments[name] for name in self.source.volumes]
         flat = tuple(volume.flat for volume in volumes)
-        if flat not in self._programs:
-            with activity.compiling(self.source.name):
-                program = self._ctx.compute_shader(self._text(flat))
-            members = [(name, program[name]) for name in program if name not in self.source.volumes]
-            self._programs[flat] = program, [m for m in members if isinstance(m[1], moderngl.Uniform)]
+        if first := flat not in self._programs:
+            self._programs[flat] = self._build(flat)
+            self._ctx.clear_errors()
         program, uniforms = self._programs[flat]
         for binding, argument in enumerate(self._buffers):
             arguments[argument.name].handle.bind_to_storage_buffer(binding)
@@ -151,6 +158,10 @@ class GlKernel(Kernel):
             uniform.value = arguments[name]
         program.run(*groups)
         self._ctx.memory_barrier()
+        # Reading the error flag waits for the driver's thread, so only a program's first launch does it.
+        if first and (error := self._ctx.error) != "GL_NO_ERROR":
+            self.release()
+            raise refusal("gl", f"run {self.source.name}", error)
 
     def release(self) -> None:
         while self._programs:
@@ -172,16 +183,20 @@ class Gl(Gpu):
         self.description = f"{renderer}, OpenGL {version}"
         self.hardware = context.is_hardware(self.ctx)
         self.max_buffer = min(self.ctx.info["GL_MAX_SHADER_STORAGE_BLOCK_SIZE"] % 2**32, 2**31 - 16)
+        self.max_buffers = min(
+            self.ctx.info[f"GL_MAX_{limit}"]
+            for limit in ("COMPUTE_SHADER_STORAGE_BLOCKS", "SHADER_STORAGE_BUFFER_BINDINGS")
+        )
 
     def memory(self) -> int:
         """NVIDIA's drivers and Mesa's say what is free. Elsewhere a failed allocation is the only sign."""
         if not self.hardware or "GL_NVX_gpu_memory_info" not in self.ctx.extensions:
             return super().memory()
-        kilobytes = ctypes.c_int()
-        # moderngl has no such query. A window's context and a headless one share only this loader.
-        address = self.ctx.mglo._context.load_opengl_function("glGetIntegerv")
-        ctypes.CFUNCTYPE(None, ctypes.c_uint, ctypes.c_void_p)(address)(_FREE_MEMORY, ctypes.byref(kilobytes))
-        return 1024 * kilobytes.value
+        dedicated, total, free = (
+            1024 * context.integer(query) for query in (DEDICATED_MEMORY, TOTAL_MEMORY, FREE_DEDICATED_MEMORY)
+        )
+        # An integrated GPU has little memory of its own, and takes the rest from the host's.
+        return free + min(total - dedicated, super().memory()) if total > dedicated else free
 
     def volume(self, size: Size) -> GlVolume:
         self.require(math.prod(size), f"a {size_text(size)} world")

@@ -1,22 +1,42 @@
 """The `opencl` back end, for macOS and for machines with no OpenGL 4.3."""
 
 import math
+import os
+import re
 import struct
+import threading
 import warnings
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 
-from voxca.compute.device import Buffer, Gpu, Kernel
+from voxca.compute.device import Buffer, Gpu, Kernel, refusal
 from voxca.compute.source import KernelSource
 from voxca.compute.volume import GpuVolume
 from voxca.core import activity
-from voxca.core.errors import VoxcaError, in_bytes
+from voxca.core.errors import VoxcaError, in_bytes, inherited
 from voxca.core.grid import BRICK, Array, Size, size_text
 from voxca.core.resources import device_source
 
 INSTALL_HINT = "install your GPU's driver, or on Debian and Ubuntu: apt install pocl-opencl-icd"
+
+_CONSTRUCTOR = re.compile(r"\b(u?int|float|[iu]?vec[234])\(")
+"""GLSL's `vec2(a, b)` is OpenCL's `(vec2)(a, b)`. A macro cannot do it: OpenCL C 1.2 has no variadic ones."""
+_launch_lock = threading.Lock()
+"""Worlds share kernels, and a kernel holds its arguments from when they are set until it is queued."""
+
+
+@contextmanager
+def _refusable(what: str) -> Iterator[None]:
+    """Work is queued, so a kernel's failure may surface at any later call."""
+    try:
+        yield
+    except cl.Error as error:
+        raise refusal("opencl", what, error) from error
 
 
 def _packer(type_: str) -> struct.Struct:
@@ -31,32 +51,44 @@ def _pack(packer: struct.Struct, value: Any) -> bytes:
 
 
 class ClBuffer(Buffer):
-    def __init__(self, queue: cl.CommandQueue, nbytes: int) -> None:
+    def __init__(self, queue: cl.CommandQueue, nbytes: int, held: dict[int, int]) -> None:
         self._queue, self.nbytes = queue, nbytes
         try:
             self.handle = cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, nbytes)
-            self.clear()  # drivers allocate on first use
+            self._fill_with_zeros()  # drivers allocate on first use
         except cl.Error as error:
             raise VoxcaError(
                 f"OpenCL could not allocate {in_bytes(nbytes)}; choose a smaller size"
             ) from error
+        held[id(self)] = nbytes
+        self._uncount = weakref.finalize(self, held.pop, id(self))
 
     def write(self, array: Array, offset: int = 0) -> None:
         if array.size:
-            cl.enqueue_copy(self._queue, self.handle, np.ascontiguousarray(array), dst_offset=offset)
+            with _refusable("write a buffer"):
+                cl.enqueue_copy(self._queue, self.handle, np.ascontiguousarray(array), dst_offset=offset)
 
     def read_into(self, array: Array, offset: int) -> None:
-        cl.enqueue_copy(self._queue, array, self.handle, src_offset=offset)
+        with _refusable("read a buffer"):
+            cl.enqueue_copy(self._queue, array, self.handle, src_offset=offset)
 
     def copy_from(self, source: Buffer) -> None:
         assert isinstance(source, ClBuffer)
-        cl.enqueue_copy(self._queue, self.handle, source.handle, byte_count=min(self.nbytes, source.nbytes))
+        with _refusable("copy a buffer"):
+            cl.enqueue_copy(
+                self._queue, self.handle, source.handle, byte_count=min(self.nbytes, source.nbytes)
+            )
 
     def clear(self) -> None:
+        with _refusable("clear a buffer"):
+            self._fill_with_zeros()
+
+    def _fill_with_zeros(self) -> None:
         cl.enqueue_fill_buffer(self._queue, self.handle, np.uint32(0), 0, self.nbytes)
 
     def release(self) -> None:
         self.handle = None  # pyopencl frees it with the last reference
+        self._uncount()
 
 
 class ClVolume(GpuVolume):
@@ -108,7 +140,7 @@ class ClKernel(Kernel):
         shared = [argument for argument in self.source.arguments if argument.kind == "shared"]
         parameters = passed + [f"__local {a.type}* {a.name}" for a in shared]
         arrays = " ".join(f"__local {a.type} {a.name}[{a.length}];" for a in shared)
-        return "\n".join(
+        text = "\n".join(
             [
                 self.source.defines,
                 f"#define GROUP_SIZE {', '.join(map(str, self.source.group))}",
@@ -117,17 +149,21 @@ class ClKernel(Kernel):
                 f"#define PARAMS {', '.join(parameters)}",
                 f"#define ARGS {', '.join(parameter.split()[-1] for parameter in parameters)}",
                 device_source("kernels", "prelude/opencl.h"),
-                self.source.body,
+                f"{self.source.body}\n",
             ]
         )
+        return _CONSTRUCTOR.sub(r"(\1)(", text)
+
+    def _build(self) -> cl.Kernel:
+        name = self.source.name
+        with activity.compiling(name), _refusable(f"build {name}"), warnings.catch_warnings():
+            warnings.simplefilter("ignore", cl.CompilerWarning)
+            kernel = cl.Kernel(cl.Program(self._queue.context, self._text()).build(), "entry")
+        # Left to guess their types, pyopencl takes over 10 microseconds for each scalar.
+        kernel.set_scalar_arg_dtypes([packer and f"V{packer.size}" for packer in self._packers])
+        return kernel
 
     def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None:
-        if self._kernel is None:
-            with activity.compiling(self.source.name), warnings.catch_warnings():
-                warnings.simplefilter("ignore", cl.CompilerWarning)
-                self._kernel = cl.Kernel(cl.Program(self._queue.context, self._text()).build(), "entry")
-            # Left to guess their types, pyopencl takes over 10 microseconds for each scalar.
-            self._kernel.set_scalar_arg_dtypes([packer and f"V{packer.size}" for packer in self._packers])
         values = [
             arguments[name] if kind == "scalar" else arguments[name].handle
             for kind, _, name, _ in self._passed
@@ -135,11 +171,12 @@ class ClKernel(Kernel):
         for name in self.source.volumes:
             volume = arguments[name]
             values += [volume.cells.handle, volume.stamps.handle, volume.size, volume.version]
-        self._kernel.set_args(
-            *(v if p is None else _pack(p, v) for v, p in zip(values, self._packers, strict=True))
-        )
+        packed = [v if p is None else _pack(p, v) for v, p in zip(values, self._packers, strict=True)]
         threads = tuple(count * side for count, side in zip(groups, self.source.group, strict=True))
-        cl.enqueue_nd_range_kernel(self._queue, self._kernel, threads, self.source.group)
+        with _launch_lock, _refusable(f"run {self.source.name}"):
+            kernel = self._kernel = self._kernel or self._build()
+            kernel.set_args(*packed)
+            cl.enqueue_nd_range_kernel(self._queue, kernel, threads, self.source.group)
 
     def release(self) -> None:
         self._kernel = None
@@ -160,21 +197,36 @@ class OpenCl(Gpu):
         self.description = f"{best.name.strip()}, {' '.join(best.version.split()[:2])}"
         self.hardware = bool(best.type & cl.device_type.GPU)
         self.max_buffer = min(best.max_mem_alloc_size, 2**33)  # kernels index words with an int
-        self._memory = best.global_mem_size
-        self._queue = cl.CommandQueue(cl.Context([best]))
+        self.max_buffers = best.max_parameter_size // 16  # pointers, with half left for scalars
+        self.total_memory = best.global_mem_size
+        self.shares_host_memory = bool(best.host_unified_memory)
+        self._held: dict[int, int] = {}
+        """The bytes of each live buffer."""
+        self._process = os.getpid()
+        with _refusable("start"):
+            self._queue = cl.CommandQueue(cl.Context([best]))
 
     def memory(self) -> int:
-        return self._memory if self.hardware else super().memory()
+        """OpenCL reports only the total, so what other programs hold is not seen."""
+        if not self.hardware:
+            return super().memory()
+        free = max(0, self.total_memory - sum(self._held.values()))
+        return min(free, super().memory()) if self.shares_host_memory else free
 
     def volume(self, size: Size) -> ClVolume:
         self.require(math.prod(size), f"a {size_text(size)} world")
         return ClVolume(self, size)
 
+    def activate(self) -> None:
+        if os.getpid() != self._process:
+            raise inherited("OpenCL")
+
     def finish(self) -> None:
-        self._queue.finish()
+        with _refusable("finish its work"):
+            self._queue.finish()
 
     def _allocate(self, nbytes: int) -> ClBuffer:
-        return ClBuffer(self._queue, nbytes)
+        return ClBuffer(self._queue, nbytes, self._held)
 
     def _kernel(self, source: KernelSource) -> ClKernel:
         return ClKernel(self._queue, source)

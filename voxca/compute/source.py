@@ -27,6 +27,10 @@ class KernelSource:
     arguments: tuple[Argument, ...]
     volumes: tuple[str, ...]
 
+    @property
+    def buffers(self) -> list[Argument]:
+        return [argument for argument in self.arguments if argument.kind in ("buffer", "readonly")]
+
 
 def read_kernel(
     name: str, generated: dict[str, str] | None, defines: dict[str, int | float | str]

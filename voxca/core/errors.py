@@ -1,11 +1,16 @@
 """The errors and warnings that a user can cause."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
 class VoxcaError(Exception):
     """A user's mistake. The message is one line: where, the cause, and the remedy."""
+
+
+class DriverError(VoxcaError):
+    """A graphics or OpenCL driver refused something that another back end may accept."""
 
 
 class VoxcaWarning(UserWarning):
@@ -21,6 +26,20 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 def unknown(what: str, word: str, choices: Iterable[str]) -> VoxcaError:
     return VoxcaError(f"unknown {what} '{word}'; {suggestion(word, choices)}")
+
+
+def inherited(what: str) -> DriverError:
+    """For a driver's context that a forked process got from its parent. Any call on it would hang."""
+    return DriverError(
+        f"{what} was opened before this process was forked, and cannot be used here; "
+        "start workers with multiprocessing.get_context('spawn')"
+    )
+
+
+def first_complaint(log: object) -> str:
+    """The line of a driver's or a compiler's log that says the most."""
+    lines = [" ".join(line.split()) for line in str(log).splitlines() if line.strip(" =")]
+    return next((line for line in lines if re.search(r"\berror\b", line, re.I)), "; ".join(lines))[:200]
 
 
 def in_bytes(count: float) -> str:
