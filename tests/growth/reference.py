@@ -6,26 +6,75 @@ from voxca.automata.growth.rule import GrowthRule
 from voxca.compute.hashing import hash_pair
 
 
-def luck(shape, seed):
+def luck(shape, seed, shift=(0, 0, 0)):
     z, y, x = np.ogrid[: shape[0], : shape[1], : shape[2]]
+    x, z = (x + shift[0]) % 32768, (z + shift[2]) % 32768
     return hash_pair(hash_pair(seed, z), y * 8192 + x // 4) >> (8 * (x % 4)) & 255
+
+
+def smooth_noise(x, y, z, frequency, seed):
+    """Three components from -128 to 127: a hash at each lattice point, blended along x, then y, then z."""
+    fine = [along * frequency + 2**27 for along in (x, y, z)]
+    (i, j, k), (u, v, w) = [each >> 12 for each in fine], [each >> 4 & 255 for each in fine]
+
+    def corner(a, b, c):
+        bits = hash_pair(hash_pair(hash_pair(seed, k + c), j + b), i + a)
+        return np.stack([bits & 255, bits >> 8 & 255, bits >> 16 & 255])
+
+    def blend(low, high, share):
+        return (low * (256 - share) + high * share) >> 8
+
+    planes = [blend(*(blend(corner(0, b, c), corner(1, b, c), u) for b in (0, 1)), v) for c in (0, 1)]
+    return blend(*planes, w) - 128
+
+
+def slides(state, pull, seed):
+    """For each cell, where a tip there slides: 0 nowhere, then +x, -x, +y, -y, +z and -z."""
+    _, depth, height, width = state.shape
+    z, y, x = np.mgrid[:depth, :height, :width]
+    x, z = x - width // 2, z - depth // 2
+    noise = smooth_noise(x, y, z, pull.frequency, seed)
+    wall = np.pad(state[pull.obstacle].astype(int), 1)
+    falls = [(np.roll(wall, 1, axis) - np.roll(wall, -1, axis))[1:-1, 1:-1, 1:-1] for axis in (2, 1, 0)]
+    px, py, pz = (
+        pull[axis] + (pull.gnarl * noise[axis] >> (7 if axis == 1 else 6)) + (pull.push * falls[axis] >> 6)
+        for axis in range(3)
+    )
+    total = abs(px) + abs(py) + abs(pz)
+    draw = ((x * 209 + y * 159 + z * 141 + hash_pair(seed, 0)) & 255) * np.maximum(total, 256) >> 8
+    chosen = [draw < abs(px), draw < abs(px) + abs(py), draw < total]
+    return np.select(chosen, [1 + (px < 0), 3 + (py < 0), 5 + (pz < 0)], 0)
 
 
 def step(state, rule, seed):
     """One generation of a uint8 state [channel, z, y, x]."""
-    _, depth, height, width = state.shape
-    lucks = np.pad(luck(state.shape[1:], seed), 10)
+    lucks = luck(state.shape[1:], seed, rule.luck_shift(state.shape[:0:-1]))
     for each in rule.passes:
-        padded = np.pad(state, [(0, 0), (10, 10), (10, 10), (10, 10)]).astype(np.float32)
-        sums = np.empty(state.shape, np.float32)
-        sums[:] = np.array(each.bias)[:, None, None, None]
-        for tap in sorted(each.taps, key=lambda tap: (tap.read, tap.offset[2], tap.offset[1], tap.offset[0])):
-            x, y, z = (10 + offset for offset in tap.offset)
-            there = np.s_[z : z + depth, y : y + height, x : x + width]
-            lucky = (tap.low <= lucks[there]) & (lucks[there] < tap.high)
-            sums[tap.write] += np.float32(tap.weight) * padded[tap.read][there] * lucky
-        state = sums.clip(0, 255).astype(np.uint8)
+        state = one_pass(state, each, lucks, seed)
     return state
+
+
+def one_pass(state, each, lucks, seed):
+    _, depth, height, width = state.shape
+    slid = {pull: slides(state, pull, seed) for pull in set(each.pulls or ())}
+    sums, largest = np.empty(state.shape, np.float32), np.zeros(state.shape, np.float32)
+    sums[:] = np.array(each.bias)[:, None, None, None]
+    for tap in sorted(each.taps, key=lambda tap: (tap.read, tap.offset[2], tap.offset[1], tap.offset[0])):
+        value = state[tap.read]
+        tested = slid[each.pulls[tap.read]] if each.pulls else lucks
+        counts = (tap.low <= tested) & (tested < tap.high)
+        term = np.float32(tap.weight) * value.astype(np.float32)
+        if gate := tap.gate:
+            beat = (value.astype(int) * gate.stride + gate.phase) % 256
+            counts &= (gate.least <= value) & (value <= gate.most) & (beat < gate.span)
+            term += np.float32(gate.add)
+        x, y, z = (10 + offset for offset in tap.offset)
+        term = np.pad(term * counts, 10)[z : z + depth, y : y + height, x : x + width]
+        if tap.competes:
+            largest[tap.write] = np.maximum(largest[tap.write], term)
+        else:
+            sums[tap.write] += term
+    return (sums + largest).clip(0, 255).astype(np.uint8)
 
 
 def make_rule(channels, taps, visible=None, bias=(), **keys):

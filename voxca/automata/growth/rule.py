@@ -13,7 +13,7 @@ from voxca.automata.growth.kernels import AXES, MAX_TAPS, Axis, Kernel, expand
 from voxca.automata.growth.scene import GrowthScene, Planting
 from voxca.automata.growth.taps import Pass, Tap
 from voxca.core.errors import unknown
-from voxca.core.grid import Array, Box, Size
+from voxca.core.grid import Array, Box, Point, Size
 from voxca.core.look import Look, Palette
 from voxca.core.rule import Rule, RuleError
 
@@ -27,6 +27,8 @@ class GrowthRule(Rule):
     scene: GrowthScene = GrowthScene()
     separable: bool = False
     """Three passes a generation, along x, y and z. The bias belongs to the last."""
+    luck: Literal["grid", "seedling"] = "grid"
+    """What luck is fixed to. Fixed to the seedling, a tree is the same in a grid of any size."""
     planted: Cell | None = Field(None, alias="seedling")
     empty: Cell = Field({}, alias="background")
     channels: tuple[Channel, ...]
@@ -160,6 +162,10 @@ class GrowthRule(Rule):
     def plantings(self, size: Size, seed: int) -> list[Planting]:
         """What the opening scene writes over the background."""
         return self.scene.plantings(size, seed, self._seedlings())
+
+    def luck_shift(self, size: Size) -> Point:
+        """What is added to a cell's position before its luck is hashed."""
+        return (-(size[0] // 2), 0, -(size[2] // 2)) if self.luck == "seedling" else (0, 0, 0)
 
     def subject(self, size: Size) -> Box:
         return self.scene.subject(size)

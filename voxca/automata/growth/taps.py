@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,34 @@ MAX_WEIGHT = 1e6
 LUCK_LEVELS = 256
 LUCK_ROW = 8192
 """A cell's luck is byte x % 4 of hash_pair(hash_pair(seed, z), y * LUCK_ROW + x // 4)."""
+LUCK_WRAP = 4 * LUCK_ROW
+"""When luck is shifted, x and z wrap round at this."""
 READ, DX, DY, DZ, LOW, HIGH, WEIGHT = range(7)
 """The columns of `Pass.table`. The weight is the bits of a float32, and an eighth column is padding."""
+ADD, LEAST, MOST, STRIDE, PHASE, SPAN, COMPETES = range(7)
+"""The columns of `Pass.gate_table`. `ADD` is the bits of a float32, and an eighth column is padding."""
+SLIDES: tuple[Point, ...] = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
+"""Where a tip may slide to. In a steering pass, an index into this takes the place of a cell's luck."""
+
+
+class Gate(NamedTuple):
+    """Which values of the channel read a tap answers to, and what it adds to its term. Never 0."""
+
+    add: float = 0.0
+    least: int = 1
+    most: int = 255
+    stride: int = 0
+    phase: int = 0
+    span: int = LUCK_LEVELS
+
+    def admits(self, value: Any) -> Any:
+        """For an int, or an array of them."""
+        in_rhythm = (value * self.stride + self.phase) % LUCK_LEVELS < self.span
+        return (self.least <= value) & (value <= self.most) & in_rhythm
 
 
 class Tap(NamedTuple):
-    """Adds weight * read[cell + offset] to write[cell], if the cell read has low <= luck < high."""
+    """Gives write[cell] the term weight * read[cell + offset], if the cell read has low <= luck < high."""
 
     write: int
     read: int
@@ -27,10 +49,35 @@ class Tap(NamedTuple):
     weight: float
     low: int = 0
     high: int = LUCK_LEVELS
+    gate: Gate | None = None
+    competes: bool = False
+    """Of the terms that compete, only the largest is added to the sum, last, and only if it is positive."""
 
     @property
     def windowed(self) -> bool:
         return self.low > 0 or self.high < LUCK_LEVELS
+
+    def term(self, value: int) -> np.float32:
+        """What it gives for this value of the channel read, if the luck is right."""
+        product = np.float32(self.weight) * np.float32(value)
+        if self.gate is None:
+            return product
+        return product + np.float32(self.gate.add) if self.gate.admits(value) else np.float32(0)
+
+
+class Pull(NamedTuple):
+    """What makes the tips of one channel slide. A pull of 256 along one axis always does."""
+
+    x: int = 0
+    y: int = 0
+    z: int = 0
+    gnarl: int = 0
+    """The strength of the smooth noise along x and z. Along y it is half that."""
+    frequency: int = 256
+    """Of the noise, in waves to 4096 cells; 2048 at most."""
+    push: int = 0
+    """The strength of the push down the slope of the channel `obstacle`."""
+    obstacle: int = 0
 
 
 def luck_level(edge: float) -> int:
@@ -44,6 +91,8 @@ class Pass:
 
     bias: tuple[float, ...]
     taps: tuple[Tap, ...]
+    pulls: tuple[Pull, ...] | None = None
+    """Makes this a steering pass: one for each channel. A window then tests the slide of the channel read."""
 
     @classmethod
     def ordered(cls, bias: list[float], taps: list[Tap]) -> "Pass":
@@ -54,12 +103,21 @@ class Pass:
     def keeps(self, values: tuple[int, ...]) -> bool:
         """Whether space filled with these channel values stays as it is, whatever its luck."""
         sums = np.array(self.bias, np.float32)
+        largest = np.zeros_like(sums)
         for tap in self.taps:
-            if values[tap.read]:
+            if term := tap.term(values[tap.read]):
                 if tap.windowed:
                     return False
-                sums[tap.write] += np.float32(tap.weight) * np.float32(values[tap.read])
-        return tuple(sums.clip(0, 255).astype(int)) == values
+                if tap.competes:
+                    largest[tap.write] = max(largest[tap.write], term)
+                else:
+                    sums[tap.write] += term
+        return tuple((sums + largest).clip(0, 255).astype(int)) == values
+
+    def copies(self, channel: int) -> bool:
+        """Whether a channel comes out of this pass as it went in, so that it need not be computed."""
+        taps = [tap._replace(competes=False) for tap in self.taps if tap.write == channel]
+        return self.bias[channel] == 0 and taps == [Tap(channel, channel, (0, 0, 0), 1.0)]
 
     def table(self) -> tuple[Array, Array]:
         """The taps as rows of int32 sorted by written channel, and where each channel's rows start."""
@@ -69,6 +127,15 @@ class Pass:
         rows[:, WEIGHT] = np.array([tap.weight for tap in taps], np.float32).view(np.int32)
         starts = np.searchsorted([tap.write for tap in taps], np.arange(len(self.bias) + 1))
         return rows, starts.astype(np.int32)
+
+    def gate_table(self) -> Array:
+        """A second row of int32 for each row of `table`. A tap with no gate gets one that changes nothing."""
+        taps = sorted(self.taps, key=lambda tap: tap.write)
+        gates = [tap.gate or Gate() for tap in taps]
+        rows = [(0, *gate[1:], tap.competes, 0) for tap, gate in zip(taps, gates, strict=True)]
+        table = np.array(rows, np.int32).reshape(-1, 8)
+        table[:, ADD] = np.array([gate.add for gate in gates], np.float32).view(np.int32)
+        return table
 
 
 def reach(passes: tuple[Pass, ...]) -> Point:
