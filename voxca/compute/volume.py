@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxca.core.bricks import brick_shape
+from voxca.core.bricks import Bricks, brick_shape
 from voxca.core.grid import BRICK, Array, Size, brick_counts
 
 if TYPE_CHECKING:
-    from voxca.compute.device import Gpu
+    from voxca.compute.device import Buffer, Gpu
 
 
 class Volume(ABC):
@@ -53,6 +53,10 @@ class Volume(ABC):
     @abstractmethod
     def read(self) -> Array:
         """A copy of every cell, [z, y, x]."""
+
+    def stored(self) -> Bricks:
+        """A copy of every cell, brick by brick."""
+        return Bricks.pack(self.read())
 
     @abstractmethod
     def read_bricks(self, bricks: Array) -> Array:
@@ -129,17 +133,28 @@ class GpuVolume(Volume):
     def read_bricks(self, bricks: Array) -> Array:
         d, h, w = brick_shape(self.size[::-1])
         blocks = np.empty((len(bricks), d, BRICK, BRICK), np.uint8)
-        gather, version = self.device.kernel("volume/gather.c"), self.version
         for start in range(0, len(bricks), self._BATCH):
             part = blocks[start : start + self._BATCH]
-            wanted = self.device.upload(bricks[start : start + self._BATCH].astype(np.int32))
             gathered = self.device.buffer(part.nbytes)
-            gather(len(part), cells=self, wanted=wanted, gathered=gathered, layers=d)
+            self.gather(bricks[start : start + self._BATCH], gathered)
             gathered.read_into(part, 0)
-            wanted.release()
             gathered.release()
-        self.version = version  # nothing was written
         return blocks[:, :, :h, :w]
+
+    def gather(self, bricks: Array, buffer: "Buffer") -> None:
+        """Copies bricks to a buffer, as [brick, z, y, x] with y and x padded to a whole brick."""
+        version = self.version
+        self._copy("volume/gather.c", bricks, buffer)
+        self.version = version
+
+    def scatter(self, bricks: Array, buffer: "Buffer") -> None:
+        """The reverse of `gather`, for a volume of whole bricks. It does not mark them."""
+        self._copy("volume/scatter.c", bricks, buffer)
+
+    def _copy(self, kernel: str, bricks: Array, buffer: "Buffer") -> None:
+        wanted, layers = self.device.upload(bricks.astype(np.int32)), min(self.size[2], BRICK)
+        self.device.kernel(kernel)(len(bricks), cells=self, wanted=wanted, gathered=buffer, layers=layers)
+        wanted.release()
 
     def release(self) -> None:
         self.stamps.release()

@@ -1,0 +1,1 @@
+"""The sparse store under every paged world. docs/architecture.md draws it."""

@@ -1,0 +1,168 @@
+"""A volume whose memory follows what it holds: a table of pages, and an atlas."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from voxca.compute.scope import Scope
+from voxca.compute.store import cubes
+from voxca.compute.store.atlas import Atlas
+from voxca.compute.store.free_list import FreeList
+from voxca.compute.store.layout import CONSTANT_PAGES
+from voxca.compute.store.words import Words
+from voxca.compute.volume import HostVolume, Volume
+from voxca.core.bricks import Bricks, brick_shape
+from voxca.core.grid import Array, Size
+from voxca.core.mask import Mask
+
+
+class PagedVolume(Volume):
+    """Kernels write it with `put_brick`, from kernels/store/paged_volume.h or its twin in cpu.py."""
+
+    def __init__(self, scope: Scope, size: Size) -> None:
+        super().__init__(size)
+        self._scope = scope.child()
+        self._owner = scope
+        self._count = math.prod(self.bricks)
+        self._table, self._stamp_words = Words(self._scope, self._count), Words(self._scope, self._count)
+        self.table, self.stamps = self._table.storage, self._stamp_words.storage
+        """For each brick: its page, and the version at which it last changed."""
+        self._free = FreeList(self._scope)
+        self.atlas = Atlas(self._scope, CONSTANT_PAGES)
+        self.atlas.write(np.arange(CONSTANT_PAGES), cubes.constant_pages())
+        self._free_from(CONSTANT_PAGES)
+
+    @property
+    def nbytes(self) -> int:
+        return self._scope.nbytes
+
+    def release(self) -> None:
+        self._owner.free(self._scope)
+
+    # Reading
+
+    def _stamps(self) -> Array:
+        return self._stamp_words.read().view(np.uint32).reshape(self.bricks[::-1])
+
+    def occupied(self) -> Array:
+        return np.flatnonzero(self._table.read() != 0)
+
+    def read(self) -> Array:
+        return self.stored().unpack()
+
+    def read_bricks(self, bricks: Array) -> Array:
+        depth, height, width = brick_shape(self.size[::-1])
+        return self._cubes(self._table.take(bricks)[:, 0])[:, :depth, :height, :width]
+
+    def stored(self) -> Bricks:
+        table = self._table.read()
+        index = np.flatnonzero(table >= CONSTANT_PAGES)
+        fill = table.astype(np.uint8)
+        fill[index] = 0
+        depth, height, width = brick_shape(self.size[::-1])
+        data = self.atlas.read(table[index])[:, :depth, :height, :width]
+        return Bricks(self.size[::-1], fill, index.astype(np.int32), data)
+
+    def _cubes(self, pages: Array) -> Array:
+        own = pages >= CONSTANT_PAGES
+        if own.all():
+            return self.atlas.read(pages)
+        found = cubes.constant_cubes(pages)
+        found[own] = self.atlas.read(pages[own])
+        return found
+
+    # Writing from the host
+
+    def write(self, array: Array) -> None:
+        self.load(Bricks.pack(np.asarray(array, np.uint8)))
+
+    def load(self, field: Bricks) -> None:
+        """Replaces every cell."""
+        varied = cubes.pages_needed(field, self.size)
+        self.clear(len(varied))
+        self._table.write(field.fill)
+        for part in cubes.batches(len(varied)):
+            self.write_bricks(varied[part], cubes.cubes_of(field, varied[part]))
+
+    def clear(self, room: int = 0) -> None:
+        """Makes every cell 0, with pages for `room` bricks."""
+        if not CONSTANT_PAGES + room <= self.atlas.capacity <= 2 * (CONSTANT_PAGES + room):
+            self._move_to(CONSTANT_PAGES + room, np.arange(CONSTANT_PAGES))
+        self._table.clear()
+        self._free_from(CONSTANT_PAGES)
+        self.touch_all()
+
+    def paint(self, mask: Mask, value: int) -> None:
+        self.reserve(int(np.count_nonzero(self._table.take(mask.bricks) < CONSTANT_PAGES)))
+        for part in cubes.batches(len(mask.bricks)):
+            cells = self._cubes(self._table.take(mask.bricks[part])[:, 0])
+            np.copyto(cells, value, where=mask.cells[part])
+            self.write_bricks(mask.bricks[part], cells)
+
+    def write_bricks(self, bricks: Array, cells: Array) -> None:
+        """Takes a whole cube for each brick."""
+        old, values = self._table.take(bricks)[:, 0], cubes.uniform_values(cells)
+        varied, owned = values == cubes.VARIED, old >= CONSTANT_PAGES
+        pages = np.where(varied, old, values)
+        self.reserve(count := int(np.count_nonzero(varied & ~owned)))
+        self._spare -= count
+        pages[varied & ~owned] = self._free.take(count)
+        self._free.give(old[owned & ~varied])
+        self.atlas.write(pages[varied], cells[varied])
+        self._table.put(bricks, pages)
+        self.version += 1
+        self._stamp_words.put(bricks, self.version)
+
+    # Writing from a kernel
+
+    def writer(self, count: int) -> dict[str, Any]:
+        """The arguments for one launch that writes at most `count` bricks."""
+        self.reserve(count)
+        self._spare = max(self._spare - count, 0)
+        self.version += 1
+        cells = self.atlas.cells
+        return {
+            "atlas": cells.array.reshape(-1) if isinstance(cells, HostVolume) else cells,
+            "atlas_shift": self.atlas.shift,
+            "volume_table": self.table,
+            "volume_stamps": self.stamps,
+            "volume_free": self._free.words.storage,
+            "volume_version": self.version,
+        }
+
+    # Room
+
+    def reserve(self, count: int) -> None:
+        """Makes sure that `count` more bricks can be given a page."""
+        before = self.atlas.capacity
+        if count <= self._spare or before >= CONSTANT_PAGES + self._count:
+            return
+        self._spare = len(self._free)
+        if count > self._spare:
+            needed = before + count - self._spare
+            self._move_to(min(needed + needed // 4, CONSTANT_PAGES + self._count), np.arange(before))
+            self._free.extend(before, self.atlas.capacity)
+            self._spare += self.atlas.capacity - before
+
+    def shrink(self) -> None:
+        """Gives back the memory of free pages, if they are many."""
+        used = self.atlas.capacity - len(self._free)
+        if self.atlas.capacity - used < max(used // 4, 2 * CONSTANT_PAGES):
+            return
+        table = self._table.read()
+        owners = np.flatnonzero(table >= CONSTANT_PAGES)
+        self._move_to(used, np.concatenate([np.arange(CONSTANT_PAGES), table[owners]]))
+        self._table.put(owners, np.arange(CONSTANT_PAGES, used))
+        self._free_from(used)
+        self.touch_all()
+
+    def _move_to(self, capacity: int, pages: Array) -> None:
+        old, self.atlas = self.atlas, Atlas(self._scope, capacity)
+        self.atlas.copy_from(old, pages)
+        old.release()
+
+    def _free_from(self, page: int) -> None:
+        self._free.reset(np.arange(page, self.atlas.capacity), self.atlas.capacity)
+        self._spare: int = self.atlas.capacity - page
+        """At least this many pages are free. Knowing it saves asking the device."""
