@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import numba
 from numba.core import event
 
-from voxca.compute import hashing
+from voxca.compute import hashing, threads
+from voxca.compute.code_cache import CodeCache
 from voxca.core import activity
 from voxca.core.grid import Array
 
@@ -23,7 +24,9 @@ prange = numba.prange
 
 def serial(function: _Function) -> _Function:
     """Compiled, cached on disk, and run without the GIL."""
-    return numba.njit(cache=True, **_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS)(function)
+    compiled._cache = CodeCache(compiled)
+    return compiled
 
 
 def inline(function: _Function) -> _Function:
@@ -55,24 +58,9 @@ def _workers(process: int) -> ThreadPoolExecutor:
 
 
 def share_out(function: Callable[..., None], items: Array, *arguments: Any) -> None:
-    """Calls a `serial` function on runs of `items` across the cores.
-
-    Unlike `prange` it balances uneven work and adds nothing to a compile, but it costs about 0.1 ms a call.
-    """
-    threads = min(numba.config.NUMBA_NUM_THREADS, len(items) // 8)
-    run = max(8, len(items) // (8 * threads or 1))
-    starts = iter(range(0, len(items), run))
-
-    def work() -> None:
-        for start in starts:
-            function(items[start : start + run], *arguments)
-
-    helpers = [workers().submit(work) for _ in range(threads - 1)]
-    try:
-        work()
-    finally:
-        for helper in helpers:
-            helper.result()
+    """Calls `function(part, *arguments)` on parts of `items` across the cores."""
+    run = max(8, len(items) // (8 * threads.count()))
+    threads.in_runs(lambda first, last: function(items[first:last], *arguments), len(items), run)
 
 
 hash_pair = inline(hashing.hash_pair)

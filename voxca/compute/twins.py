@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from voxca.compute import jit
+from voxca.compute import jit, threads
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.kernels import Work
 from voxca.compute.volume import HostVolume
@@ -43,24 +43,7 @@ def launch(twin: Twin, work: Work | int, /, **arguments: Any) -> list[Any]:
     """Returns each run's result, in order. The runs never depend on the cores, so neither do sums of them."""
     _, items, run = work if isinstance(work, Work) else Work(work, work)
     values = [_for_twin(arguments[name]) for name in twin.parameters]
-    if items <= run:
-        return [twin.function(0, items, *values)] if items else []
-    results = dict.fromkeys(range(0, items, run))
-    starts = iter(list(results))
-
-    def take_runs() -> None:
-        for first in starts:
-            results[first] = twin.function(first, min(first + run, items), *values)
-
-    helpers = [
-        jit.workers().submit(take_runs) for _ in range(min(len(results), jit.workers()._max_workers) - 1)
-    ]
-    try:
-        take_runs()
-    finally:
-        for helper in helpers:
-            helper.result()
-    return list(results.values())
+    return threads.in_runs(twin.function, items, run, *values)
 
 
 def _for_twin(value: Any) -> Any:
