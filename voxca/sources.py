@@ -3,6 +3,7 @@
 import difflib
 import math
 import os
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,8 @@ import numpy as np
 
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError, unknown
-from voxca.core.grid import Array, Box, Point, Size, size_text
+from voxca.core.grid import Array, Box, Point, Size, brick_counts, size_text
+from voxca.core.mask import Mask
 from voxca.core.resources import data_folder
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
@@ -73,21 +75,33 @@ def blamed(source: disk.StrPath) -> AbstractContextManager[None]:
     return disk.named(source) if os.path.isfile(source) else nullcontext()  # noqa: PTH113
 
 
-def stencil(types: Array, at: Point | None, size: Size) -> tuple[Box, Array]:
-    """The box and mask of a model's solid cells in a world, with the middle of its base at `at`."""
-    solid: Array = types > 0
-    if not solid.any():
+def stencil(model: Bricks, at: Point | None, size: Size) -> Mask:
+    """A model's solid cells in a world, with the middle of its base at `at`.
+
+    A world of depth 1 takes the silhouette.
+    """
+    if (bounds := model.bounds()) is None:
         raise VoxcaError("the model is empty, so there is nothing to stamp; choose another")
-    others = ((1, 2), (0, 2), (0, 1))
-    solid = solid[tuple(slice(*np.flatnonzero(solid.any(axes))[[0, -1]] + (0, 1)) for axes in others)]
-    if size[2] == 1:
-        solid = solid.max(axis=0, keepdims=True)  # a flat world takes the silhouette
-    extent = np.array(solid.shape[::-1])
-    at = at or (size[0] // 2, 0, size[2] // 2)
-    box, part = _overlap(solid.shape[::-1], at - extent // 2 * (1, 0, 1), size)
-    if not solid[part.slices].any():
+    at, flat = at or (size[0] // 2, 0, size[2] // 2), size[2] == 1
+    shift = np.subtract(at, bounds.low) - np.array(bounds.size) // 2 * (1, 0, 1)
+
+    def corner(box: Box) -> Array:
+        x, y, z = box.low + shift
+        return np.array([x, y, at[2] if flat else z])
+
+    def pieces() -> Iterator[tuple[Box, Array]]:
+        for tile in model.tiles():
+            solid: Array = model.region(tile) > 0
+            solid = solid.max(axis=0, keepdims=True) if flat else solid
+            box, part = _overlap(solid.shape[::-1], corner(tile), size)
+            yield box, solid[part.slices]
+
+    if not (mask := Mask.of_pieces(size, pieces())):
         raise VoxcaError(f"at {at} the model misses this {size_text(size)} world; stamp it further in")
-    return box, solid[part.slices]
+    extent = (*bounds.size[:2], 1) if flat else bounds.size
+    if _overlap(extent, corner(bounds), size)[0].size != extent:
+        disk.warn(f"the model is {size_text(extent)}, and at {at} part of it is outside the world")
+    return mask
 
 
 def _overlap(inner: tuple[int, ...], corner: Array, outer: Size) -> tuple[Box, Box]:
@@ -109,19 +123,16 @@ def resized(snapshot: Snapshot, size: Size) -> Snapshot:
             f"a stored {snapshot.rule.family} world keeps its size, {size_text(snapshot.size)}; "
             "leave the size out"
         )
-    widest = max(field.fill.itemsize for field in snapshot.fields.values())
-    cells = max(math.prod(size), math.prod(snapshot.size))
-    disk.require_memory(4 * widest * cells, f"resizing to {size_text(size)}")
+    tables = math.prod(brick_counts(size)) * sum(field.fill.itemsize for field in snapshot.fields.values())
+    disk.require_memory(tables + 2 * snapshot.nbytes, f"resizing to {size_text(size)}")
 
     shift = np.array(size) // 2 - np.array(snapshot.size) // 2
     shift[1] *= anchor == "centre"
-    placed, kept = _overlap(snapshot.size, shift, size)
-    fields, clipped = {}, False
-    for name, field in snapshot.fields.items():
-        old, new = field.unpack(), np.zeros(size[::-1], field.fill.dtype)
-        new[placed.slices] = old[kept.slices]
-        clipped |= bool(np.count_nonzero(new) < np.count_nonzero(old))
-        fields[name] = Bricks.pack(new)
+    kept = _overlap(snapshot.size, shift, size)[1]
+    fields = {name: field.moved(tuple(shift.tolist()), size) for name, field in snapshot.fields.items()}
+    clipped = kept.size != snapshot.size and any(
+        kept.union(field.bounds() or kept) != kept for field in snapshot.fields.values()
+    )
     if clipped:
         disk.warn(f"the stored world is {size_text(snapshot.size)}, and was clipped to {size_text(size)}")
     return replace(snapshot, size=size, fields=fields)

@@ -172,8 +172,9 @@ class World:
         if at is None and self._simulation.plane == "xz":  # the floor of a map is buried
             x, z = self.size[0] // 2, self.size[2] // 2
             at = (x, int(np.count_nonzero(self.types()[z, :, x])), z)
-        box, mask = sources.stencil(model.types(), None if at is None else arguments.point(at), self.size)
-        self.simulation.stamp(box, mask, self.type_names.index(type))
+        place = None if at is None else arguments.point(at)
+        for box, mask in sources.stencil(model.simulation.type_bricks(), place, self.size).pieces():
+            self.simulation.stamp(box, mask, self.type_names.index(type))
 
     def act(self, action: str) -> None:
         """Does one of the world's actions, such as the sandbox's `rotate left`."""

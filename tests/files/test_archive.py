@@ -118,7 +118,7 @@ def test_a_bad_file_is_refused_with_its_cause(cause):
 
 def test_a_member_that_lies_about_its_length_is_not_inflated():
     data = bytearray(altered({"types.data.npy": npy(np.zeros((4, 16, 3, 16), np.uint8)) + bytes(10**8)}))
-    length = data.rindex(b"PK\x01\x02") + 24
+    length = data.rindex(b"types.data.npy") - 22  # in the zip's directory
     data[length : length + 4] = (128 + 4 * 16 * 3 * 16).to_bytes(4, "little")
     assert "CRC" in refusal("bad.voxca", bytes(data))
 

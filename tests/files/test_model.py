@@ -47,7 +47,8 @@ def test_a_stamp_stands_on_the_middle_of_the_floor(backend):
 
 def test_a_stamp_is_clipped_and_one_that_misses_is_refused():
     cube, world = model(np.ones((3, 3, 3), np.uint8)), model(np.zeros((4, 4, 4), np.uint8))
-    world.stamp(cube, "colour 1", at=(0, 3, 0))
+    with pytest.warns(voxca.VoxcaWarning, match="part of it is outside"):
+        world.stamp(cube, "colour 1", at=(0, 3, 0))
     assert np.argwhere(world.types()).tolist() == [[0, 3, 0], [0, 3, 1], [1, 3, 0], [1, 3, 1]]
     with pytest.raises(voxca.VoxcaError, match="misses"):
         world.stamp(cube, "colour 1", at=(40, 0, -40))

@@ -10,6 +10,7 @@ from voxca.compute.device import Device
 from voxca.compute.scope import Scope
 from voxca.compute.view import Plane, View
 from voxca.core.bricks import Bricks
+from voxca.core.drawn import Drawn
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box, Size, size_text
 from voxca.core.look import Palette
@@ -126,6 +127,15 @@ class Simulation(ABC, Generic[RuleT]):
     @abstractmethod
     def palette(self) -> Palette:
         """A look for each of `type_names`."""
+
+    def drawn(self) -> Drawn:
+        """The cells and their looks, for export. Override it where a type has more than one look."""
+        return Drawn(self.type_bricks(), self.palette, tuple(range(len(self.palette))))
+
+    @property
+    def blocks(self) -> tuple[str | None, ...]:
+        """For each type, the Minecraft block that the rule asks for. With None, its material decides."""
+        return (None,) * len(self.type_names)
 
     @abstractmethod
     def view(self, flat: bool) -> View:

@@ -2,10 +2,13 @@
 
 import json
 import math
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tokenize import TokenError
 from typing import Annotated, Any, BinaryIO, Literal
@@ -27,7 +30,10 @@ _HEADER_LIMIT = 32 * 2**20
 _NPY_HEADER_LIMIT = 1024
 _MOST_INFLATION = 1032
 """Deflate cannot pack tighter than this."""
-_BLOCK = 2**24
+_BLOCK = 2**22
+"""Bytes packed or unpacked at a time."""
+_LARGE = 2**25
+"""Bytes past which an array is packed quickly rather than tightly."""
 _MARGIN = 2
 """Cells by which a field may outgrow its world, as a staggered grid does."""
 
@@ -47,34 +53,47 @@ class _Header(Data):
     size: tuple[Side, Side, Side]
     seed: int = Field(ge=0, le=MAX_SEED)
     generation: int = Field(ge=0, lt=2**63)
-    fields: dict[str, _FieldHeader] = Field(max_length=64)
+    fields: dict[str, _FieldHeader] = Field(max_length=1024)
     extras: dict[str, Any]
     notes: dict[str, Any]
 
 
 def write(file: BinaryIO, snapshot: Snapshot, notes: dict[str, Any] | None = None) -> None:
-    header = {
-        "version": VERSION,
-        "rule": snapshot.rule.plain(),
-        "size": snapshot.size,
-        "seed": snapshot.seed,
-        "generation": snapshot.generation,
-        "fields": {
-            name: {"shape": bricks.shape, "dtype": bricks.fill.dtype.name, "stored": len(bricks.index)}
-            for name, bricks in snapshot.fields.items()
-        },
-        "extras": snapshot.extras,
-        "notes": notes or {},
-    }
+    """Asks for each field once and in turn, so a snapshot may make them on demand."""
+    fields = {}
     # Members opened by name carry no date, so that equal worlds give equal files.
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        with archive.open(_HEADER, "w") as member:
-            member.write(json.dumps(header, default=np.generic.item).encode())
         for name, bricks in snapshot.fields.items():
+            fields[name] = {
+                "shape": bricks.shape,
+                "dtype": bricks.fill.dtype.name,
+                "stored": len(bricks.index),
+            }
             parts = {"fill": bricks.fill, "index": bricks.index.astype(np.int32), "data": bricks.data}
             for part, array in parts.items():
-                with archive.open(f"{name}.{part}.npy", "w", force_zip64=array.nbytes > 2**30) as member:
-                    np.lib.format.write_array(member, np.ascontiguousarray(array), version=(1, 0))
+                _write_array(archive, f"{name}.{part}.npy", array)
+        header = {
+            "version": VERSION,
+            "rule": snapshot.rule.plain(),
+            "size": snapshot.size,
+            "seed": snapshot.seed,
+            "generation": snapshot.generation,
+            "fields": fields,
+            "extras": snapshot.extras,
+            "notes": notes or {},
+        }
+        with archive.open(_HEADER, "w") as member:
+            member.write(json.dumps(header, default=np.generic.item).encode())
+
+
+def _write_array(archive: zipfile.ZipFile, name: str, array: Array) -> None:
+    archive.compresslevel = zlib.Z_BEST_SPEED if array.nbytes > _LARGE else None
+    with archive.open(name, "w", force_zip64=array.nbytes > 2**30) as member:
+        layout = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+        np.lib.format.write_array_header_1_0(member, layout)
+        rows = max(_BLOCK // max(array[:1].nbytes, 1), 1)
+        for start in range(0, len(array), rows):
+            member.write(array[start : start + rows].tobytes())
 
 
 def read(path: Path) -> Snapshot:
@@ -86,7 +105,9 @@ def read(path: Path) -> Snapshot:
             raise VoxcaError(f"in the stored rule, {error}") from None
         claimed = sum(_check_field(archive, name, field, header) for name, field in header.fields.items())
         require_memory(claimed, f"this {size_text(header.size)} world")
-        fields = {name: _read_field(archive, name, field) for name, field in header.fields.items()}
+    with ThreadPoolExecutor(os.cpu_count()) as threads:  # zlib releases the GIL
+        found = threads.map(partial(_read_field, path), header.fields, header.fields.values())
+        fields = dict(zip(header.fields, found, strict=True))
     return Snapshot(rule, header.size, header.seed, header.generation, fields, header.extras)
 
 
@@ -167,13 +188,15 @@ def _check_field(archive: zipfile.ZipFile, name: str, field: _FieldHeader, heade
     return sum(sizes.values())
 
 
-def _read_field(archive: zipfile.ZipFile, name: str, field: _FieldHeader) -> Bricks:
-    fill, index, data = (
-        _read_array(archive, f"{name}.{part}.npy", *layout) for part, layout in _parts(field).items()
-    )
+def _read_field(path: Path, name: str, field: _FieldHeader) -> Bricks:
+    with _opened(path) as archive:  # threads cannot share one
+        fill, index, data = (
+            _read_array(archive, f"{name}.{part}.npy", *layout) for part, layout in _parts(field).items()
+        )
     if (np.diff(index, prepend=-1, append=len(fill)) <= 0).any():
         raise _damaged(f"the bricks of field {name!r} are out of order")
-    if fill.dtype.kind == "f" and not (np.isfinite(fill).all() and np.isfinite(data).all()):
+    extremes = (each(part, initial=0) for part in (fill, data) for each in (np.min, np.max))
+    if fill.dtype.kind == "f" and not all(map(np.isfinite, extremes)):
         raise _damaged(f"field {name!r} holds values that are not finite")
     return Bricks(field.shape, fill, index, data)
 
