@@ -112,8 +112,8 @@ def run(
     turntable: Annotated[bool, _frames("Circle the world once.", "--turntable")] = False,
 ) -> int:
     """Step a world with no window, and write files."""
-    from voxca import batch
     from voxca.render.registry import check_renderer
+    from voxca.run import run_headless
 
     if renderer is not None:
         check_renderer(renderer)
@@ -137,7 +137,7 @@ def run(
     }
     options = {"every": every, "frames": frames, "fps": fps, "turntable": turntable}
     loader = partial(load, source, sides, seed, backend, dispatch)
-    return batch.run(loader, _name(source), out or [], steps, options, picture)
+    return run_headless(loader, _name(source), out or [], steps, options, picture)
 
 
 @app.command()

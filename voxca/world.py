@@ -225,7 +225,7 @@ class World:
 
     def save(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Writes the world in the format that the suffix names. A picture takes the options of `render`."""
-        from voxca.formats.registry import write
+        from voxca.recording import write
 
         write(path, self, **options)
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 import voxca
 from tests.files.worlds import listing, model, scatter
-from voxca import batch, cli
+from voxca import cli, run
 from voxca.formats import registry
 
 
@@ -99,7 +99,7 @@ def test_a_long_run_whose_output_fails_keeps_its_world(monkeypatch, capsys):
     def fail(*_):
         raise OSError(errno.EIO, "Input/output error")
 
-    monkeypatch.setattr(batch, "_WORTH_KEEPING", 0)
+    monkeypatch.setattr(run, "_WORTH_KEEPING", 0)
     monkeypatch.setattr("voxca.formats.exports.vox", fail)
     arguments = "run life --size 16 --backend cpu --steps 9 --out a.vox --out b.npy"
     assert cli.main(arguments.split()) == 2

@@ -11,8 +11,8 @@ from PIL import Image, ImageSequence
 import voxca
 from tests.files.worlds import listing, model, scatter
 from voxca.formats import registry
-from voxca.formats.recording import Recording
 from voxca.formats.video import Recorder
+from voxca.recording import Recording
 
 SMALL = (48, 32)
 

@@ -11,9 +11,7 @@ from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
 from voxca.formats import disk
 from voxca.formats.disk import StrPath
-from voxca.formats.exports import Saveable
 from voxca.formats.output import Output, Writer
-from voxca.formats.recording import Recording
 
 MB = 2**20
 
@@ -71,14 +69,6 @@ def output(path: StrPath) -> Output:
     with disk.named(path):
         writer = WRITERS[_suffix(path, WRITERS, "writes")]
     return Output(path, writer)
-
-
-def write(path: StrPath, world: Saveable, **options: Any) -> None:
-    """Writes one file, a video or a numbered sequence. The options are those of `Recording`."""
-    with Recording(world, [output(path)], **options) as recording:
-        for _ in recording.run():
-            pass
-        recording.finish()
 
 
 def write_snapshot(path: StrPath, snapshot: Snapshot, notes: dict[str, Any] | None = None) -> None:

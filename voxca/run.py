@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,7 +14,7 @@ from voxca import terminal
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import size_text
 from voxca.formats import disk, registry
-from voxca.formats.recording import Recording
+from voxca.recording import Recording
 from voxca.world import World
 
 INTERRUPTED = 130
@@ -21,7 +23,7 @@ _WORTH_KEEPING = 5.0
 """Seconds of work after which a failed run saves its world."""
 
 
-def run(
+def run_headless(
     load: Callable[[], World],
     name: str,
     paths: Sequence[Path],
@@ -95,7 +97,8 @@ def _say_kept(world: World, path: Path | None, last: int) -> None:
     if path is None:
         raise VoxcaError("interrupted, and no folder had room to keep the world; free some space")
     print(f"Interrupted at generation {world.generation:,}. The world is kept in {path}")
-    print(f"To go on: voxca run {shlex.quote(os.fspath(path))} --steps {last - world.generation} --out ...")
+    quoted = subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(os.fspath(path))
+    print(f"To go on: voxca run {quoted} --steps {last - world.generation} --out ...")
 
 
 def _say_written(recording: Recording) -> None:

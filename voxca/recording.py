@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import Array, ceil_div
-from voxca.formats.disk import unused_name, warn
+from voxca.core.grid import Array, Box, ceil_div
+from voxca.formats import registry
+from voxca.formats.disk import StrPath, unused_name, warn
 from voxca.formats.exports import Saveable
 from voxca.formats.output import Output
 from voxca.formats.video import Recorder
@@ -26,6 +27,23 @@ _BATCH_SECONDS = 0.1
 """How long a run may go without reporting its progress."""
 
 
+class Recordable(Saveable, Protocol):
+    """What a recording needs of a `World`."""
+
+    @property
+    def generation(self) -> int: ...
+    def subject(self) -> Box: ...
+    def step(self, count: int) -> None: ...
+
+
+def write(path: StrPath, world: Recordable, **options: Any) -> None:
+    """Writes one file, a video or a numbered sequence. The options are those of `Recording`."""
+    with Recording(world, [registry.output(path)], **options) as recording:
+        for _ in recording.run():
+            pass
+        recording.finish()
+
+
 class Recording:
     """Use it in a `with` block: exhaust `run`, then call `finish`. `picture` holds the options of `render`.
 
@@ -34,7 +52,7 @@ class Recording:
 
     def __init__(
         self,
-        world: Saveable,
+        world: Recordable,
         outputs: Sequence[Output],
         steps: int = 0,
         every: int | None = None,
