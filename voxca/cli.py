@@ -1,5 +1,6 @@
 """The `voxca` command. Each subcommand imports what it needs, so that the window starts quickly."""
 
+import io
 import os
 import re
 import sys
@@ -13,7 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from voxca import sources
-from voxca.core.errors import VoxcaError, VoxcaWarning, unknown
+from voxca.core.errors import VoxcaError, VoxcaWarning, one_line, unknown
 from voxca.core.grid import parse_size
 from voxca.formats import disk
 from voxca.world import load
@@ -163,6 +164,8 @@ def info() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Gives the exit status. A user's mistake is one line on stderr."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, its code page may lack a letter of a path
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words == ["--version"]:
         from importlib.metadata import version
@@ -193,7 +196,7 @@ def _with_command(words: list[str]) -> list[str]:
 
 
 def _complain(kind: str, message: str) -> None:
-    print(f"voxca: {kind}: {' '.join(message.splitlines())}", file=sys.stderr)
+    print(f"voxca: {kind}: {one_line(message)}", file=sys.stderr)
 
 
 def _sides(text: str | None, flag: str, example: str, counts: tuple[int, ...] = (1, 2, 3)) -> Any:

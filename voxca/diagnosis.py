@@ -4,8 +4,9 @@ import platform
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.metadata import version
+from itertools import takewhile
 
-from voxca.compute.backends import BACKENDS, open_device
+from voxca.compute.backends import BACKENDS, open_device, passed_over
 from voxca.core.errors import VoxcaError, in_bytes
 
 
@@ -14,10 +15,8 @@ def findings() -> Iterator[tuple[str, str]]:
     for name in BACKENDS:
         yield name, _tried(partial(_device, name))
     auto = open_device("auto")
-    yield (
-        "auto",
-        f"picks {auto.name}" + ("" if auto.hardware else ", since no GPU was found for gl or opencl"),
-    )
+    reasons = [reason.partition(";")[0] for reason in takewhile(bool, map(passed_over, BACKENDS)) if reason]
+    yield "auto", f"picks {auto.name}" + (f", since {', and '.join(reasons)}" if reasons else "")
     yield "pictures", _tried(_drawing)
     yield "video", _tried(_video)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +12,11 @@ from numpy.typing import ArrayLike
 from voxca import sources
 from voxca.automata.registry import simulation_type
 from voxca.automata.simulation import Simulation
-from voxca.compute.backends import open_device
+from voxca.compute.backends import fall_back, open_device
 from voxca.compute.device import Device
 from voxca.core import arguments
 from voxca.core.bricks import Bricks
-from voxca.core.errors import VoxcaError, unknown
+from voxca.core.errors import DriverError, VoxcaError
 from voxca.core.grid import Array, Box, Point, Size, size_text
 from voxca.core.look import Palette
 from voxca.core.rule import MAX_SEED, MAX_SIDE, Rule
@@ -51,14 +52,24 @@ class World:
         backend: str = "auto",
         dispatch: str = "auto",
     ) -> None:
+        arguments.instance(origin, Rule | Snapshot, "use voxca.load; World takes a rule or a snapshot")
         rule, given = (origin, origin.scene) if isinstance(origin, Rule) else (origin.rule, origin)
         overhead = simulation_type(rule).plane == "xz"
         size = given.size if size is None else arguments.full_size(size, rule.scene.size, overhead)
         seed = given.seed if seed is None else arguments.whole_number(seed, "the seed", MAX_SEED)
         snapshot = None if isinstance(origin, Rule) else sources.resized(replace(origin, seed=seed), size)
-        self._simulation = _build(rule, size, seed, open_device(backend), dispatch, snapshot)
+        device = open_device(backend)
+        self._automatic = backend == "auto"
+        """Whether a driver's refusal moves the world to the next back end."""
+        self._simulation = _build(rule, size, seed, device, self._automatic, dispatch, snapshot)
         self._stage: Stage | None = None
-        self._closed = False
+        self._closed = self._has_stepped = False
+        self._untouched: Rule | Snapshot | None = snapshot or rule
+        """What the world was made from, until anything may have changed it."""
+
+    def __reduce__(self) -> tuple:
+        backend = "auto" if self._automatic else self.backend
+        return World, (self.snapshot(), None, None, backend, self._simulation.dispatch)
 
     def __repr__(self) -> str:
         return f"<voxca {self.rule.family} world, {size_text(self.size)}, generation {self.generation}>"
@@ -75,6 +86,7 @@ class World:
         if self._closed:
             raise VoxcaError("this world has been closed; load another")
         self._simulation.device.activate()
+        self._untouched = None
         return self._simulation
 
     @property
@@ -111,9 +123,18 @@ class World:
 
     def step(self, count: int = 1) -> None:
         """Advances `count` generations, and returns when they are done."""
-        simulation = self.simulation
-        simulation.step(arguments.whole_number(count, "the number of steps", 2**31 - 1))
-        simulation.device.finish()
+        count = arguments.whole_number(count, "the number of steps", 2**31 - 1)
+        start = self._way_back() if count else None
+        while True:
+            try:
+                self.simulation.step(count)
+                self._simulation.device.finish()
+                break
+            except DriverError as refusal:
+                if start is None:
+                    raise
+                self._rebuild(start, fall_back(self._simulation.device, refusal))
+        self._has_stepped |= count > 0
 
     def types(self) -> Array:
         """Each cell's index into `type_names`."""
@@ -135,8 +156,8 @@ class World:
     def set_fields(self, fields: Mapping[str, ArrayLike]) -> None:
         """Replaces the fields that are named, and keeps the others."""
         layout = self._simulation.layout()
-        for name in fields.keys() - layout.keys():
-            raise unknown("field", name, layout)
+        for name in arguments.instance(fields, Mapping, "fields are a dict of arrays by name"):
+            arguments.choice(name, "field", layout)
         arrays = {
             name: arguments.array_of(array, f"field '{name}'", *layout[name])
             for name, array in fields.items()
@@ -152,12 +173,8 @@ class World:
     ) -> None:
         """Uses one of the world's tools, such as a type's brush or `erase`, at a point or along a line."""
         tools = {each.name: each for each in self._simulation.tools}
-        if tool not in tools:
-            raise unknown("tool", tool, tools) if tools else VoxcaError("this world has no tools")
-        if shape not in tools[tool].shapes:
-            raise unknown("shape", shape, tools[tool].shapes)
-        if not 0 <= radius <= MAX_SIDE:
-            raise VoxcaError(f"the radius must be from 0 to {MAX_SIDE}, not {radius}")
+        arguments.choice(shape, "shape", tools[arguments.choice(tool, "tool", tools)].shapes)
+        radius = arguments.number(radius, "the radius", 0, MAX_SIDE)
         self.simulation.apply(
             Stroke(
                 tool, arguments.point(start), arguments.point(start if end is None else end), radius, shape
@@ -166,8 +183,7 @@ class World:
 
     def stamp(self, source: "str | os.PathLike[str] | World", type: str, at: Point | None = None) -> None:
         """Fills a model's cells with one type. The middle of its base goes to `at`, or to mid-floor."""
-        if type not in self.type_names:
-            raise unknown("type", type, self.type_names)
+        arguments.choice(type, "type", self.type_names)
         model = source if isinstance(source, World) else load(source, backend="cpu")
         if at is None and self._simulation.plane == "xz":  # the floor of a map is buried
             x, z = self.size[0] // 2, self.size[2] // 2
@@ -178,9 +194,7 @@ class World:
 
     def act(self, action: str) -> None:
         """Does one of the world's actions, such as the sandbox's `rotate left`."""
-        names = [each.name for each in self._simulation.actions]
-        if action not in names:
-            raise unknown("action", action, names) if names else VoxcaError("this world has no actions")
+        arguments.choice(action, "action", (each.name for each in self._simulation.actions))
         if (result := self.simulation.act(action)) is not None:
             self.restore(result)
 
@@ -190,6 +204,7 @@ class World:
 
     def restore(self, snapshot: Snapshot) -> None:
         """Becomes the world of a snapshot, whatever its rule and size."""
+        arguments.instance(snapshot, Snapshot, "voxca.load opens a file; restore takes a world's snapshot()")
         if (snapshot.rule, snapshot.size, snapshot.seed) == (self.rule, self.size, self.seed):
             self.simulation.restore(snapshot)
         else:
@@ -197,11 +212,14 @@ class World:
 
     def set_backend(self, backend: str) -> None:
         """Moves the state to another back end."""
-        if (device := open_device(backend)) is not self._simulation.device:
+        device = open_device(backend)
+        self._automatic = backend == "auto"
+        if device is not self._simulation.device:
             self._rebuild(self.snapshot(), device)
 
     def set_rule(self, rule: Rule) -> None:
         """Goes on under another rule of the same family. Fields carry over by name, and new ones are zero."""
+        arguments.instance(rule, Rule, "set_rule takes a rule, such as voxca.load('oak').rule")
         if rule.family != self.rule.family:
             raise VoxcaError(f"a {self.rule.family} world cannot take a {rule.family} rule; load it instead")
         if not self.simulation.adopt(rule):
@@ -227,7 +245,7 @@ class World:
         """Writes the world in the format that the suffix names. A picture takes the options of `render`."""
         from voxca.recording import write
 
-        write(path, self, **options)
+        write(arguments.path(path), self, **options)
 
     def close(self) -> None:
         """Frees the device's memory now, rather than when the world is collected."""
@@ -244,11 +262,20 @@ class World:
             self._stage = Stage()
         return self._stage
 
-    def _rebuild(self, snapshot: Snapshot, device: Device, carry_over: bool = False) -> None:
+    def _way_back(self) -> Rule | Snapshot | None:
+        """The state to start again from, if the first step compiles a kernel that the driver refuses."""
+        if self._automatic and not self._has_stepped and self.backend != "cpu":
+            with suppress(VoxcaError, MemoryError):  # a world too large to copy may still step
+                return self._untouched or self.snapshot()
+        return None
+
+    def _rebuild(self, start: Rule | Snapshot, device: Device, carry_over: bool = False) -> None:
         """The old state is released only once the new one stands, so a failure loses nothing."""
         old = self._simulation
-        dispatch = old.dispatch if snapshot.rule.family == old.rule.family else "auto"
-        new = _build(snapshot.rule, snapshot.size, snapshot.seed, device, dispatch, snapshot, carry_over)
+        rule, snapshot = (start, None) if isinstance(start, Rule) else (start.rule, start)
+        size, seed = (snapshot or old).size, (snapshot or old).seed
+        dispatch = old.dispatch if rule.family == old.rule.family else "auto"
+        new = _build(rule, size, seed, device, self._automatic, dispatch, snapshot, carry_over)
         new.overlay = old.overlay if old.overlay in new.overlays else None
         self.simulation.release()
         self._simulation = new
@@ -259,25 +286,30 @@ def _build(
     size: Size,
     seed: int,
     device: Device,
+    automatic: bool,
     dispatch: str,
     snapshot: Snapshot | None,
     carry_over: bool = False,
 ) -> Simulation:
     family = simulation_type(rule)
-    if dispatch not in ("auto", *family.dispatches):
-        raise unknown(f"{rule.family} dispatch", dispatch, ["auto", *family.dispatches])
-    device.activate()
-    simulation = family(rule, size, seed, device)
-    simulation.dispatch = dispatch
-    try:
-        if snapshot is None:
-            simulation.start()
-        else:
-            simulation.restore(_carried_over(snapshot, simulation) if carry_over else snapshot)
-    except BaseException:
-        simulation.release()
-        raise
-    return simulation
+    arguments.choice(dispatch, f"{rule.family} dispatch", ["auto", *family.dispatches])
+    while True:
+        try:
+            with ExitStack() as on_failure:
+                device.activate()
+                simulation = family(rule, size, seed, device)
+                on_failure.callback(simulation.release)
+                simulation.dispatch = dispatch
+                if snapshot is None:
+                    simulation.start()
+                else:
+                    simulation.restore(_carried_over(snapshot, simulation) if carry_over else snapshot)
+                on_failure.pop_all()
+                return simulation
+        except DriverError as refusal:
+            if not automatic:
+                raise
+            device = fall_back(device, refusal)
 
 
 def _carried_over(snapshot: Snapshot, simulation: Simulation) -> Snapshot:

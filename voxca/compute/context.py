@@ -7,7 +7,7 @@ import threading
 
 import moderngl
 
-from voxca.core.errors import VoxcaError, inherited
+from voxca.core.errors import DriverError, VoxcaError, inherited
 
 INSTALL_HINT = (
     "install your GPU's driver, or on Debian and Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri"
@@ -34,7 +34,7 @@ def current() -> moderngl.Context:
     if os.getpid() != _process:
         raise inherited("OpenGL")
     if threading.current_thread() is not _owner:
-        raise VoxcaError(
+        raise DriverError(
             "OpenGL belongs to the thread that first used it; draw, and step on gl, from that thread"
         )
     if _headless:

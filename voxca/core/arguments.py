@@ -1,14 +1,44 @@
 """Checks the numbers and arrays that a script hands to a world."""
 
 import operator
-from typing import Any
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from numbers import Real
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from voxca.core.errors import VoxcaError
+from voxca.core.errors import VoxcaError, unknown
 from voxca.core.grid import Array, Point, Size
 from voxca.core.rule import MAX_SIDE
+
+_Value = TypeVar("_Value")
+
+
+def instance(value: _Value, kind: Any, wanted: str) -> _Value:
+    """`wanted` says what is needed and where to get one."""
+    if not isinstance(value, kind):
+        raise VoxcaError(f"{wanted}, not {value!r:.40}")
+    return value
+
+
+def path(value: _Value) -> _Value:
+    return instance(value, str | os.PathLike, "a file's name is a string or a path")
+
+
+def choice(value: Any, what: str, choices: Iterable[str]) -> str:
+    names = list(choices)
+    if not isinstance(value, str) or value not in names:
+        raise unknown(what, value, names) if names else VoxcaError(f"this world has no {what}s")
+    return value
+
+
+def number(value: Any, what: str, least: float, most: float) -> float:
+    if not isinstance(value, Real) or not least <= float(value) <= most:
+        raise VoxcaError(f"{what} must be from {least} to {most}, not {value!r:.40}")
+    return float(value)
 
 
 def whole_number(value: Any, what: str, most: int, least: int = 0) -> int:
@@ -18,10 +48,11 @@ def whole_number(value: Any, what: str, most: int, least: int = 0) -> int:
 
 
 def point(given: Any) -> Point:
-    if np.shape(given) != (3,) or not (np.abs(given) < 2**20).all():
-        raise VoxcaError(f"a point is three numbers (x, y, z) near the world, not {given!r}")
-    x, y, z = np.floor(given).astype(int).tolist()
-    return x, y, z
+    with suppress(TypeError, ValueError):
+        if np.shape(given) == (3,) and (np.abs(given) < 2**20).all():
+            x, y, z = np.floor(given).astype(int).tolist()
+            return x, y, z
+    raise VoxcaError(f"a point is three numbers (x, y, z) near the world, not {given!r:.60}")
 
 
 def full_size(size: Any, usual: Size, overhead: bool) -> Size:
@@ -39,7 +70,10 @@ def full_size(size: Any, usual: Size, overhead: bool) -> Size:
 
 def array_of(values: ArrayLike, what: str, shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
     """`values` as `dtype`, refused if that would change them by more than rounding."""
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise VoxcaError(f"{what} has rows of different lengths; give an array of shape {shape}") from None
     if array.shape != shape:
         raise VoxcaError(f"{what} has shape {array.shape}, and this world needs {shape}, indexed [z, y, x]")
     if array.dtype.kind not in "biuf":

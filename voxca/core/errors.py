@@ -5,7 +5,26 @@ import re
 from collections.abc import Iterable
 
 
-class VoxcaError(Exception):
+def one_line(text: str) -> str:
+    """A message may quote a file, which must not be able to break its line or steer a terminal."""
+    line = re.sub(r"\s*[\r\n]\s*", " ", text)
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
+
+
+class _OneLine(Exception):
+    def __str__(self) -> str:
+        return one_line(super().__str__())
+
+    def __reduce__(self) -> tuple:
+        """Unpickles without calling `__init__`, whose arguments a subclass may have changed."""
+        return _restored, (type(self), self.args), vars(self)
+
+
+def _restored(kind: type[_OneLine], arguments: tuple) -> _OneLine:
+    return kind.__new__(kind, *arguments)
+
+
+class VoxcaError(_OneLine):
     """A user's mistake. The message is one line: where, the cause, and the remedy."""
 
 
@@ -13,7 +32,7 @@ class DriverError(VoxcaError):
     """A graphics or OpenCL driver refused something that another back end may accept."""
 
 
-class VoxcaWarning(UserWarning):
+class VoxcaWarning(_OneLine, UserWarning):
     """Input that was accepted, but perhaps not as its author meant."""
 
 
