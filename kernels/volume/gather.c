@@ -1,6 +1,6 @@
 // Copies chosen bricks of a volume to a buffer, a group a brick.
 #pragma group 4 16
-#pragma volume cells
+#pragma readonly_volume cells
 #pragma readonly int wanted
 #pragma buffer uint gathered
 #pragma scalar int layers

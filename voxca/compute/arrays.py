@@ -2,14 +2,20 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from voxca.compute.device import Buffer, Gpu
 from voxca.compute.scope import Scope
-from voxca.core.grid import Array
+from voxca.core.grid import Array, ceil_div
+
+_GROUP = 256
+_BATCH = 4096
+"""Rows that the CPU copies at a time."""
 
 
 class DeviceArray(ABC):
@@ -20,6 +26,9 @@ class DeviceArray(ABC):
 
     def __init__(self, shape: tuple[int, ...], dtype: DTypeLike) -> None:
         self.shape, self.dtype = shape, np.dtype(dtype)
+
+    def __len__(self) -> int:
+        return self.shape[0]
 
     @staticmethod
     def zeros(scope: Scope, shape: int | tuple[int, ...], dtype: DTypeLike) -> "DeviceArray":
@@ -37,6 +46,17 @@ class DeviceArray(ABC):
         array.write(values)
         return array
 
+    def resized(self, scope: Scope, rows: int) -> "DeviceArray":
+        """A copy with another number of rows, which takes this one's place. If it raises, nothing is lost."""
+        array = DeviceArray.zeros(scope, (rows, *self.shape[1:]), self.dtype)
+        array.copy_from(self)
+        scope.free(self)
+        return array
+
+    def peek(self, last: int | None = None) -> Array:
+        """Like `read`, but on the CPU it is no copy: use it at once, and do not write to it."""
+        return self.read(0, last)
+
     @property
     def nbytes(self) -> int:
         return math.prod(self.shape) * self.dtype.itemsize
@@ -52,6 +72,18 @@ class DeviceArray(ABC):
     @abstractmethod
     def copy_from(self, source: "DeviceArray") -> None:
         """Copies as many rows as both hold, without leaving the device."""
+
+    @abstractmethod
+    def take(self, rows: Array) -> Array:
+        """A copy of the rows listed. For this and the next two, a row is a whole number of 32-bit words."""
+
+    @abstractmethod
+    def put(self, rows: Array, values: ArrayLike) -> None:
+        """Replaces the rows listed, none of them twice."""
+
+    @abstractmethod
+    def copy_rows(self, rows: Array, source: "DeviceArray", source_rows: Array) -> None:
+        """Like `put` after `take`, without leaving the device."""
 
     @abstractmethod
     def clear(self) -> None: ...
@@ -76,6 +108,19 @@ class _HostArray(DeviceArray):
     def copy_from(self, source: DeviceArray) -> None:
         self.write(source.data[: len(self.data)])
 
+    def peek(self, last: int | None = None) -> Array:
+        return self.data[:last]
+
+    def take(self, rows: Array) -> Array:
+        return self.data[rows]
+
+    def put(self, rows: Array, values: ArrayLike) -> None:
+        self.data[rows] = values
+
+    def copy_rows(self, rows: Array, source: DeviceArray, source_rows: Array) -> None:
+        for first in range(0, len(rows), _BATCH):
+            self.put(rows[first : first + _BATCH], source.take(source_rows[first : first + _BATCH]))
+
     def clear(self) -> None:
         self.data.fill(0)
 
@@ -88,7 +133,7 @@ class _GpuArray(DeviceArray):
 
     def __init__(self, device: Gpu, shape: tuple[int, ...], dtype: DTypeLike) -> None:
         super().__init__(shape, dtype)
-        self.data = device.buffer(self.nbytes)
+        self._device, self.data = device, device.buffer(self.nbytes)
         self._row = math.prod(shape[1:])
 
     def read(self, first: int = 0, last: int | None = None) -> Array:
@@ -103,6 +148,42 @@ class _GpuArray(DeviceArray):
 
     def copy_from(self, source: DeviceArray) -> None:
         self.data.copy_from(source.data)
+
+    def take(self, rows: Array) -> Array:
+        if not len(rows):
+            return np.zeros((0, *self.shape[1:]), self.dtype)
+        with self._staging(len(rows)) as staged:
+            staged.copy_rows(np.arange(len(rows)), self, rows)
+            return staged.read()
+
+    def put(self, rows: Array, values: ArrayLike) -> None:
+        if len(rows):
+            with self._staging(len(rows)) as staged:
+                staged.write(np.broadcast_to(values, staged.shape))
+                self.copy_rows(rows, staged, np.arange(len(rows)))
+
+    def copy_rows(self, rows: Array, source: DeviceArray, source_rows: Array) -> None:
+        if len(rows):
+            width = self._row * self.dtype.itemsize // 4
+            moves = self._device.upload(np.stack([source_rows, rows], axis=1).astype(np.int32))
+            kernel, count = self._device.kernel("array/copy_rows.c", GROUP=_GROUP), len(rows) * width
+            kernel(
+                ceil_div(count, _GROUP),
+                source=source.data,
+                target=self.data,
+                moves=moves,
+                width=width,
+                count=count,
+            )
+            moves.release()
+
+    @contextmanager
+    def _staging(self, rows: int) -> Iterator["_GpuArray"]:
+        staged = _GpuArray(self._device, (rows, *self.shape[1:]), self.dtype)
+        try:
+            yield staged
+        finally:
+            staged.release()
 
     def clear(self) -> None:
         self.data.clear()

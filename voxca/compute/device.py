@@ -2,6 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from voxca.core.grid import Array, Size, ceil_div
 
 MAX_GROUPS = 65535
 _KEPT_KERNELS = 96
-_KEPT_GENERATED = 4
+_KEPT_GENERATED = 8
 """Generated kernels are large, and each edit of a rule makes another."""
 
 
@@ -93,17 +94,26 @@ class Kernel(ABC):
 
         Give a count of any size, for a kernel that reads `group_index`, or a count for each axis.
         """
+        self.prepare(groups, **arguments)()
+
+    def prepare(self, groups: int | tuple[int, int, int], **arguments: Any) -> Callable[[], None]:
+        """A call that is cheap to make many times. A volume gets one new version for all of them."""
         if not isinstance(groups, tuple):
             groups = (int(groups), 1, 1)
         elif max(groups) > MAX_GROUPS:
             raise VoxcaError(f"the world needs {max(groups)} work groups on one axis; choose a smaller size")
-        if min(groups) > 0:
-            for name in self.source.volumes:
-                arguments[name].version += 1
-            self._launch(groups, arguments)
+        if min(groups) <= 0:
+            return lambda: None
+        for name in self.source.written_volumes:
+            arguments[name].version += 1
+        return self._prepare(groups, arguments)
+
+    @property
+    @abstractmethod
+    def compiled(self) -> bool: ...
 
     @abstractmethod
-    def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None: ...
+    def _prepare(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> Callable[[], None]: ...
 
     @abstractmethod
     def release(self) -> None: ...

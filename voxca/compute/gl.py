@@ -1,7 +1,8 @@
 """The `gl` back end: compute shaders, storage buffers, and volumes that are textures."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -98,12 +99,19 @@ class GlVolume(GpuVolume):
         super().release()
 
 
+class _Program(NamedTuple):
+    shader: moderngl.ComputeShader
+    uniforms: list[tuple[str, moderngl.Uniform]]
+    values: dict[str, Any]
+    """What each uniform was last set to. Setting one takes longer than a launch does."""
+
+
 class GlKernel(Kernel):
     def __init__(self, ctx: moderngl.Context, source: KernelSource) -> None:
         super().__init__(source)
         self._ctx = ctx
         self._buffers = source.buffers
-        self._programs: dict[tuple[bool, ...], tuple[moderngl.ComputeShader, list[Any]]] = {}
+        self._programs: dict[tuple[bool, ...], _Program] = {}
 
     def _text(self, flat: tuple[bool, ...]) -> str:
         x, y, z = self.source.group
@@ -127,45 +135,58 @@ class GlKernel(Kernel):
         prelude = device_source("kernels", "prelude/glsl.h")
         return "\n".join(["#version 430", self.source.defines, *lines, prelude, self.source.body])
 
-    def _build(self, flat: tuple[bool, ...]) -> tuple[moderngl.ComputeShader, list[Any]]:
-        """The program and its uniforms, for volumes that are 2D where `flat` says so."""
+    @property
+    def compiled(self) -> bool:
+        return bool(self._programs)
+
+    def _build(self, flat: tuple[bool, ...]) -> _Program:
+        """For volumes that are 2D where `flat` says so."""
         try:
             with activity.compiling(self.source.name):
-                program = self._ctx.compute_shader(self._text(flat))
+                shader = self._ctx.compute_shader(self._text(flat))
         except moderngl.Error as error:
             raise refusal("gl", f"build {self.source.name}", error) from error
-        members = [(name, program[name]) for name in program if name not in self.source.volumes]
-        return program, [member for member in members if isinstance(member[1], moderngl.Uniform)]
+        members = [(name, shader[name]) for name in shader if name not in self.source.volumes]
+        return _Program(shader, [(n, each) for n, each in members if isinstance(each, moderngl.Uniform)], {})
 
-    def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None:
+    def _prepare(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> Callable[[], None]:
         volumes: list[GlVolume] = [arguments[name] for name in self.source.volumes]
         flat = tuple(volume.flat for volume in volumes)
-        if first := flat not in self._programs:
-            self._programs[flat] = self._build(flat)
-            self._ctx.clear_errors()
-        program, uniforms = self._programs[flat]
-        for binding, argument in enumerate(self._buffers):
-            arguments[argument.name].handle.bind_to_storage_buffer(binding)
-        for unit, (name, volume) in enumerate(zip(self.source.volumes, volumes, strict=True)):
-            volume.texture.bind_to_image(unit)
+        buffers = [arguments[argument.name].handle for argument in self._buffers]
+        for name, volume in zip(self.source.volumes, volumes, strict=True):
             assert isinstance(volume.stamps, GlBuffer)
-            volume.stamps.handle.bind_to_storage_buffer(len(self._buffers) + unit)
+            buffers.append(volume.stamps.handle)
             arguments |= {f"{name}_size": volume.size, f"{name}_version": volume.version}
         arguments["group_count"] = groups[0] * groups[1]
         if (rows := ceil_div(groups[0], MAX_GROUPS)) > 1:
             groups = (ceil_div(groups[0], rows), rows, 1)
-        for name, uniform in uniforms:
-            uniform.value = arguments[name]
-        program.run(*groups)
-        self._ctx.memory_barrier()
-        # Reading the error flag waits for the driver's thread, so only a program's first launch does it.
-        if first and (error := self._ctx.error) != "GL_NO_ERROR":
-            self.release()
-            raise refusal("gl", f"run {self.source.name}", error)
+
+        def launch() -> None:
+            if first := flat not in self._programs:
+                self._programs[flat] = self._build(flat)
+                self._ctx.clear_errors()
+            shader, uniforms, values = self._programs[flat]
+            for binding, buffer in enumerate(buffers):
+                buffer.bind_to_storage_buffer(binding)
+            for unit, volume in enumerate(volumes):
+                volume.texture.bind_to_image(unit)
+            for name, uniform in uniforms:
+                value = arguments[name]
+                if not (type(value) in (int, tuple) and values.get(name) == value):
+                    uniform.value = value
+                    values[name] = value if type(value) in (int, tuple) else None
+            shader.run(*groups)
+            self._ctx.memory_barrier()
+            # Reading the error flag waits for the driver's thread, so only a program's first launch does it.
+            if first and (error := self._ctx.error) != "GL_NO_ERROR":
+                self.release()
+                raise refusal("gl", f"run {self.source.name}", error)
+
+        return launch
 
     def release(self) -> None:
         while self._programs:
-            self._programs.popitem()[1][0].release()
+            self._programs.popitem()[1].shader.release()
 
 
 class Gl(Gpu):

@@ -7,7 +7,7 @@ import struct
 import threading
 import warnings
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -122,6 +122,8 @@ class ClKernel(Kernel):
         self._packers = [_packer(each.type) if each.kind == "scalar" else None for each in self._passed]
         self._packers += [None, None, _packer("ivec3"), _packer("uint")] * len(source.volumes)
         self._kernel: cl.Kernel | None = None
+        self._last_key: object = None
+        """Stands for the prepared call whose arguments the kernel holds."""
 
     def _text(self) -> str:
         spelling = {
@@ -163,7 +165,11 @@ class ClKernel(Kernel):
         kernel.set_scalar_arg_dtypes([packer and f"V{packer.size}" for packer in self._packers])
         return kernel
 
-    def _launch(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> None:
+    @property
+    def compiled(self) -> bool:
+        return self._kernel is not None
+
+    def _prepare(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> Callable[[], None]:
         values = [
             arguments[name] if kind == "scalar" else arguments[name].handle
             for kind, _, name, _ in self._passed
@@ -173,10 +179,21 @@ class ClKernel(Kernel):
             values += [volume.cells.handle, volume.stamps.handle, volume.size, volume.version]
         packed = [v if p is None else _pack(p, v) for v, p in zip(values, self._packers, strict=True)]
         threads = tuple(count * side for count, side in zip(groups, self.source.group, strict=True))
-        with _launch_lock, _refusable(f"run {self.source.name}"):
-            kernel = self._kernel = self._kernel or self._build()
-            kernel.set_args(*packed)
-            cl.enqueue_nd_range_kernel(self._queue, kernel, threads, self.source.group)
+        key = object()
+
+        def launch() -> None:
+            try:
+                with _launch_lock:
+                    kernel = self._kernel
+                    if kernel is None or self._last_key is not key:
+                        kernel = self._kernel = kernel or self._build()
+                        kernel.set_args(*packed)
+                        self._last_key = key
+                    cl.enqueue_nd_range_kernel(self._queue, kernel, threads, self.source.group)
+            except cl.Error as error:
+                raise refusal("opencl", f"run {self.source.name}", error) from error
+
+        return launch
 
     def release(self) -> None:
         self._kernel = None

@@ -1,13 +1,17 @@
 """Reads a kernel file. Its `#pragma` lines declare its arguments, which each back end spells its own way."""
 
+import functools
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from voxca.core.grid import BRICK
 from voxca.core.resources import define_lines, device_source
 
-_PRAGMA = re.compile(r"^#pragma (group|buffer|readonly|scalar|shared|volume) ([^/\n]*).*$", re.MULTILINE)
+_PRAGMA = re.compile(
+    r"^#pragma (group|buffer|readonly|scalar|shared|volume|readonly_volume) ([^/\n]*).*$", re.MULTILINE
+)
 
 
 class Argument(NamedTuple):
@@ -26,6 +30,7 @@ class KernelSource:
     group: tuple[int, ...]
     arguments: tuple[Argument, ...]
     volumes: tuple[str, ...]
+    written_volumes: tuple[str, ...]
 
     @property
     def buffers(self) -> list[Argument]:
@@ -33,23 +38,35 @@ class KernelSource:
 
 
 def read_kernel(
-    name: str, generated: dict[str, str] | None, defines: dict[str, int | float | str]
+    name: str, generated: Mapping[str, str] | None, defines: Mapping[str, int | float | str]
 ) -> KernelSource:
-    text = device_source("kernels", name, generated)
+    """A buffer declared as `name[COUNT]` stands for `name0`, `name1` and so on, where COUNT is a define."""
+    return _read(name, tuple((generated or {}).items()), define_lines({"BRICK": BRICK, **defines}))
+
+
+@functools.lru_cache(maxsize=128)
+def _read(name: str, generated: tuple[tuple[str, str], ...], constants: str) -> KernelSource:
+    text = device_source("kernels", name, dict(generated))
+    defines = dict(line.split(" ", 2)[1:] for line in constants.splitlines())
     group = (64, 1, 1)
     arguments = []
-    volumes = []
+    volumes: dict[str, bool] = {}
     for kind, rest in _PRAGMA.findall(text):
         words = rest.replace(",", " ").split()
         if kind == "group":
             x, y, z = (int(defines.get(word, word)) for word in [*words, "1", "1"][:3])
             group = (x, y, z)
-        elif kind == "volume":
-            volumes += words
+        elif kind.endswith("volume"):
+            volumes |= dict.fromkeys(words, kind == "volume")
         elif kind == "shared":
             array, length = rest.strip().split(" ", 1)[1].removesuffix("]").split("[", 1)
             arguments.append(Argument(kind, words[0], array, length))
         else:
-            arguments += [Argument(kind, words[0], word) for word in words[1:]]
-    constants = define_lines({"BRICK": BRICK, **defines})
-    return KernelSource(name, constants, _PRAGMA.sub("", text), group, tuple(arguments), tuple(volumes))
+            for word in words[1:]:
+                stem, _, count = word.removesuffix("]").partition("[")
+                names = [f"{stem}{number}" for number in range(int(defines[count]))] if count else [word]
+                arguments += [Argument(kind, words[0], each) for each in names]
+    written = tuple(volume for volume in volumes if volumes[volume])
+    return KernelSource(
+        name, constants, _PRAGMA.sub("", text), group, tuple(arguments), tuple(volumes), written
+    )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxca.core.bricks import Bricks, brick_shape
-from voxca.core.grid import BRICK, Array, Size, brick_counts
+from voxca.core.grid import BRICK, Array, Box, Size, brick_counts, ceil_div
 
 if TYPE_CHECKING:
     from voxca.compute.device import Buffer, Gpu
@@ -57,6 +57,15 @@ class Volume(ABC):
     def stored(self) -> Bricks:
         """A copy of every cell, brick by brick."""
         return Bricks.pack(self.read())
+
+    def read_box(self, box: Box | None) -> Array:
+        """A copy of the cells [z, y, x] of a box within the volume, or of all. Its cost follows the box."""
+        if box is None or box.size == self.size:
+            return self.read()
+        axes = (np.arange(part.start // BRICK, ceil_div(part.stop, BRICK)) for part in box.slices)
+        bricks = np.ravel_multi_index(np.ix_(*axes), self.bricks[::-1]).ravel()
+        empty = Bricks.zeros(self.size[::-1], np.uint8)
+        return Bricks(empty.shape, empty.fill, bricks, self.read_bricks(bricks)).region(box)
 
     @abstractmethod
     def read_bricks(self, bricks: Array) -> Array:
@@ -143,9 +152,7 @@ class GpuVolume(Volume):
 
     def gather(self, bricks: Array, buffer: "Buffer") -> None:
         """Copies bricks to a buffer, as [brick, z, y, x] with y and x padded to a whole brick."""
-        version = self.version
         self._copy("volume/gather.c", bricks, buffer)
-        self.version = version
 
     def scatter(self, bricks: Array, buffer: "Buffer") -> None:
         """The reverse of `gather`, for a volume of whole bricks. It does not mark them."""

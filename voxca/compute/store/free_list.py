@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from voxca.compute.arrays import DeviceArray
 from voxca.compute.scope import Scope
 from voxca.compute.store.layout import HEAD, RING, RING_MASK, TAIL
-from voxca.compute.store.words import Words
 from voxca.core.grid import Array
 
 
@@ -12,7 +12,8 @@ class FreeList:
     """The head and the tail only count up, wrapping at 32 bits. The rest of the header is its owner's."""
 
     def __init__(self, scope: Scope) -> None:
-        self.words = Words(scope, RING + 1)
+        self._scope = scope
+        self.words = DeviceArray.zeros(scope, RING + 1, np.int32)
 
     def __len__(self) -> int:
         head, tail, _ = self._ends()
@@ -21,15 +22,15 @@ class FreeList:
     def reset(self, pages: Array, capacity: int) -> None:
         """Makes these the free pages, of `capacity` in all."""
         length = 1 << (capacity - 1).bit_length()
-        if self.words.count != RING + length:
-            self.words.resize(RING + length)
+        if len(self.words) != RING + length:
+            self.words = self.words.resized(self._scope, RING + length)
         self.words.write(np.array([0, len(pages), length - 1]), HEAD)
         self.words.write(pages, RING)
 
     def extend(self, capacity: int, new_capacity: int) -> None:
         """Adds the pages of an enlarged pool."""
         head, tail, mask = self._ends()
-        free = self.words.read()[RING + (np.arange(head, tail) & mask)]
+        free = self.words.peek()[RING + (np.arange(head, tail) & mask)]
         self.reset(np.concatenate([free, np.arange(capacity, new_capacity)]), new_capacity)
 
     def take(self, count: int) -> Array:
@@ -39,7 +40,7 @@ class FreeList:
         head, tail, mask = self._ends()
         assert count <= tail - head
         self.words.write(np.array([head + count]).astype(np.int32), HEAD)
-        return self.words.take(RING + (np.arange(head, head + count) & mask))[:, 0]
+        return self.words.take(RING + (np.arange(head, head + count) & mask))
 
     def give(self, pages: Array) -> None:
         if len(pages):
@@ -48,5 +49,5 @@ class FreeList:
             self.words.write(np.array([tail + len(pages)]).astype(np.int32), TAIL)
 
     def _ends(self) -> tuple[int, int, int]:
-        header = self.words.read(RING).tolist()
+        header = self.words.peek(RING).tolist()
         return header[HEAD], header[HEAD] + (header[TAIL] - header[HEAD]) % 2**32, header[RING_MASK]

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from voxca.compute.arrays import DeviceArray
 from voxca.compute.scope import Scope
 from voxca.compute.store import cubes
 from voxca.compute.store.atlas import Atlas
 from voxca.compute.store.free_list import FreeList
-from voxca.compute.store.layout import CONSTANT_PAGES
-from voxca.compute.store.words import Words
+from voxca.compute.store.layout import CONSTANT_PAGES, PAGE_BYTES
 from voxca.compute.volume import HostVolume, Volume
 from voxca.core.bricks import Bricks, brick_shape
 from voxca.core.grid import Array, Size
@@ -25,8 +25,9 @@ class PagedVolume(Volume):
         self._scope = scope.child()
         self._owner = scope
         self._count = math.prod(self.bricks)
-        self._table, self._stamp_words = Words(self._scope, self._count), Words(self._scope, self._count)
-        self.table, self.stamps = self._table.storage, self._stamp_words.storage
+        self._table = DeviceArray.zeros(self._scope, self._count, np.int32)
+        self._versions = DeviceArray.zeros(self._scope, self._count, np.uint32)
+        self.table, self.stamps = self._table.data, self._versions.data
         """For each brick: its page, and the version at which it last changed."""
         self._free = FreeList(self._scope)
         self.atlas = Atlas(self._scope, CONSTANT_PAGES)
@@ -43,26 +44,37 @@ class PagedVolume(Volume):
     # Reading
 
     def _stamps(self) -> Array:
-        return self._stamp_words.read().view(np.uint32).reshape(self.bricks[::-1])
+        return self._versions.peek().reshape(self.bricks[::-1])
 
     def occupied(self) -> Array:
-        return np.flatnonzero(self._table.read() != 0)
+        return np.flatnonzero(self._table.peek() != 0)
 
     def read(self) -> Array:
         return self.stored().unpack()
 
     def read_bricks(self, bricks: Array) -> Array:
         depth, height, width = brick_shape(self.size[::-1])
-        return self._cubes(self._table.take(bricks)[:, 0])[:, :depth, :height, :width]
+        return self._cubes(self._table.take(bricks))[:, :depth, :height, :width]
 
     def stored(self) -> Bricks:
-        table = self._table.read()
+        table = self._table.peek()
         index = np.flatnonzero(table >= CONSTANT_PAGES)
         fill = table.astype(np.uint8)
         fill[index] = 0
         depth, height, width = brick_shape(self.size[::-1])
         data = self.atlas.read(table[index])[:, :depth, :height, :width]
         return Bricks(self.size[::-1], fill, index.astype(np.int32), data)
+
+    def counts(self) -> Array:
+        """The number of cells with each of the 256 values."""
+        bricks, counts = self.occupied(), np.zeros(CONSTANT_PAGES, np.int64)
+        for part in cubes.batches(len(bricks)):
+            pages = self._table.take(bricks[part])
+            counts += PAGE_BYTES * np.bincount(pages[pages < CONSTANT_PAGES], minlength=CONSTANT_PAGES)
+            cells = self.atlas.read(pages[pages >= CONSTANT_PAGES])
+            counts += np.bincount(cells[cells != 0], minlength=CONSTANT_PAGES)
+        counts[0] = math.prod(self.size) - counts[1:].sum()
+        return counts
 
     def _cubes(self, pages: Array) -> Array:
         own = pages >= CONSTANT_PAGES
@@ -96,13 +108,13 @@ class PagedVolume(Volume):
     def paint(self, mask: Mask, value: int) -> None:
         self.reserve(int(np.count_nonzero(self._table.take(mask.bricks) < CONSTANT_PAGES)))
         for part in cubes.batches(len(mask.bricks)):
-            cells = self._cubes(self._table.take(mask.bricks[part])[:, 0])
+            cells = self._cubes(self._table.take(mask.bricks[part]))
             np.copyto(cells, value, where=mask.cells[part])
             self.write_bricks(mask.bricks[part], cells)
 
     def write_bricks(self, bricks: Array, cells: Array) -> None:
         """Takes a whole cube for each brick."""
-        old, values = self._table.take(bricks)[:, 0], cubes.uniform_values(cells)
+        old, values = self._table.take(bricks), cubes.uniform_values(cells)
         varied, owned = values == cubes.VARIED, old >= CONSTANT_PAGES
         pages = np.where(varied, old, values)
         self.reserve(count := int(np.count_nonzero(varied & ~owned)))
@@ -112,7 +124,7 @@ class PagedVolume(Volume):
         self.atlas.write(pages[varied], cells[varied])
         self._table.put(bricks, pages)
         self.version += 1
-        self._stamp_words.put(bricks, self.version)
+        self._versions.put(bricks, self.version)
 
     # Writing from a kernel
 
@@ -127,7 +139,7 @@ class PagedVolume(Volume):
             "atlas_shift": self.atlas.shift,
             "volume_table": self.table,
             "volume_stamps": self.stamps,
-            "volume_free": self._free.words.storage,
+            "volume_free": self._free.words.data,
             "volume_version": self.version,
         }
 
@@ -150,7 +162,7 @@ class PagedVolume(Volume):
         used = self.atlas.capacity - len(self._free)
         if self.atlas.capacity - used < max(used // 4, 2 * CONSTANT_PAGES):
             return
-        table = self._table.read()
+        table = self._table.peek()
         owners = np.flatnonzero(table >= CONSTANT_PAGES)
         self._move_to(used, np.concatenate([np.arange(CONSTANT_PAGES), table[owners]]))
         self._table.put(owners, np.arange(CONSTANT_PAGES, used))
