@@ -17,7 +17,7 @@ from voxca.compute import context
 from voxca.compute.device import Device
 from voxca.core.grid import Size, size_text
 from voxca.render.camera import PITCH, YAW, Camera, Resolution
-from voxca.render.programs import release_framebuffer
+from voxca.render.gl.scope import GlScope
 from voxca.render.settings import Settings
 from voxca.render.stage import Stage
 from voxca.world import World
@@ -32,7 +32,8 @@ class Rig:
     def __init__(self, world: World, camera: Camera, size: Resolution) -> None:
         self.world, self.camera, self.size = world, camera, size
         self.stage, self.settings = Stage(), Settings()
-        self._framebuffer = context.current().simple_framebuffer(size)
+        self._scope = GlScope(context.current())
+        self._framebuffer = self._scope.framebuffer(self._scope.texture(size, 4, "f1"))
         self._nudges = itertools.cycle((0, 1e-3))
         self.update()
 
@@ -67,7 +68,7 @@ class Rig:
 
     def close(self) -> None:
         self.stage.release()
-        release_framebuffer(self._framebuffer)
+        self._scope.release()
         self.world.close()
 
     def _nudged(self) -> Camera:

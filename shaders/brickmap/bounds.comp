@@ -3,31 +3,30 @@
 
 layout(local_size_x = GROUP) in;
 
-shared int low[3];
-shared int high[3];
+shared int found[8];
 
 void main() {
-    uint thread = gl_LocalInvocationIndex, index = gl_GlobalInvocationID.x;
-    if (thread < 3u) {
-        low[thread] = FAR;
-        high[thread] = 0;
+    uint thread = gl_LocalInvocationIndex;
+    if (thread < 8u) found[thread] = thread < 4u ? FAR : 0;
+    barrier();
+
+    ivec3 low = ivec3(FAR), high = ivec3(0);
+    FOR_EACH(index, searched_count()) {
+        ivec3 brick = searched_brick(index);
+        uvec2 words = imageLoad(brick_words, brick).xy;
+        if (words == uvec2(0u)) continue;
+        low = min(low, BRICK * brick + ivec3(words.yyy >> FIRST_SHIFTS & 15u));
+        high = max(high, BRICK * brick + ivec3(words.yyy >> LAST_SHIFTS & 15u) + 1);
+    }
+    for (int axis = 0; axis < 3 && high.x > 0; axis++) {
+        atomicMin(found[axis], low[axis]);
+        atomicMax(found[4 + axis], high[axis]);
     }
     barrier();
 
-    uint extent = is_brick(index) ? extents[index] : EMPTY_BRICK;
-    if (extent != EMPTY_BRICK) {
-        ivec3 first = BRICK * brick_at(index) + ivec3(uvec3(extent) >> FIRST_SHIFTS & 15u);
-        ivec3 last = BRICK * brick_at(index) + ivec3(uvec3(extent) >> LAST_SHIFTS & 15u);
-        for (int axis = 0; axis < 3; axis++) {
-            atomicMin(low[axis], first[axis]);
-            atomicMax(high[axis], last[axis] + 1);
-        }
+    if (thread < 3u && found[4] > 0) {
+        atomicMin(solid[thread], found[thread]);
+        atomicMax(solid[4u + thread], found[4u + thread]);
     }
-    barrier();
-
-    if (thread < 3u && high[thread] > 0) {
-        atomicMin(bounds[thread], low[thread]);
-        atomicMax(bounds[4u + thread], high[thread]);
-    }
-    if (index == 0u) queued = 0u;
+    if (gl_GlobalInvocationID.x == 0u) queued = 0u;
 }

@@ -1,29 +1,35 @@
-// What the three passes that build the brickmap share. voxca/render/brickmap.py describes it.
+// What the passes that build the brickmap share. voxca/render/scene/brickmap.py describes it.
+#include "brickmap/grid.glsl"
+#include "include/volume.glsl"
+
+layout(rg32ui, binding = 0) uniform restrict uimage3D brick_words;
+layout(r8, binding = 1) uniform restrict writeonly image3D brick_density;
+layout(rg32ui, binding = 2) uniform restrict writeonly uimage3D block_masks;
+layout(r8, binding = 3) uniform restrict writeonly image3D block_density;
 
 // The bricks to rebuild.
 layout(std430, binding = 0) restrict buffer Queue {
     uint queued;
     uint queue[];
 };
-// For each brick, its first and its last solid cell on each axis, four bits each.
-layout(std430, binding = 1) restrict buffer Extents {
-    uint extents[];
-};
-// The low corner of the solid cells, and from 4, the high one.
-layout(std430, binding = 2) restrict buffer Bounds {
-    int bounds[8];
+// Boxes, each as its low corner and, 4 further on, its high one.
+layout(std430, binding = 1) restrict buffer Bounds {
+    int solid[8];     // the solid cells
+    int searched[8];  // in bricks: all that have ever held a cell, so that no pass need look further
 };
 
-uniform uvec3 brick_counts;
+const uvec3 FIRST_SHIFTS = uvec3(8, 12, 16), LAST_SHIFTS = uvec3(20, 24, 28);
 
-const uvec3 FIRST_SHIFTS = uvec3(0, 4, 8), LAST_SHIFTS = uvec3(12, 16, 20);
-const uint EMPTY_BRICK = ~0u;
-
-bool is_brick(uint index) {
-    return index < brick_counts.x * brick_counts.y * brick_counts.z;
+uvec3 searched_counts() {
+    ivec3 low = ivec3(searched[0], searched[1], searched[2]);
+    return uvec3(max(ivec3(searched[4], searched[5], searched[6]) - low, 0));
 }
 
-ivec3 brick_at(uint index) {
-    uint row = index / brick_counts.x;
-    return ivec3(index % brick_counts.x, row % brick_counts.y, row / brick_counts.y);
+uint searched_count() {
+    uvec3 counts = searched_counts();
+    return counts.x * counts.y * counts.z;
+}
+
+ivec3 searched_brick(uint index) {
+    return ivec3(searched[0], searched[1], searched[2]) + place_in(searched_counts(), index);
 }

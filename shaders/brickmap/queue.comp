@@ -1,14 +1,18 @@
-// Lists the bricks that have changed, a thread a brick.
+// Lists the bricks that have changed, a thread a brick. One that was empty and still is needs no work.
 #include "brickmap/layout.glsl"
 
 layout(local_size_x = GROUP) in;
-layout(std430, binding = 3) restrict readonly buffer Stamps {
+layout(std430, binding = 2) restrict readonly buffer Stamps {
     uint stamps[];
 };
 uniform uint seen;
 uniform bool everything;
 
 void main() {
-    uint brick = gl_GlobalInvocationID.x;
-    if (is_brick(brick) && (everything || stamps[brick] > seen)) queue[atomicAdd(queued, 1u)] = brick;
+    FOR_EACH(index, brick_count()) {
+        if (!everything && stamps[index] <= seen) continue;
+        ivec3 brick = brick_at(index);
+        bool empty = type_paged && place_of(type_table, true, brick) == ivec3(0);
+        if (!empty || imageLoad(brick_words, brick).xy != uvec2(0u)) queue[atomicAdd(queued, 1u)] = index;
+    }
 }

@@ -1,21 +1,46 @@
-// A world's volumes. Those of depth 1 are 2D textures.
-#if FLAT
-#define Volume usampler2D
-#define fetch_cell(volume, cell) texelFetch(volume, (cell).xy, 0).r
-#else
-#define Volume usampler3D
-#define fetch_cell(volume, cell) texelFetch(volume, cell, 0).r
-#endif
+// A world's volumes. voxca/render/scene/mirror.py describes how they are laid out.
 
-uniform Volume type_volume;
-uniform Volume shade_volume;
-uniform Volume relief_volume;
+uniform TYPE_SAMPLER type_cells;
+uniform SHADE_SAMPLER shade_cells;
+uniform RELIEF_SAMPLER relief_cells;
+uniform usampler3D type_table, shade_table, relief_table;
+uniform bool type_paged, shade_paged, relief_paged;
 uniform bool has_shade;
-uniform bool has_relief;
 uniform ivec3 world_size;
 // The cells that the cutaway keeps; without one, the whole world.
 uniform ivec3 kept_low;
 uniform ivec3 kept_high;
+
+ivec3 unpacked_place(uint word) {
+    return ivec3(uvec3(word) >> uvec3(0, PLACE_BITS, 2 * PLACE_BITS)) & ((1 << PLACE_BITS) - 1);
+}
+
+// Where a brick's cells lie in the texture, in bricks.
+ivec3 place_of(usampler3D table, bool paged, ivec3 brick) {
+    if (paged) return unpacked_place(texelFetch(table, brick, 0).r);
+    return brick;
+}
+
+uint texel_of(usampler3D cells, ivec3 texel) {
+    return texelFetch(cells, texel, 0).r;
+}
+
+uint texel_of(usampler2D cells, ivec3 texel) {
+    return texelFetch(cells, texel.xy, 0).r;
+}
+
+// The cell must be inside the world.
+uint fetch_type(ivec3 cell) {
+    return texel_of(type_cells, BRICK * place_of(type_table, type_paged, cell >> 4) + (cell & 15));
+}
+
+uint fetch_shade(ivec3 cell) {
+    return texel_of(shade_cells, BRICK * place_of(shade_table, shade_paged, cell >> 4) + (cell & 15));
+}
+
+uint fetch_relief(ivec3 cell) {
+    return texel_of(relief_cells, BRICK * place_of(relief_table, relief_paged, cell >> 4) + (cell & 15));
+}
 
 bool in_box(ivec3 cell, ivec3 low, ivec3 high) {
     return all(greaterThanEqual(cell, low)) && all(lessThan(cell, high));
@@ -27,10 +52,10 @@ bool is_kept(ivec3 cell) {
 
 // 0 for a cell that is outside the world or cut away.
 uint type_at(ivec3 cell) {
-    return is_kept(cell) ? fetch_cell(type_volume, cell) : 0u;
+    return is_kept(cell) ? fetch_type(cell) : 0u;
 }
 
 // From 0 to 1.
 float shade_at(ivec3 cell) {
-    return has_shade ? float(fetch_cell(shade_volume, cell)) / 255.0 : 0.0;
+    return has_shade ? float(fetch_shade(cell)) / 255.0 : 0.0;
 }

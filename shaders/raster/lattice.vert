@@ -1,12 +1,8 @@
 // For each layer of cells along each axis, the side that faces the eye, trimmed to the solid cells' box.
 #include "include/project.glsl"
-#include "include/volume.glsl"
+#include "include/brickmap.glsl"
 #include "raster/quad.glsl"
 
-layout(std140) uniform Bounds {
-    ivec4 solid_low;
-    ivec4 solid_high;
-};
 flat out int face;
 flat out int layer;
 

@@ -9,7 +9,7 @@ uniform sampler2D light;
 uniform vec2 light_span;  // in cells
 
 float height_at(ivec2 place) {
-    return float(fetch_cell(relief_volume, layer_cell(place)));
+    return float(fetch_relief(layer_cell(place)));
 }
 
 // Heights are whole numbers, so a step of one may be only a gentle slope, and would show as a stripe.
@@ -36,7 +36,7 @@ float rim_shade(ivec2 place) {
 
 vec4 cell_colour(ivec2 place) {
     ivec3 cell = layer_cell(place);
-    uint type = fetch_cell(type_volume, cell);
+    uint type = fetch_type(cell);
     if (type == 0u && transparent) return vec4(0.0);
     vec4 look = look_of(type, shade_at(cell), cell);
     float brightness = 1.0;

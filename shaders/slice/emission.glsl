@@ -10,7 +10,7 @@ vec4 shade_pixel(ivec2 texel, out float depth) {
     vec3 sum = vec3(0.0);
     for (int i = 0; i < samples * samples; i++) {
         ivec3 cell = layer_cell(sampled(texel, stride, samples, i));
-        uint type = fetch_cell(type_volume, cell);
+        uint type = fetch_type(cell);
         float spill = smoothstep(LEAST_GLOW, 1.0, texelFetch(looks, ivec2(type, 2), 0).b);
         vec3 colour = mix(texelFetch(looks, ivec2(type, 0), 0), texelFetch(looks, ivec2(type, 1), 0), shade_at(cell)).rgb;
         sum += spill * colour * colour;

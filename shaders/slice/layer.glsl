@@ -7,7 +7,7 @@ ivec3 layer_cell(ivec2 place) {
 }
 
 uint layer_type(ivec2 place) {
-    return fetch_cell(type_volume, layer_cell(place));
+    return fetch_type(layer_cell(place));
 }
 
 // One of `samples` by `samples` cells, spread evenly over a texel that is `stride` cells wide.

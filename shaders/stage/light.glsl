@@ -31,7 +31,7 @@ Hit nearest_hit(ivec2 pixel, vec3 direction, out uint type) {
 
 Hit nearest_hit(ivec2 pixel, vec3 direction, out uint type) {
     Hit hit = trace(eye, direction);
-    type = hit.face < 0 ? 0u : fetch_cell(type_volume, hit.cell);
+    type = hit.face < 0 ? 0u : fetch_type(hit.cell);
     return hit;
 }
 

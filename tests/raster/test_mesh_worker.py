@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from tests.raster.scenes import BARK, FLESH, view_of, volume_of
 from voxca.compute import context
-from voxca.render import mesh
 from voxca.render.camera import Camera
+from voxca.render.gl.scope import GlScope
 from voxca.render.mesher import mesh_volume
-from voxca.render.programs import release_framebuffer
-from voxca.render.remeshing import Remesher
+from voxca.render.renderers import mesh
+from voxca.render.renderers.remeshing import Remesher
 from voxca.render.settings import Settings
 
 SETTINGS = Settings("mesh", shadows=False)
@@ -55,7 +55,8 @@ def test_edits_give_the_mesh_of_a_fresh_start(edits):
 @pytest.fixture
 def window(stage):
     """Draws a frame as the window does, and returns how many pixels are red and how many are blue."""
-    framebuffer = context.current().simple_framebuffer((64, 64))
+    scope = GlScope(context.current())
+    framebuffer = scope.framebuffer(scope.texture((64, 64), 4, "f1"))
 
     def frame(view):
         stage.update(view, SETTINGS)
@@ -64,7 +65,7 @@ def window(stage):
         return (middle[..., 0] > 2.0 * middle[..., 1]).sum(), (middle[..., 2] > 2.0 * middle[..., 1]).sum()
 
     yield frame
-    release_framebuffer(framebuffer)
+    scope.release()
 
 
 def test_the_old_mesh_is_drawn_until_the_new_one_fades_in(stage, window, monkeypatch):

@@ -15,8 +15,8 @@ from voxca.compute import context
 from voxca.compute.backends import open_device
 from voxca.compute.view import View
 from voxca.core.grid import Box
-from voxca.render import boxes
 from voxca.render.camera import Camera
+from voxca.render.renderers import boxes
 from voxca.render.settings import Cutaway, Settings
 from voxca.render.stage import Stage
 

@@ -1,7 +1,7 @@
 import pytest
 
 from voxca.compute import context
-from voxca.render.programs import release_framebuffer
+from voxca.render.gl.scope import GlScope
 from voxca.render.stage import Stage
 
 
@@ -15,6 +15,5 @@ def stage():
 
 @pytest.fixture
 def window():
-    framebuffer = context.current().simple_framebuffer((120, 90))
-    yield framebuffer
-    release_framebuffer(framebuffer)
+    with GlScope(context.current()) as scope:
+        yield scope.framebuffer(scope.texture((120, 90), 4, "f1"))

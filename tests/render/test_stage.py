@@ -8,12 +8,11 @@ import voxca
 from tests.render.scenes import floating_slab, scattered, view_of
 from voxca.compute import context
 from voxca.core.tools import Stroke
-from voxca.render import pacing
 from voxca.render import stage as stage_module
 from voxca.render.camera import Camera, MapCamera
-from voxca.render.mirror import Mirror
-from voxca.render.pacing import BUDGET, Pacing
-from voxca.render.raymarch import Raymarch
+from voxca.render.passes import pacing
+from voxca.render.passes.pacing import BUDGET, Pacing
+from voxca.render.renderers.raymarch import Raymarch
 from voxca.render.settings import Cutaway, Settings
 from voxca.render.stage import Stage
 
@@ -138,25 +137,6 @@ def test_a_running_world_looks_like_a_fresh_one(backend, size):
     fresh.step(12)
     assert np.array_equal(picture, fresh.render(SIZE, "raymarch"))
     assert not np.array_equal(picture, first)
-
-
-@pytest.mark.parametrize("size", [(150, 40, 37), (200, 75, 1), (5, 200, 3)])
-def test_a_mirror_sends_neighbouring_bricks_together(size, monkeypatch):
-    volume = view_of(scattered(size)).types
-    mirror = Mirror(context.current(), volume)
-    mirror.update()
-    marked = np.zeros(volume.bricks[::-1], bool)
-    marked[-1, -1, :] = True
-    volume.array[-1, -1, :] = 7
-    volume.touch(marked)
-    calls, write = [], mirror.texture.write
-    monkeypatch.setattr(mirror.texture, "write", lambda *given: (calls.append(given[0].size), write(*given)))
-    assert mirror.update()
-    assert not mirror.update()
-    assert len(calls) == 1
-    assert calls[0] <= 256 * size[0]
-    assert mirror.texture.read() == volume.array.tobytes()
-    mirror.release()
 
 
 def test_a_stage_releases_all_that_it_made(window):

@@ -116,7 +116,7 @@ def test_the_context_has_the_version_asked_for():
 def test_all_of_this_without_compute_shaders(version):
     """Only Mesa heeds the override; elsewhere this repeats the compute path."""
     here = Path(__file__)
-    files = [str(here), str(here.with_name("test_lighting.py"))]
+    files = [str(here.with_name(f"test_{name}.py")) for name in ("traversal", "lighting", "paging")]
     command = [
         sys.executable,
         "-m",

@@ -6,8 +6,8 @@ import numpy as np
 
 from voxca.core.grid import Point
 from voxca.render.camera import Camera, Pixel
-from voxca.render.frame import Frame
-from voxca.render.programs import Pixels, pixel_pass
+from voxca.render.gl.pixels import Pixels, pixel_pass
+from voxca.render.passes.frame import Frame
 
 _NORMALS = ((-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1))
 """By the face's code in hit.glsl."""
@@ -33,10 +33,11 @@ class Pick(NamedTuple):
 def pick(frame: Frame, pixel: Pixel) -> Pick | None:
     """Casts one ray. Returns None for the sky."""
     assert isinstance(frame.camera, Camera)
-    ctx = frame.scenery.ctx
-    probe = Pixels(ctx, (1, 1), "f4")
+    ctx = frame.world.ctx
     direction = tuple(frame.camera.ray(pixel, frame.size))
-    pixel_pass(ctx, "stage/pick.glsl", **frame.defines).run(probe, frame.uniforms | {"direction": direction})
-    x, y, z, face = np.frombuffer(probe.colour.read(), np.float32).astype(int).tolist()
-    probe.release()
+    with Pixels(ctx, (1, 1), "f4") as probe:
+        pixel_pass(ctx, "stage/pick.glsl", **frame.defines).run(
+            probe, frame.uniforms | {"direction": direction}
+        )
+        x, y, z, face = np.frombuffer(probe.colour.read(), np.float32).astype(int).tolist()
     return Pick((x, y, z), _NORMALS[face]) if face >= 0 else None

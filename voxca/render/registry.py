@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from voxca.core.errors import unknown
 
 if TYPE_CHECKING:
-    from voxca.render.renderer import Renderer
+    from voxca.render.renderers.base import Renderer
 
 RENDERERS = {
-    "raymarch": "voxca.render.raymarch:Raymarch",
-    "mesh": "voxca.render.mesh:Mesh",
-    "boxes": "voxca.render.boxes:Boxes",
-    "lattice": "voxca.render.lattice:Lattice",
-    "slice": "voxca.render.slice:Slice",
+    "raymarch": "voxca.render.renderers.raymarch:Raymarch",
+    "mesh": "voxca.render.renderers.mesh:Mesh",
+    "boxes": "voxca.render.renderers.boxes:Boxes",
+    "lattice": "voxca.render.renderers.lattice:Lattice",
+    "slice": "voxca.render.renderers.slice:Slice",
 }
 FLAT = "slice"
 """The renderer that takes a `MapCamera` and a world's flat view."""

@@ -13,17 +13,17 @@ from voxca.compute.view import View
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box
 from voxca.render.camera import AnyCamera, Camera, MapCamera, Pixel, Resolution
-from voxca.render.canvas import Canvas, Viewport
-from voxca.render.frame import Frame
-from voxca.render.highlight import draw_highlight
-from voxca.render.markers import draw_markers
-from voxca.render.pacing import Pacing
+from voxca.render.gl.scope import GlScope, spare_framebuffer
+from voxca.render.passes.canvas import Canvas, Viewport
+from voxca.render.passes.frame import Frame
+from voxca.render.passes.highlight import draw_highlight
+from voxca.render.passes.markers import draw_markers
+from voxca.render.passes.pacing import Pacing
 from voxca.render.picking import Pick, pick
-from voxca.render.programs import release_framebuffer, spare_framebuffer
-from voxca.render.raymarch import Raymarch
 from voxca.render.registry import FLAT, renderer_type
-from voxca.render.renderer import Renderer
-from voxca.render.scenery import Scenery
+from voxca.render.renderers.base import Renderer
+from voxca.render.renderers.raymarch import Raymarch
+from voxca.render.scene.drawn_world import DrawnWorld
 from voxca.render.settings import Settings
 
 RESTING_SAMPLES = 32
@@ -40,9 +40,10 @@ class Stage:
 
     def __init__(self) -> None:
         self._ctx = context.current()
-        self._scenery = Scenery(self._ctx)
+        self._scope = GlScope(self._ctx)
+        self._world = self._scope.own(DrawnWorld(self._ctx))
         self._settings = Settings()
-        self._renderer: Renderer = Raymarch(self._ctx)
+        self._renderer: Renderer = self._scope.own(Raymarch(self._ctx))
         self._pacing = Pacing(context.is_hardware(self._ctx))
         self._canvas: Canvas | None = None
         self._drawn: object = None
@@ -55,6 +56,11 @@ class Stage:
         return self._renderer.message
 
     @property
+    def nbytes(self) -> int:
+        """Of its own textures and buffers. Those that it shares with a `gl` world are the world's."""
+        return self._scope.nbytes
+
+    @property
     def resolution(self) -> Resolution | None:
         """That of the last picture drawn, which may be coarser than its viewport."""
         return self._canvas.pixels.size if self._canvas else None
@@ -63,12 +69,12 @@ class Stage:
         """Catches up with a world. No other call touches the world's volumes."""
         context.current()
         if settings.renderer != self._settings.renderer:
-            renderer = renderer_type(settings.renderer)(self._ctx)
-            self._renderer.release()
+            renderer = self._scope.own(renderer_type(settings.renderer)(self._ctx))
+            self._scope.free(self._renderer)
             self._renderer, self._pacing = renderer, Pacing(context.is_hardware(self._ctx))
         self._settings = settings
-        self._scenery.update(view, solid=settings.renderer != FLAT)
-        self._renderer.update(view, self._scenery, settings)
+        self._world.update(view, solid=settings.renderer != FLAT)
+        self._renderer.update(view, self._world, settings)
 
     def draw(
         self,
@@ -86,7 +92,7 @@ class Stage:
     def render(self, camera: AnyCamera, settings: Settings, size: Resolution, moving: bool = False) -> None:
         """The costly half of `draw`: brings the stage's own texture up to date, or else refines it."""
         still_for = time.perf_counter() - self._changed_at
-        wanted = (camera, replace(settings, highlight=None, highlight_colour=""), size, self._scenery.version)
+        wanted = (camera, replace(settings, highlight=None, highlight_colour=""), size, self._world.version)
         if self._canvas is None or self._renderer.busy or wanted != self._drawn:
             coarse = (moving or self._renderer.busy) and settings.renderer != FLAT
             self._drawn = None if self._renderer.busy else wanted
@@ -102,11 +108,10 @@ class Stage:
 
     def picture(self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int = 1) -> Array:
         """uint8 [height, width, 3], top row first, or with `transparent`, RGBA. It waits for meshes."""
-        with self._offscreen(camera, settings, size, samples):
-            framebuffer = self._ctx.simple_framebuffer(size)
+        with self._offscreen(camera, settings, size, samples), GlScope(self._ctx) as scope:
+            framebuffer = scope.framebuffer(scope.texture(size, 4, "f1"))
             self._show(camera, settings, framebuffer, (0, 0, *size))
             data = framebuffer.read(components=4)
-            release_framebuffer(framebuffer)
         pixels = np.frombuffer(data, np.uint8).reshape(size[1], size[0], 4)[::-1]
         return _unmultiplied(pixels) if settings.transparent else pixels[..., :3].copy()
 
@@ -121,25 +126,23 @@ class Stage:
         if isinstance(camera, MapCamera):
             return Pick(camera.cell(pixel, size), (0, 0, 0))
         with self._framebuffer_kept():
-            return pick(Frame(self._scenery, camera, self._settings, size, size), pixel)
+            return pick(Frame(self._world, camera, self._settings, size, size), pixel)
 
     def occupied(self) -> Box | None:
         """The box round the solid cells, if there are any, as of the last `update` for a 3D renderer."""
-        if self._scenery.brickmap is None or len(boxes := self.solid_boxes()) == 0:
+        if self._world.brickmap is None or len(boxes := self.solid_boxes()) == 0:
             return None
         (x0, y0, z0), (x1, y1, z1) = boxes[:, 0].min(axis=0).tolist(), boxes[:, 1].max(axis=0).tolist()
         return Box((x0, y0, z0), (x1, y1, z1))
 
     def solid_boxes(self) -> Array:
         """A closer fit than `occupied`: the box round the solid cells of each brick, [n, low or high, 3]."""
-        assert self._scenery.brickmap is not None
-        return self._scenery.brickmap.boxes()
+        assert self._world.brickmap is not None
+        return self._world.brickmap.boxes()
 
     def release(self) -> None:
         context.current()
-        self._renderer.release()
-        self._scenery.release()
-        self._drop_canvas()
+        self._scope.release()
 
     def _refines(self, settings: Settings, size: Resolution) -> bool:
         unfinished = self._canvas is not None and self._canvas.samples < RESTING_SAMPLES
@@ -147,15 +150,11 @@ class Stage:
             unfinished and settings.renderer != FLAT and settings.view == "lit" and self._pacing.quick(size)
         )
 
-    def _drop_canvas(self) -> None:
-        if self._canvas is not None:
-            self._canvas.release()
-            self._canvas = None
-
     def _start(self, resolution: Resolution) -> None:
         if self._canvas is None or self.resolution != resolution:
-            self._drop_canvas()
-            self._canvas = Canvas(self._ctx, resolution)
+            self._scope.free(self._canvas)
+            self._canvas = None
+            self._canvas = self._scope.own(Canvas(self._ctx, resolution))
         self._canvas.samples = 0
 
     def _sample(self, camera: AnyCamera, settings: Settings, size: Resolution) -> None:
@@ -163,7 +162,7 @@ class Stage:
         assert canvas is not None
         renderer = Raymarch(self._ctx) if self.message else self._renderer
         canvas.before_sample()
-        frame = Frame(self._scenery, camera, settings, size, canvas.pixels.size, canvas.samples)
+        frame = Frame(self._world, camera, settings, size, canvas.pixels.size, canvas.samples)
         renderer.draw(frame, canvas.pixels)
         canvas.after_sample()
 
@@ -188,7 +187,7 @@ class Stage:
         whole = framebuffer.viewport
         framebuffer.use()
         self._canvas.show(viewport)
-        frame = Frame(self._scenery, camera, settings, viewport[2:], viewport[2:])
+        frame = Frame(self._world, camera, settings, viewport[2:], viewport[2:])
         draw_markers(frame)
         draw_highlight(frame, self._canvas.pixels.depth, viewport)
         self._ctx.enable_only(moderngl.NOTHING)

@@ -1,9 +1,9 @@
 """The `raymarch` renderer: a ray for each pixel, straight through the type volume."""
 
-from voxca.render.frame import Frame
-from voxca.render.lighting import light
-from voxca.render.programs import Pixels
-from voxca.render.renderer import Renderer
+from voxca.render.gl.pixels import Pixels
+from voxca.render.passes.frame import Frame
+from voxca.render.passes.lighting import light
+from voxca.render.renderers.base import Renderer
 
 
 class Raymarch(Renderer):

@@ -8,36 +8,40 @@ import numpy as np
 from voxca.compute.view import Plane, View
 from voxca.core.grid import Size
 from voxca.core.look import Marker, Palette, Texture, rgb
-from voxca.render.brickmap import Brickmap, new_brickmap
-from voxca.render.mirror import Mirror
-from voxca.render.programs import Define
+from voxca.render.gl.programs import Define, has_compute
+from voxca.render.gl.scope import GlScope
+from voxca.render.scene.brickmap import Brickmap
+from voxca.render.scene.computed_brickmap import ComputedBrickmap
+from voxca.render.scene.host_brickmap import HostBrickmap
+from voxca.render.scene.mirror import Mirror, new_mirror, volume_defines, volume_uniforms
 
 _TEXTURES = get_args(Texture)
 _TEXTURE_CODES = {f"TEXTURE_{name.upper()}": code for code, name in enumerate(_TEXTURES)}
 
 
-class Scenery:
+class DrawnWorld(GlScope):
     def __init__(self, ctx: moderngl.Context) -> None:
-        self.ctx = ctx
+        super().__init__(ctx)
         self.size: Size = (0, 0, 0)
         self.plane: Plane = "xy"
         self.palette: Palette = ()
         self.markers: tuple[Marker, ...] = ()
         self.mirrors: dict[str, Mirror] = {}
-        """Of the view's `types`, and of its `shade` and `relief` if it has them."""
+        """Of the view's types, and of its shade and relief if it has them."""
         self.brickmap: Brickmap | None = None
         self.version = 0
         """Grows whenever the picture may have changed, markers apart."""
-        self._looks = ctx.texture((256, 3), 4, dtype="f4")
+        self._looks = self.texture((256, 3), 4, "f4")
 
     def update(self, view: View, solid: bool) -> None:
         """Only a `solid` picture, one in 3D, needs the brickmap."""
-        for name, volume in (("types", view.types), ("shade", view.shade), ("relief", view.relief)):
+        for name, volume in (("type", view.types), ("shade", view.shade), ("relief", view.relief)):
             if name in self.mirrors and self.mirrors[name].volume is not volume:
                 self._drop(name)
             if volume is not None:
                 if name not in self.mirrors:
-                    self.mirrors[name] = Mirror(self.ctx, volume)
+                    self.mirrors[name] = self.own(new_mirror(self.ctx, volume))
+                    self.version += 1
                 self.version += self.mirrors[name].update()
         if view.palette != self.palette:
             self._looks.write(_look_table(view.palette))
@@ -45,37 +49,25 @@ class Scenery:
         self.size, self.plane = view.types.size, view.plane
         self.palette, self.markers = view.palette, view.markers
         if solid:
-            self.brickmap = self.brickmap or new_brickmap(self.ctx, self.mirrors["types"])
+            if self.brickmap is None:
+                kind = ComputedBrickmap if has_compute(self.ctx) else HostBrickmap
+                self.brickmap = self.own(kind(self.ctx, self.mirrors["type"]))
             self.brickmap.update()
 
     @property
     def defines(self) -> dict[str, Define]:
-        return {"FLAT": self.size[2] == 1, **_TEXTURE_CODES}
+        return volume_defines(self.mirrors) | _TEXTURE_CODES
 
     @property
     def uniforms(self) -> dict[str, Any]:
-        types = self.mirrors["types"]
-        return {
-            "world_size": self.size,
-            "looks": self._looks,
-            "type_volume": types.texture,
-            "shade_volume": self.mirrors.get("shade", types).texture,
-            "relief_volume": self.mirrors.get("relief", types).texture,
-            "has_shade": "shade" in self.mirrors,
-            "has_relief": "relief" in self.mirrors,
-            **(self.brickmap.uniforms if self.brickmap else {}),
-        }
-
-    def release(self) -> None:
-        for name in list(self.mirrors):
-            self._drop(name)
-        self._looks.release()
+        shared = volume_uniforms(self.mirrors) | {"looks": self._looks}
+        return shared | self.brickmap.uniforms if self.brickmap else shared
 
     def _drop(self, name: str) -> None:
-        self.mirrors.pop(name).release()
+        self.free(self.mirrors.pop(name))
         self.version += 1
-        if name == "types" and self.brickmap:
-            self.brickmap.release()
+        if name == "type":
+            self.free(self.brickmap)
             self.brickmap = None
 
 

@@ -1,4 +1,4 @@
-"""One picture's camera, settings and scenery, as the values that shaders read."""
+"""One picture's camera, settings and world, as the values that shaders read."""
 
 import math
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from voxca.render.camera import AnyCamera, Camera, MapCamera, Resolution
-from voxca.render.programs import Define
-from voxca.render.scenery import Scenery
+from voxca.render.gl.programs import Define
+from voxca.render.scene.drawn_world import DrawnWorld
 from voxca.render.settings import Settings
 
 _SUN_RADIUS = 0.018
@@ -22,7 +22,7 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 @dataclass(frozen=True)
 class Frame:
-    scenery: Scenery
+    world: DrawnWorld
     camera: AnyCamera
     settings: Settings
     size: Resolution
@@ -35,13 +35,13 @@ class Frame:
     @property
     def defines(self) -> dict[str, Define]:
         """What the shared includes need."""
-        return self.scenery.defines | {"BRICKMAP": self.settings.brickmap}
+        return self.world.defines | {"BRICKMAP": self.settings.brickmap}
 
     @cached_property
     def uniforms(self) -> dict[str, Any]:
         """What the shared includes declare, for `programs.assign`."""
-        kept = self.settings.kept(self.scenery.size)
-        shared = self.scenery.uniforms | {
+        kept = self.settings.kept(self.world.size)
+        shared = self.world.uniforms | {
             "kept_low": kept.low,
             "kept_high": kept.high,
             "resolution": self.resolution,
@@ -87,7 +87,7 @@ class Frame:
         middle = [f + x * width * r + y * height * u for r, u, f in axes]
         inverse = [(r / width - x * f, u / height - y * f, f) for r, u, f in axes]
         # The further off the near plane, the finer the depth buffer; nothing is nearer than the world's box.
-        gaps = [max(-at, at - side, 0) for at, side in zip(camera.position, self.scenery.size, strict=True)]
+        gaps = [max(-at, at - side, 0) for at, side in zip(camera.position, self.world.size, strict=True)]
         return {
             "eye": camera.position,
             "lens": (*[r * width for r in right], *[u * height for u in up], *middle),

@@ -8,14 +8,15 @@ import numpy as np
 
 from voxca.compute.view import View
 from voxca.core.grid import Array, Point, ceil_div
-from voxca.render.backlog import Backlog
 from voxca.render.camera import Camera, Vector
 from voxca.render.faces import CHUNK, QUAD
-from voxca.render.frame import Frame
-from voxca.render.programs import assign, raster_program
-from voxca.render.remeshing import Remesher
-from voxca.render.renderer import Rasteriser
-from voxca.render.scenery import Scenery
+from voxca.render.gl.programs import assign, raster_program
+from voxca.render.gl.scope import GlScope
+from voxca.render.passes.frame import Frame
+from voxca.render.renderers.backlog import Backlog
+from voxca.render.renderers.base import Rasteriser
+from voxca.render.renderers.remeshing import Remesher
+from voxca.render.scene.drawn_world import DrawnWorld
 from voxca.render.settings import Settings
 
 FADE = 0.1
@@ -28,16 +29,16 @@ _OVERLAP = 0.006
 """Of merged quads, in pixels."""
 
 
-class _Chunk:
+class _Chunk(GlScope):
     """A chunk's quads in a texture, from which the vertex shader makes their corners."""
 
     def __init__(self, ctx: moderngl.Context, origin: Point, quads: Array) -> None:
+        super().__init__(ctx)
         self._origin = origin
         self._starts = np.searchsorted(quads["face"], range(7)).tolist()
         rows = np.zeros((ceil_div(len(quads), _ROW), _ROW), QUAD)
         rows.view(np.uint64).flat[: len(quads)] = quads.view(np.uint64)
-        self._texture = ctx.texture(rows.shape[::-1], 2, rows.view(np.uint32), dtype="u4")
-        self._texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        self._texture = self.texture(rows.shape[::-1], 2, "u4", rows.view(np.uint32))
 
     def draw(self, triangles: moderngl.VertexArray, eye: Vector, share: tuple[float, float]) -> None:
         """Leaves out the directions in which every face is turned away."""
@@ -47,9 +48,6 @@ class _Chunk:
             last = self._starts[2 * axis + 1 + (eye[axis] > low)]
             if last > first:
                 triangles.render(vertices=6 * (last - first), first=6 * first)
-
-    def release(self) -> None:
-        self._texture.release()
 
 
 class Mesh(Rasteriser):
@@ -65,18 +63,18 @@ class Mesh(Rasteriser):
         """Chunks of an earlier volume, which the next mesh removes if it does not replace them."""
         self._fade_start = 0.0
 
-    def update(self, view: View, scenery: Scenery, settings: Settings) -> None:
+    def update(self, view: View, world: DrawnWorld, settings: Settings) -> None:
         source = self._source
         if source is None or source[0].volume is not view.types or source[1].greedy != settings.greedy:
             source = self._source = Backlog(view.types), Remesher(view.types.size, settings.greedy)
             self._job, self._obsolete = None, set(self._chunks)
-        source[0].update(scenery)
+        source[0].update(world)
         self._start_job()
 
     @property
     def busy(self) -> bool:
         return bool(
-            self._job or self._fading or self._obsolete or (self._source and self._source[0].stale.any())
+            self._job or self._fading or self._obsolete or (self._source and len(self._source[0].stale))
         )
 
     def wait(self) -> None:
@@ -88,7 +86,7 @@ class Mesh(Rasteriser):
     def rasterise(self, frame: Frame) -> None:
         assert isinstance(frame.camera, Camera)
         fade = self._advance()
-        defines = frame.scenery.defines | {"ROW": _ROW, "GREEDY": frame.settings.greedy}
+        defines = frame.world.defines | {"ROW": _ROW, "GREEDY": frame.settings.greedy}
         program = raster_program(self.ctx, "raster/mesh.vert", "raster/mesh.frag", **defines)
         overlap = _OVERLAP * 4 * frame.camera.slope / frame.resolution[1]
         assign(program, frame.uniforms | {"overlap": overlap})
@@ -107,12 +105,10 @@ class Mesh(Rasteriser):
 
     def release(self) -> None:
         self._worker.shutdown(wait=False, cancel_futures=True)
-        self._end_fade()
-        while self._chunks:
-            self._chunks.popitem()[1].release()
+        super().release()
 
     def _start_job(self) -> None:
-        if self._job is None and self._source is not None and self._source[0].stale.any():
+        if self._job is None and self._source is not None and len(self._source[0].stale):
             backlog, remesher = self._source
             self._job = self._worker.submit(remesher.remesh, *backlog.take(_BATCH))
 
@@ -131,14 +127,13 @@ class Mesh(Rasteriser):
         for origin, quads in meshes.items():
             self._fading[origin] = self._chunks.pop(origin, None)
             if len(quads):
-                self._chunks[origin] = _Chunk(self.ctx, origin, quads)
+                self._chunks[origin] = self.own(_Chunk(self.ctx, origin, quads))
         if meshes:
             self._fade_start = time.perf_counter()
 
     def _end_fade(self) -> None:
-        while self._fading:
-            if chunk := self._fading.popitem()[1]:
-                chunk.release()
+        self.free(*self._fading.values())
+        self._fading = {}
 
 
 def _in_view(frame: Frame, origins: list[Point]) -> list[Point]:

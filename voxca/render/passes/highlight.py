@@ -6,18 +6,18 @@ import numpy as np
 from voxca.core.grid import Box
 from voxca.core.look import rgb
 from voxca.render.camera import MapCamera, corners, vector
-from voxca.render.canvas import Viewport
-from voxca.render.frame import Frame
-from voxca.render.programs import blending, screen
+from voxca.render.gl.programs import blending, screen
+from voxca.render.passes.canvas import Viewport
+from voxca.render.passes.frame import Frame
 
 
 def draw_highlight(frame: Frame, depth: moderngl.Texture, viewport: Viewport) -> None:
     """Blends `frame.settings.highlight` into the framebuffer in use."""
-    stroke, ctx, size = frame.settings.highlight, frame.scenery.ctx, frame.scenery.size
+    stroke, ctx, size = frame.settings.highlight, frame.world.ctx, frame.world.size
     if stroke is None:
         return
     flat = isinstance(frame.camera, MapCamera)
-    overhead = flat and frame.scenery.plane == "xz"
+    overhead = flat and frame.world.plane == "xz"
     start, end = (stroke.end, stroke.end) if stroke.shape == "fill" else (stroke.start, stroke.end)
     box = stroke.bounds((size[0], max(start[1], end[1]) + 1, size[1]) if overhead else size)
     if 0 in box.size:

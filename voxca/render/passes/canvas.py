@@ -5,11 +5,12 @@ import math
 import moderngl
 import psutil
 
-from voxca.compute.gl import check_allocation
 from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.grid import size_text
 from voxca.render.camera import Resolution
-from voxca.render.programs import Pixels, blending, release_framebuffer, screen
+from voxca.render.gl.pixels import Pixels
+from voxca.render.gl.programs import blending, screen
+from voxca.render.gl.scope import GlScope
 
 Viewport = tuple[int, int, int, int]
 """Left, bottom, width and height, in a framebuffer's pixels."""
@@ -30,21 +31,19 @@ def _check_fits(ctx: moderngl.Context, resolution: Resolution) -> None:
     raise VoxcaError(f"a {size_text(resolution)} picture {cause}; choose a smaller resolution")
 
 
-class Canvas:
+class Canvas(GlScope):
     def __init__(self, ctx: moderngl.Context, resolution: Resolution) -> None:
         _check_fits(ctx, resolution)
-        self._ctx = ctx
-        ctx.clear_errors()
-        self.pixels = Pixels(ctx, resolution)
+        super().__init__(ctx)
+        self.pixels = self.own(Pixels(ctx, resolution))
         """The latest sample. Its colours are multiplied by their alpha."""
-        check_allocation(ctx, self.pixels, _PIXEL_BYTES * math.prod(resolution))
         self.samples = 0
         self._sum: moderngl.Framebuffer | None = None
 
     def before_sample(self) -> None:
         """A lone sample is shown as it is, so the sum starts only when a second is coming."""
         if self.samples == 1:
-            self._sum = self._sum or self._ctx.framebuffer(self._ctx.texture(self.pixels.size, 4, dtype="f4"))
+            self._sum = self._sum or self.framebuffer(self.texture(self.pixels.size, 4, "f4"))
             self._sum.clear()
             self._add()
 
@@ -56,16 +55,12 @@ class Canvas:
     def show(self, viewport: Viewport) -> None:
         """Stretches the mean over a viewport of the framebuffer in use."""
         mean = self._sum.color_attachments[0] if self._sum and self.samples > 1 else self.pixels.colour
-        self._ctx.viewport = viewport
-        self._ctx.enable_only(moderngl.NOTHING)
-        screen(self._ctx, "stage/copy.frag").run({"picture": mean, "gain": 1 / self.samples})
-
-    def release(self) -> None:
-        self.pixels.release()
-        release_framebuffer(self._sum)
+        self.ctx.viewport = viewport
+        self.ctx.enable_only(moderngl.NOTHING)
+        screen(self.ctx, "stage/copy.frag").run({"picture": mean, "gain": 1 / self.samples})
 
     def _add(self) -> None:
         assert self._sum is not None
         self._sum.use()
-        with blending(self._ctx, moderngl.ONE, moderngl.ONE):
-            screen(self._ctx, "stage/copy.frag").run({"picture": self.pixels.colour, "gain": 1.0})
+        with blending(self.ctx, moderngl.ONE, moderngl.ONE):
+            screen(self.ctx, "stage/copy.frag").run({"picture": self.pixels.colour, "gain": 1.0})

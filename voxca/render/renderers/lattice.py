@@ -2,17 +2,17 @@
 
 import moderngl
 
-from voxca.render.frame import Frame
-from voxca.render.programs import assign, raster_program
-from voxca.render.renderer import Rasteriser
+from voxca.render.gl.programs import assign, raster_program
+from voxca.render.passes.frame import Frame
+from voxca.render.renderers.base import Rasteriser
 
 
 class Lattice(Rasteriser):
     def rasterise(self, frame: Frame) -> None:
         program = raster_program(
-            self.ctx, "raster/lattice.vert", "raster/lattice.frag", **frame.scenery.defines
+            self.ctx, "raster/lattice.vert", "raster/lattice.frag", **frame.world.defines
         )
         assign(program, frame.uniforms)
         planes = self.ctx.vertex_array(program, [])
-        planes.render(moderngl.TRIANGLES, vertices=6 * 3 * max(frame.scenery.size))
+        planes.render(moderngl.TRIANGLES, vertices=6 * 3 * max(frame.world.size))
         planes.release()

@@ -10,9 +10,10 @@ import moderngl
 
 from voxca.core.grid import ceil_div
 from voxca.render.camera import MapCamera, Resolution
-from voxca.render.frame import Frame
-from voxca.render.programs import Define, Pixels, pixel_pass
-from voxca.render.renderer import Renderer
+from voxca.render.gl.pixels import Pixels, pixel_pass
+from voxca.render.gl.programs import Define
+from voxca.render.passes.frame import Frame
+from voxca.render.renderers.base import Renderer
 
 _TILE = 64
 """The image starts and ends on multiples of this many texels, so that panning seldom changes it."""
@@ -32,31 +33,27 @@ class Slice(Renderer):
     def draw(self, frame: Frame, target: Pixels) -> None:
         stride, corner, size = _region(frame)
         uniforms = frame.uniforms | {"stride": stride, "corner": corner}
-        wanted = (frame.scenery.version, stride, corner, size, frame.settings.transparent)
+        wanted = (frame.world.version, stride, corner, size, frame.settings.transparent)
         if wanted != self._coloured:
             self._colour(frame, uniforms, size, stride)
             self._coloured = wanted
         shrunk = frame.uniforms["map_step"][0] > stride
-        scale = pixel_pass(self.ctx, "slice/scale.glsl", SHRUNK=shrunk, **frame.scenery.defines)
+        scale = pixel_pass(self.ctx, "slice/scale.glsl", SHRUNK=shrunk, **frame.world.defines)
         scale.run(target, uniforms | {"image": self._images["cells"].colour})
 
-    def release(self) -> None:
-        while self._images:
-            self._images.popitem()[1].release()
-
     def _colour(self, frame: Frame, uniforms: dict[str, Any], size: Resolution, stride: int) -> None:
-        scenery = frame.scenery
-        glows = any(look.glow > _LEAST_GLOW for look in scenery.palette)
-        defines: dict[str, Define] = scenery.defines | {"LEAST_GLOW": _LEAST_GLOW}
+        world = frame.world
+        glows = any(look.glow > _LEAST_GLOW for look in world.palette)
+        defines: dict[str, Define] = world.defines | {"LEAST_GLOW": _LEAST_GLOW}
         if glows:
             uniforms = uniforms | self._glow(frame, defines)
-        defines |= {"GLOWS": glows, "RELIEF": "relief" in scenery.mirrors, "SAMPLES": min(stride, 4)}
-        defines |= {"SIDE_ON": scenery.plane == "xy"}
+        defines |= {"GLOWS": glows, "RELIEF": "relief" in world.mirrors, "SAMPLES": min(stride, 4)}
+        defines |= {"SIDE_ON": world.plane == "xy"}
         pixel_pass(self.ctx, "slice/cells.glsl", **defines).run(self._image("cells", size), uniforms)
 
     def _glow(self, frame: Frame, defines: dict[str, Define]) -> dict[str, Any]:
         """The light that glowing cells spill, gathered coarsely over the whole world and then blurred."""
-        width, height, _ = frame.scenery.size
+        width, height, _ = frame.world.size
         stride = max(ceil_div(max(width, height), _GLOW_TEXELS), 2)
         size = ceil_div(width, stride), ceil_div(height, stride)
         light, spare = self._image("light", size, "f2"), self._image("spare", size, "f2")
@@ -69,9 +66,9 @@ class Slice(Renderer):
 
     def _image(self, name: str, size: Resolution, dtype: str = "f1") -> Pixels:
         if name in self._images and self._images[name].size != size:
-            self._images.pop(name).release()
+            self.free(self._images.pop(name))
         if name not in self._images:
-            self._images[name] = Pixels(self.ctx, size, dtype)
+            self._images[name] = self.own(Pixels(self.ctx, size, dtype))
         return self._images[name]
 
 
@@ -84,7 +81,7 @@ def _region(frame: Frame) -> tuple[int, tuple[int, ...], Resolution]:
     assert isinstance(camera, MapCamera)
     stride = 2 ** max(math.floor(-math.log2(camera.zoom)), 0)
     corner, size = [], []
-    for centre, pixels, cells in zip(camera.centre, frame.size, frame.scenery.size[:2], strict=True):
+    for centre, pixels, cells in zip(camera.centre, frame.size, frame.world.size[:2], strict=True):
         reach, texels = (pixels / 2 + 2) / camera.zoom + stride, ceil_div(cells, stride)
         low = min(max(math.floor((centre - reach) / stride / _TILE) * _TILE, 0), texels - 1)
         high = min(math.ceil((centre + reach) / stride / _TILE) * _TILE, texels)

@@ -6,22 +6,23 @@ from typing import cast
 import moderngl
 
 from voxca.compute.view import View
-from voxca.render.frame import Frame
-from voxca.render.lighting import light
-from voxca.render.programs import Pixels
-from voxca.render.scenery import Scenery
+from voxca.render.gl.pixels import Pixels
+from voxca.render.gl.scope import GlScope
+from voxca.render.passes.frame import Frame
+from voxca.render.passes.lighting import light
+from voxca.render.scene.drawn_world import DrawnWorld
 from voxca.render.settings import Settings
 
 
-class Renderer(ABC):
-    """A stage makes one when it is chosen, and releases it when another is."""
+class Renderer(GlScope, ABC):
+    """A stage makes one when it is chosen, and releases it, with all that it owns, when another is."""
 
     def __init__(self, ctx: moderngl.Context) -> None:
-        self.ctx = ctx
+        super().__init__(ctx)
         self.message: str | None = None
         """Set by `update` to decline the world. The ray marcher then stands in."""
 
-    def update(self, view: View, scenery: Scenery, settings: Settings) -> None:  # noqa: B027
+    def update(self, view: View, world: DrawnWorld, settings: Settings) -> None:
         """The only call that may touch the view's volumes, which may be other ones than last time."""
 
     @abstractmethod
@@ -33,11 +34,8 @@ class Renderer(ABC):
         """Whether the picture may change with no change to the world, so that it must be drawn again."""
         return False
 
-    def wait(self) -> None:  # noqa: B027
+    def wait(self) -> None:
         """Returns when the next `draw` will show the last `update` in full."""
-
-    def release(self) -> None:  # noqa: B027
-        """Frees its GL objects and threads. Programs are shared, and stay."""
 
 
 class Rasteriser(Renderer):
@@ -51,7 +49,7 @@ class Rasteriser(Renderer):
         """
 
     def draw(self, frame: Frame, target: Pixels) -> None:
-        faces = target.faces()
+        faces = target.faces
         faces.use()
         faces.clear()
         self.ctx.enable_only(moderngl.DEPTH_TEST)

@@ -7,15 +7,15 @@ import numpy as np
 
 from voxca.core.look import Marker, rgb
 from voxca.render.camera import MapCamera
-from voxca.render.frame import Frame
-from voxca.render.programs import assign, blending, raster_program
+from voxca.render.gl.programs import assign, blending, raster_program
+from voxca.render.passes.frame import Frame
 
 _SHAPES = get_args(get_type_hints(Marker)["shape"])
 
 
 def draw_markers(frame: Frame) -> None:
     """Blends them into the viewport of the framebuffer in use."""
-    ctx, markers = frame.scenery.ctx, frame.scenery.markers
+    ctx, markers = frame.world.ctx, frame.world.markers
     if not markers:
         return
     rows = [
@@ -31,7 +31,7 @@ def draw_markers(frame: Frame) -> None:
     codes = {shape.upper(): code for code, shape in enumerate(_SHAPES)}
     flat = isinstance(frame.camera, MapCamera)
     program = raster_program(ctx, "raster/marker.vert", "raster/marker.frag", MAP=flat, **codes)
-    assign(program, frame.uniforms | {"overhead": frame.scenery.plane == "xz"})
+    assign(program, frame.uniforms | {"overhead": frame.world.plane == "xz"})
     buffer = ctx.buffer(np.array(rows, np.float32))
     quads = ctx.vertex_array(
         program, [(buffer, "3f 3f 1f 3f 1f/i", "start", "end", "radius", "colour", "shape")]

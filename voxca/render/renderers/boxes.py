@@ -5,12 +5,12 @@ import numpy as np
 
 from voxca.compute.context import is_hardware
 from voxca.compute.view import View
-from voxca.core.grid import BRICK, Array
-from voxca.render.backlog import Backlog
-from voxca.render.frame import Frame
-from voxca.render.programs import assign, raster_program
-from voxca.render.renderer import Rasteriser
-from voxca.render.scenery import Scenery
+from voxca.core.grid import BRICK, Array, Size
+from voxca.render.gl.programs import assign, raster_program
+from voxca.render.passes.frame import Frame
+from voxca.render.renderers.backlog import Backlog
+from voxca.render.renderers.base import Rasteriser
+from voxca.render.scene.drawn_world import DrawnWorld
 from voxca.render.settings import Settings
 
 MOST_BOXES = 4_000_000
@@ -26,23 +26,23 @@ class Boxes(Rasteriser):
         self._backlog: Backlog | None = None
         self._boxes: dict[int, Array] = {}
         """For each brick that has any, a row of x, y, z and type for each solid cell."""
-        self._counts = np.zeros(0, int)
-        """Of each brick's solid cells."""
-        self._buffer = ctx.buffer(reserve=8, dynamic=True)
+        self._buffer = self.own(ctx.buffer(reserve=8, dynamic=True))
         self._count = 0
 
-    def update(self, view: View, scenery: Scenery, settings: Settings) -> None:
+    def update(self, view: View, world: DrawnWorld, settings: Settings) -> None:
         backlog = self._backlog
         changed = backlog is None or backlog.volume is not view.types
         if backlog is None or changed:
             backlog = self._backlog = Backlog(view.types)
-            self._boxes, self._counts = {}, np.zeros(backlog.stale.shape, int)
-        backlog.update(scenery)
-        changed |= bool(backlog.stale.any())
-        if not changed:
+            self._boxes = {}
+        backlog.update(world)
+        if not (changed or len(backlog.stale)):
             return
-        while (count := int(self._counts[~backlog.stale].sum())) <= self._most and backlog.stale.any():
-            self._store(*backlog.take(_BATCH))
+        for brick in backlog.stale.tolist():
+            self._boxes.pop(brick, None)
+        count = sum(map(len, self._boxes.values()))
+        while count <= self._most and len(backlog.stale):
+            count += self._store(view.types.bricks, *backlog.take(_BATCH))
         if count > self._most:
             self.message = (
                 f"the boxes renderer draws at most {self._most:,} solid cells here, and this world has more; "
@@ -57,25 +57,23 @@ class Boxes(Rasteriser):
     def rasterise(self, frame: Frame) -> None:
         if not self._count:
             return
-        program = raster_program(self.ctx, "raster/box.vert", "raster/box.frag", **frame.scenery.defines)
+        program = raster_program(self.ctx, "raster/box.vert", "raster/box.frag", **frame.world.defines)
         assign(program, frame.uniforms)
         boxes = self.ctx.vertex_array(program, [(self._buffer, "4u2/i", "box")])
         boxes.render(moderngl.TRIANGLE_FAN, vertices=8, instances=self._count)
         boxes.release()
 
-    def release(self) -> None:
-        self._buffer.release()
-
-    def _store(self, bricks: Array, cells: Array) -> None:
+    def _store(self, brick_counts: Size, bricks: Array, cells: Array) -> int:
+        """Returns how many boxes the bricks have."""
         solid = np.flatnonzero(cells != 0)
         owners, *within = np.unravel_index(solid, cells.shape)
-        places = np.unravel_index(bricks, self._counts.shape)
+        places = np.unravel_index(bricks, brick_counts[::-1])
         boxes = np.empty((len(solid), 4), np.uint16)
         for axis in range(3):
             boxes[:, 2 - axis] = BRICK * places[axis][owners] + within[axis]
         boxes[:, 3] = cells.ravel()[solid]
-        counts = self._counts.flat[bricks] = np.bincount(owners, minlength=len(bricks))
+        counts = np.bincount(owners, minlength=len(bricks))
         for brick, rows in zip(bricks.tolist(), np.split(boxes, counts.cumsum()[:-1]), strict=True):
-            self._boxes.pop(brick, None)
             if len(rows):
                 self._boxes[brick] = rows.copy()  # a view would keep the whole batch alive
+        return len(boxes)

@@ -1,0 +1,1 @@
+"""GL plumbing: ownership of objects, compiled programs, and passes over pixels."""

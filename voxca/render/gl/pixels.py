@@ -1,0 +1,67 @@
+"""Passes that compute every pixel of an image, and the images that they fill."""
+
+import functools
+
+import moderngl
+
+from voxca.core import activity
+from voxca.core.grid import ceil_div
+from voxca.render.camera import Resolution
+from voxca.render.gl.programs import Define, Screen, Uniforms, assign, has_compute, shader_source
+from voxca.render.gl.scope import GlScope
+
+TILE = (8, 16)
+"""Pixels in a work group."""
+
+
+class Pixels(GlScope):
+    """What a `PixelPass` fills: a colour, and a distance from the camera, for each pixel."""
+
+    def __init__(self, ctx: moderngl.Context, size: Resolution, dtype: str = "f1") -> None:
+        super().__init__(ctx)
+        self.size = size
+        self.colour: moderngl.Texture = self.texture(size, 4, dtype)
+        self.depth: moderngl.Texture = self.texture(size, 1, "f4")
+        self.target = self.framebuffer(self.colour, self.depth)
+
+    @functools.cached_property
+    def faces(self) -> moderngl.Framebuffer:
+        """Where a rasteriser leaves the nearest faces."""
+        return self.framebuffer(self.texture(self.size, 4, "f4"), depth=True)
+
+
+class PixelPass:
+    """Runs a file's `vec4 shade_pixel(ivec2 pixel, out float depth)` for each pixel, from the bottom left.
+
+    It is a compute shader where there are any: a GPU made for computing runs fragments 30 times slower.
+    """
+
+    def __init__(self, ctx: moderngl.Context, name: str, defines: dict[str, Define]) -> None:
+        self._ctx = ctx
+        self._runner: moderngl.ComputeShader | Screen
+        defines = defines | {"COMPUTE": has_compute(ctx), "TILE_WIDTH": TILE[0], "TILE_HEIGHT": TILE[1]}
+        source = shader_source(
+            430 if has_compute(ctx) else 330, "stage/pixels.glsl", defines, body=f'#include "{name}"'
+        )
+        with activity.compiling(name):
+            if has_compute(ctx):
+                self._runner = ctx.compute_shader(source)
+            else:
+                self._runner = Screen(ctx, ctx.program(shader_source(330, "stage/screen.vert", {}), source))
+
+    def run(self, pixels: Pixels, uniforms: Uniforms) -> None:
+        if isinstance(self._runner, Screen):
+            pixels.target.use()
+            self._ctx.enable_only(moderngl.NOTHING)
+            self._runner.run(uniforms)
+            return
+        assign(self._runner, uniforms)
+        pixels.colour.bind_to_image(0, read=False)
+        pixels.depth.bind_to_image(1, read=False)
+        self._runner.run(*map(ceil_div, pixels.size, TILE))
+        self._ctx.memory_barrier()
+
+
+@functools.cache
+def pixel_pass(ctx: moderngl.Context, name: str, **defines: Define) -> PixelPass:
+    return PixelPass(ctx, name, defines)

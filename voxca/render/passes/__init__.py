@@ -1,0 +1,1 @@
+"""The steps that every picture goes through, whichever renderer draws it."""

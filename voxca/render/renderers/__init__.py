@@ -1,0 +1,1 @@
+"""A module for each renderer. `base` says what one implements."""

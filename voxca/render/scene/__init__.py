@@ -1,0 +1,1 @@
+"""A world as shaders read it: its volumes, its palette and its brickmap."""
