@@ -35,7 +35,7 @@ def test_a_forest_follows_its_seed_and_its_area():
     rule = voxca.load("forest", size=1, backend="cpu").rule
 
     def sites(side, seed):
-        return [box.low for box, _, _ in rule.plantings((side, 96, side), seed)]
+        return [tuple(cell) for cells, _ in rule.seedlings((side, 96, side), seed) for cell in cells.tolist()]
 
     assert sites(256, 1) == sites(256, 1) != sites(256, 2)
     assert 15 < len(sites(1024, 1)) / len(sites(256, 1)) < 25

@@ -1,9 +1,19 @@
 """The part of a rule that every family shares. Rules are frozen, validated data."""
 
 import re
-from typing import Annotated, Any, ClassVar, Self, get_args
+from collections.abc import Mapping
+from numbers import Real
+from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 from voxca.core.errors import VoxcaError, suggestion
 
@@ -18,13 +28,14 @@ class RuleError(VoxcaError):
 
     def __init__(self, path: KeyPath, cause: str) -> None:
         key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path)
+        key = key if key.isprintable() else repr(key.lstrip("."))
         super().__init__(f"{key.lstrip('.')}: {cause}" if path else cause)
         self.path = path
 
 
 def _colour(text: str) -> str:
     if not re.fullmatch(r"#[0-9a-fA-F]{6}", text):
-        raise ValueError(f"'{text}' is not a colour; write it like \"#4a7c2f\"")
+        raise ValueError(f'{text!r:.40} is not a colour; write it like "#4a7c2f"')
     return text
 
 
@@ -38,6 +49,9 @@ class Data(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
+DataT = TypeVar("DataT", bound=Data)
+
+
 class Scene(Data):
     """How a rule opens. A family subclasses it to say what the world starts with."""
 
@@ -47,6 +61,35 @@ class Scene(Data):
     """Generations until there is something to see; for a tree, until it is mature."""
     pace: float = Field(30, gt=0, le=10000)
     """Generations a second in the window."""
+
+
+class Dial(Data):
+    """A named number of a rule, which a user may turn from `low` to `high`."""
+
+    value: float
+    low: float
+    high: float
+    description: str = ""
+    default: float
+    """The value before anyone turned it. Left out, it is `value`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _not_turned(cls, data: Any) -> Any:
+        return {"default": data.get("value")} | data if isinstance(data, dict) else data
+
+    @model_serializer(mode="wrap")
+    def _default_if_turned(self, dump: Any) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if key != "default" or value != self.value}
+
+    @model_validator(mode="after")
+    def _in_range(self) -> Self:
+        for value in (self.value, self.default):
+            if not self.low <= value <= self.high:
+                raise ValueError(
+                    f"{value:g} is not from {self.low:g} to {self.high:g}; change it, or the range"
+                )
+        return self
 
 
 class Rule(Data):
@@ -60,20 +103,7 @@ class Rule(Data):
     @classmethod
     def parse(cls, data: dict[str, Any]) -> Self:
         """Validates plain data; the first fault is raised as a RuleError."""
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            faults = error.errors()
-            # A misspelt key also makes the right one missing: the misspelling is the cause.
-            fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
-            path, cause = fault["loc"], fault["msg"].removeprefix("Value error, ")
-            if fault["type"] == "extra_forbidden":
-                cause = f"unknown key; {suggestion(str(path[-1]), _keys(cls, path[:-1]))}"
-            elif fault["type"] == "missing":
-                cause = "this value is missing; add it"
-            elif fault["type"] != "value_error":
-                cause = f"{cause[0].lower()}{cause[1:]}, not {fault['input']!r:.40}"
-            raise RuleError(path, cause) from None
+        return validated(cls, data)
 
     def plain(self) -> dict[str, Any]:
         """The data that `parse` takes. Defaults are spelt out, so a stored rule never changes its meaning."""
@@ -82,6 +112,59 @@ class Rule(Data):
     def edited(self, **changes: Any) -> Self:
         """A validated copy with some top-level keys replaced."""
         return self.parse(self.plain() | changes)
+
+    def read_from(self, text: str) -> Self:
+        """Told the text of its file, which a family may remember as `text`."""
+        return self
+
+    @property
+    def text(self) -> str | None:
+        """The file that this rule, or the one that it is an edit of, was read from."""
+        return None
+
+    @property
+    def dials(self) -> dict[str, Dial]:
+        return {}
+
+    def with_dials(self, values: Mapping[str, float]) -> Self:
+        """The rule with some dials turned. A dial that is unknown or out of range is a VoxcaError."""
+        if not isinstance(values, Mapping):
+            raise VoxcaError(f"dials are a dict like {{'height': 40}}, not {values!r:.40}")
+        dials = self.dials
+        for name, value in values.items():
+            if name not in dials:
+                remedy = suggestion(name, dials) if dials else "this rule has no dials, so leave it out"
+                raise VoxcaError(f"unknown dial {name!r:.40}; {remedy}")
+            low, high = dials[name].low, dials[name].high
+            if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:
+                shown = f"{value:g}" if isinstance(value, float) else f"{value!r:.40}"
+                raise VoxcaError(f"dial '{name}' cannot be {shown}; choose from {low:g} to {high:g}")
+        turned = {name: vars(dial) | {"value": values.get(name, dial.value)} for name, dial in dials.items()}
+        return self.edited(dials=turned) if values else self
+
+    @property
+    def type_materials(self) -> tuple[str, ...] | None:
+        """What each type is made of, unless the types are themselves materials."""
+        return None
+
+
+def validated(table: type[DataT], data: Any, context: Any = None) -> DataT:
+    """A table from plain data; the first fault is raised as a RuleError."""
+    try:
+        return table.model_validate(data, context=context)
+    except ValidationError as error:
+        faults = error.errors()
+        # A misspelt key also makes the right one missing: the misspelling is the cause.
+        fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
+        path = tuple(part for part in fault["loc"] if part != "[key]")
+        cause = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            cause = f"unknown key; {suggestion(str(path[-1]), _keys(table, path[:-1]))}"
+        elif fault["type"] == "missing":
+            cause = "this value is missing; add it"
+        elif fault["type"] != "value_error":
+            cause = f"{cause[0].lower()}{cause[1:]}, not {fault['input']!r:.40}"
+        raise RuleError(path, cause) from None
 
 
 def _tables(annotation: Any) -> list[type[BaseModel]]:

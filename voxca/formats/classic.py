@@ -126,6 +126,8 @@ def _dense_kernels(rule: GrowthRule) -> Array:
     """[pass, write, read, z, y, x]"""
     if not rule.channel_names == rule.type_names == NAMES:
         raise _unfit(f"hidden channels, or any but {', '.join(NAMES)}")
+    if len(rule.passes) > len(rule.sums):
+        raise _unfit("steering")
     if any(any(each.bias) for each in rule.passes):
         raise _unfit("a bias")
     reach = max((abs(d) for each in rule.passes for tap in each.taps for d in tap.offset), default=1) or 1
@@ -135,6 +137,8 @@ def _dense_kernels(rule: GrowthRule) -> Array:
             cell = (tap.write, tap.read, *(d + reach for d in tap.offset[::-1]))
             if tap.windowed:
                 raise _unfit("chance windows")
+            if tap.gate or tap.competes:
+                raise _unfit("max channels, or taps that do more than multiply")
             if kernel[cell]:
                 raise _unfit("two taps at one offset")  # their sum would round differently
             kernel[cell] = tap.weight

@@ -21,7 +21,7 @@ def parse(text: str) -> Rule:
         if (version := data.pop("version", VERSION)) != VERSION:
             cause = f"this voxca reads version {VERSION}, not {version!r}; correct it, or upgrade voxca"
             raise RuleError(("version",), cause)
-        return parse_rule(data)
+        return parse_rule(data).read_from(text)
     except RuleError as error:
         line = _line_of(text, error.path) if len(text) < _LOCATED_UP_TO else None
         raise VoxcaError(f"line {line}, {error}" if line else str(error)) from None
@@ -47,5 +47,8 @@ def _line_of(text: str, path: KeyPath) -> int | None:
         place = parent[key]
     if not path or parent is None:
         return None
+    if isinstance(parent, tomlkit.items.AoT):  # an empty [[section]]: the mark goes below its header
+        place[mark] = 0
+        return tomlkit.dumps(document).partition(mark)[0].count("\n")
     parent[key] = mark
     return tomlkit.dumps(document).partition(mark)[0].count("\n") + 1

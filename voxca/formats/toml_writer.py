@@ -1,18 +1,55 @@
 """Writes a rule of any family as TOML that is pleasant to edit."""
 
+import difflib
 from typing import Any
 
 import tomlkit
 
 from voxca.core.rule import Rule
-from voxca.formats.toml_rule import VERSION
+from voxca.formats.toml_rule import VERSION, parse
 
 WIDTH = 100
 """A value that would be longer than this on one line is spread over several."""
 
 
 def dump(rule: Rule) -> str:
-    return "\n".join(_section({"version": VERSION} | rule.plain(), ())) + "\n"
+    """A rule that remembers its file is written as that file, with only its edits made."""
+    if (text := rule.text) is None:
+        return "\n".join(_section({"version": VERSION} | rule.plain(), ())) + "\n"
+    document = tomlkit.parse(text)
+    _patch_table(document, parse(text).plain(), rule.plain())
+    return tomlkit.dumps(document)
+
+
+def _patch_table(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
+    for key in old.keys() - new.keys():
+        table.pop(key, None)
+    for key, value in new.items():
+        if key in old and old[key] == value:
+            continue
+        if key in old and key in table and isinstance(value, dict):
+            _patch_table(table[key], old[key], value)
+        elif key in old and key in table and _is_rows(value) and _is_rows(old[key]):
+            _patch_rows(table[key], old[key], value)
+        else:
+            table[key] = _value(value)
+
+
+def _patch_rows(rows: Any, old: list[dict[str, Any]], new: list[dict[str, Any]]) -> None:
+    matcher = difflib.SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)), autojunk=False)
+    for _, start, end, first, last in reversed(matcher.get_opcodes()):
+        paired = min(end - start, last - first)
+        for step in range(paired):
+            _patch_table(rows[start + step], old[start + step], new[first + step])
+        for place in reversed(range(start + paired, end)):
+            del rows[place]
+        for step in range(paired, last - first):
+            row = new[first + step]
+            rows.insert(start + step, _value(row) if isinstance(rows, tomlkit.items.Array) else row)
+
+
+def _value(value: Any) -> Any:
+    return tomlkit.value(_inline(value))
 
 
 def _section(table: dict[str, Any], path: tuple[str, ...]) -> list[str]:

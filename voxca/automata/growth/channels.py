@@ -1,21 +1,28 @@
 """The channels of a growth rule, and the four headings that a headed channel stands for."""
 
 from collections.abc import Iterator
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, field_serializer, field_validator
 
+from voxca.automata.growth.formulas import NUMBER, WHOLE, DialledColour, Fraction, Row
 from voxca.automata.growth.taps import MAX_CHANNELS, MAX_WEIGHT
+from voxca.automata.growth.tones import Tones
 from voxca.core.errors import suggestion
 from voxca.core.grid import Point
-from voxca.core.look import Texture
-from voxca.core.rule import Colour, Data, KeyPath, RuleError
+from voxca.core.look import Look, Texture
+from voxca.core.rule import KeyPath, RuleError
 
 HEADINGS = ("east", "south", "west", "north")
 """+x, +z, -x and -z: each is a quarter turn to the right of the one before, seen from above."""
 
-Weight = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT)]
-Cell = dict[str, Annotated[int, Field(ge=0, le=255)]]
+AIR_COLOUR = "#dfeaf2"
+_LEAF_TRANSLUCENCY = 0.4
+_FOLIAGE = ("leaf", "leaves", "needle", "frond", "blossom", "flower", "fruit")
+"""With no material declared, a type is leaf if its name holds one of these."""
+
+Weight = Annotated[float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT), *NUMBER]
+Cell = dict[str, Annotated[int, Field(ge=0, le=255), *WHOLE]]
 """The values of a cell by channel name. A channel that is left out is 0."""
 
 
@@ -24,14 +31,20 @@ def turned(offset: Point, quarters: int) -> Point:
     return ((x, y, z), (-z, y, x), (-x, y, -z), (z, y, -x))[quarters % 4]
 
 
-class Channel(Data):
+class Channel(Row):
     name: str
-    colour: Colour | None = None
+    colour: DialledColour | None = None
+    tones: Tones | None = None
     texture: Texture = "grain"
-    roughness: float = Field(0.1, ge=0, le=1)
+    roughness: Fraction = 0.1
+    material: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,31}$")] | None = None
+    block: Annotated[str, Field(pattern=r"^([a-z0-9_.-]+:)?[a-z0-9_/.-]+$", max_length=128)] | None = None
+    """The Minecraft block that it is exported as."""
     hidden: bool = False
     headed: bool = False
     """Stands for four hidden channels, one for each heading."""
+    keep: Literal["sum", "max"] = "sum"
+    """With `max`, only the largest term counts, beside the bias and the taps of negative weight."""
     bias: tuple[Weight, ...] = Field(0.0, validate_default=True)
     """One number, or for a headed channel one for each heading."""
     brush: Cell | None = None
@@ -41,7 +54,7 @@ class Channel(Data):
     @classmethod
     def _plain_name(cls, name: str) -> str:
         if not name.replace("-", "_").isidentifier() or len(name) > 32:
-            raise ValueError(f"'{name:.40}' is not a name; use up to 32 letters, digits, - and _")
+            raise ValueError(f"{name!r:.40} is not a name; use up to 32 letters, digits, - and _")
         return name
 
     @field_validator("bias", mode="before")
@@ -49,9 +62,19 @@ class Channel(Data):
     def _one_or_four(cls, bias: object) -> object:
         return bias if isinstance(bias, list | tuple) else (bias,)
 
-    @field_serializer("bias")
-    def _unlisted(self, bias: tuple[float, ...]) -> float | tuple[float, ...]:
-        return bias[0] if len(bias) == 1 else bias
+    @field_serializer("bias", mode="wrap")
+    def _unlisted(self, bias: tuple[float, ...], dump: Any) -> Any:
+        return dump(bias)[0] if len(bias) == 1 else dump(bias)
+
+    @property
+    def made_of(self) -> str:
+        return self.material or ("leaf" if any(word in self.name for word in _FOLIAGE) else "wood")
+
+    @property
+    def look(self) -> Look:
+        translucency = _LEAF_TRANSLUCENCY if self.made_of == "leaf" else 0.0
+        colour, roughness = str(self.colour or AIR_COLOUR), float(self.roughness)
+        return Look(colour, texture=self.texture, roughness=roughness, translucency=translucency)
 
     @property
     def visible(self) -> bool:
@@ -82,7 +105,8 @@ class ChannelTable:
         self.channels = channels
         self.slots = tuple(Slot(i, heading) for i in order for heading in range(len(channels[i].names)))
         self.names = tuple(channels[i].names[heading] for i, heading in self.slots)
-        self.bias = tuple(channels[i].biases[heading] for i, heading in self.slots)
+        self.bias = tuple(float(channels[i].biases[heading]) for i, heading in self.slots)
+        self.keeps_max = tuple(channels[i].keep == "max" for i, _ in self.slots)
         self._indices = {name: (index,) for index, name in enumerate(self.names)} | {
             channel.name: tuple(map(self.names.index, channel.names)) for channel in channels
         }
@@ -90,7 +114,7 @@ class ChannelTable:
     def indices(self, name: str, path: KeyPath) -> tuple[int, ...]:
         """The four channels of a headed name, or the one channel of any other."""
         if name not in self._indices:
-            raise RuleError(path, f"unknown channel '{name}'; {suggestion(name, self._indices)}")
+            raise RuleError(path, f"unknown channel {name!r:.40}; {suggestion(name, self._indices)}")
         return self._indices[name]
 
     def turned(self, index: int, quarters: int) -> int:
@@ -98,7 +122,9 @@ class ChannelTable:
         return index - heading + (heading + quarters) % 4 if self.channels[declared].headed else index
 
     def values(self, cell: Cell, path: KeyPath) -> tuple[int, ...]:
-        given = {index: value for name, value in cell.items() for index in self.indices(name, (*path, name))}
+        given = {
+            index: int(value) for name, value in cell.items() for index in self.indices(name, (*path, name))
+        }
         return tuple(given.get(index, 0) for index in range(len(self.names)))
 
 
@@ -122,5 +148,7 @@ def _faults(channel: Channel, earlier: tuple[Channel, ...]) -> Iterator[tuple[st
         yield "bias", "give one number, or four for a headed channel"
     if channel.visible and earlier and channel.colour is None:
         yield "colour", f"'{channel.name}' needs a colour, or hidden = true"
+    if channel.tones is not None and not (channel.visible and earlier):
+        yield "tones", f"'{channel.name}' is never drawn; remove its tones"
     if not channel.visible and channel.brush is not None:
         yield "brush", "a hidden channel cannot be painted; remove its brush"

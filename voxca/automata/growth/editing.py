@@ -1,24 +1,46 @@
 """Changes one tap or bias of a rule, spelling out no more of its shorthand than it must."""
 
-from typing import Any, TypeVar
+import colorsys
+from typing import Any
 
 from pydantic import ValidationError
 
 from voxca.automata.growth.channels import Channel, ChannelTable, turned
+from voxca.automata.growth.formulas import Formula
 from voxca.automata.growth.kernels import Axis, Entry, Kernel, Placed, Spot, expand, shifted
-from voxca.automata.growth.taps import LUCK_LEVELS, Tap
+from voxca.automata.growth.taps import LUCK_LEVELS, Gate, Tap
 from voxca.core.errors import VoxcaError
-from voxca.core.rule import Data
+from voxca.core.look import rgb
+from voxca.core.rule import DataT
 
-DataT = TypeVar("DataT", bound=Data)
+
+def recoloured(channel: Channel, name: str, colour: str) -> dict[str, Any]:
+    """A channel's plain data. If it is the one named, its tones keep their distance from its colour."""
+    data = channel.model_dump(mode="json", by_alias=True, exclude_none=True)
+    if channel.name != name:
+        return data
+    data["colour"] = _validated(Channel, {"name": name, "colour": colour}).colour
+    if channel.tones is not None and channel.colour is not None:
+        data["tones"]["colours"] = [_moved(tone, channel.colour, colour) for tone in channel.tones.colours]
+    return data
+
+
+def _moved(tone: str, start: str, end: str) -> str:
+    (hue, saturation, value), was, now = (
+        colorsys.rgb_to_hsv(*(part / 255 for part in rgb(colour))) for colour in (tone, start, end)
+    )
+    saturation = min(saturation * now[1] / was[1] if was[1] else now[1], 1)
+    value = min(value * now[2] / was[2] if was[2] else now[2] + value, 1)
+    parts = colorsys.hsv_to_rgb((hue + now[0] - was[0]) % 1, saturation, value)
+    return "#" + bytes(round(255 * part) for part in parts).hex()
 
 
 def with_bias(table: ChannelTable, index: int, value: float, symmetric: bool) -> tuple[Channel, ...]:
     declared, heading = table.slots[index]
     channels = list(table.channels)
     biases = [value if symmetric or h == heading else b for h, b in enumerate(channels[declared].biases)]
-    bias = biases if len(set(biases)) > 1 else value
-    channels[declared] = _validated(Channel, channels[declared].model_dump() | {"bias": bias})
+    alike = len(set(biases)) == 1 and not any(isinstance(bias, Formula) for bias in biases)
+    channels[declared] = _validated(Channel, vars(channels[declared]) | {"bias": value if alike else biases})
     return tuple(channels)
 
 
@@ -78,13 +100,20 @@ class _Draft:
             number, placed = found
             family = self._family(number, placed)
             if family == [old] and _same_pair(old, new) and self._is_plain(number):
-                self._put(number, placed, [_entry(_spot(tap), tap.weight) for tap in added])
+                entry = self.kernels[number].taps[placed.entry]
+                spot = entry.spots()[placed.spot]
+                lines = [_changed(entry, spot, _spot(tap), _weight(entry, tap)) for tap in added]
+                self._put(
+                    number,
+                    placed,
+                    [line.model_copy(update={"around": False, "shift": 0.0}) for line in lines],
+                )
                 return
             family.remove(old)
             added += family
             self._put(number, placed, [])
         for tap in added:
-            self._add(self.table.names[tap.write], self.table.names[tap.read], _entry(_spot(tap), tap.weight))
+            self._add(self.table.names[tap.write], self.table.names[tap.read], _spelt_out(tap))
 
     def replace_in_shorthand(self, old: Tap | None, new: Tap | None) -> bool:
         """Edits all four headings through the one entry that makes them, if there is one."""
@@ -97,13 +126,14 @@ class _Draft:
         if new is None:
             self._put(number, placed, [])
             return True
-        _, low, high = entry.spots()[placed.spot]
+        spot = entry.spots()[placed.spot]
         if (new.low, new.high) != (old.low, old.high):
             windows = shifted(new.low, new.high, -placed.quarters * entry.shift_levels)
         else:
-            windows = [(low, high)]
+            windows = [(spot.low, spot.high)]
         offset = turned(new.offset, -placed.quarters)
-        self._put(number, placed, [_entry(Spot(offset, *window), new.weight, entry) for window in windows])
+        lines = [_changed(entry, spot, Spot(offset, *window), _weight(entry, new)) for window in windows]
+        self._put(number, placed, lines)
         return True
 
     def _is_plain(self, number: int) -> bool:
@@ -122,7 +152,8 @@ class _Draft:
         in_use = {other.spot for other in expand(kernel, self.table) if other.entry == placed.entry}
         lines = list(kernel.taps[: placed.entry])
         for place in sorted(in_use):
-            lines += entries if place == placed.spot else [_entry(spots[place], entry.weight, entry)]
+            spot = spots[place]
+            lines += entries if place == placed.spot else [_changed(entry, spot, spot, entry.weight)]
         self.kernels[number] = kernel.model_copy(update={"taps": (*lines, *kernel.taps[placed.entry + 1 :])})
 
     def _add(self, write: str, read: str, entry: Entry) -> None:
@@ -150,16 +181,36 @@ def _spot(tap: Tap) -> Spot:
     return Spot(tap.offset, tap.low, tap.high)
 
 
-def _entry(spot: Spot, weight: float, like: Entry | None = None) -> Entry:
-    """A line for one offset, with the symmetry and the wording of `like`."""
-    data: dict[str, Any] = {"weight": weight, "chance": (spot.low / LUCK_LEVELS, spot.high / LUCK_LEVELS)}
-    if like is not None:
-        data |= {"around": like.around, "shift": like.shift}
-    if like is not None and like.to:
-        data["to"] = tuple(-step for step in spot.offset)
-    elif any(spot.offset):
-        data["from"] = spot.offset
-    return _validated(Entry, data)
+def _weight(entry: Entry, tap: Tap) -> float:
+    """A weight that was not edited keeps its expression."""
+    return entry.weight if entry.weight == tap.weight else tap.weight
+
+
+def _changed(entry: Entry, old: Spot, new: Spot, weight: float) -> Entry:
+    """A line for one offset of an entry, which keeps the entry's symmetry, wording and other expressions."""
+    data = {key: value for key, value in vars(entry).items() if key not in ("source", "to", "ball", "pick")}
+    if entry.pick or (old.low, old.high) != (new.low, new.high):
+        data["chance"] = new.low / LUCK_LEVELS, new.high / LUCK_LEVELS
+    if entry.to:
+        data["to"] = tuple(-step for step in new.offset)
+    elif any(new.offset):
+        data["from"] = new.offset
+    return _validated(Entry, data | {"weight": weight})
+
+
+def _spelt_out(tap: Tap) -> Entry:
+    data: dict[str, Any] = {"weight": tap.weight, "chance": (tap.low / LUCK_LEVELS, tap.high / LUCK_LEVELS)}
+    if any(tap.offset):
+        data["from"] = tap.offset
+    return _validated(Entry, data if tap.gate is None else data | _gate_keys(tap.gate))
+
+
+def _gate_keys(gate: Gate) -> dict[str, Any]:
+    keys: dict[str, Any] = {"add": gate.add, "when": (gate.least, gate.most)}
+    if gate.stride:
+        beat, phase = (0, gate.span / LUCK_LEVELS), -gate.phase % LUCK_LEVELS / LUCK_LEVELS
+        keys |= {"every": LUCK_LEVELS / gate.stride, "beat": beat, "phase": phase}
+    return keys
 
 
 def _validated(table: type[DataT], data: dict[str, Any]) -> DataT:

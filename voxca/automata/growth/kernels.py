@@ -2,18 +2,22 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
 from voxca.automata.growth.channels import ChannelTable, Weight, turned
-from voxca.automata.growth.taps import LUCK_LEVELS, MAX_OFFSET, Tap, luck_level
+from voxca.automata.growth.formulas import NUMBER, WHOLE, Formula, Fraction, Row
+from voxca.automata.growth.taps import LUCK_LEVELS, MAX_OFFSET, MAX_WEIGHT, Gate, Tap, luck_level
 from voxca.core.grid import Point
-from voxca.core.rule import Data, KeyPath, RuleError
+from voxca.core.rule import KeyPath, RuleError
 
 MAX_TAPS = 16 * (2 * MAX_OFFSET + 1) ** 3
 """Enough for the largest classic file."""
+EVEN_STRIDE = 159
+"""256 over the golden ratio: its multiples fill any window as evenly as any sequence can."""
 
 Axis = Literal["x", "y", "z"]
 AXES: tuple[Axis, ...] = ("x", "y", "z")
@@ -35,8 +39,9 @@ def _listed(offsets: Any) -> Any:
 
 
 Offsets = Annotated[tuple[Point, ...], BeforeValidator(_listed)]
-Fraction = Annotated[float, Field(ge=0, le=1)]
-Radius = Annotated[float, Field(ge=0, le=MAX_OFFSET)]
+Radius = Annotated[float, Field(ge=0, le=MAX_OFFSET), *NUMBER]
+Level = Annotated[int, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT), *WHOLE]
+Loss = Annotated[float, Field(ge=0, le=MAX_WEIGHT), *NUMBER]
 
 
 class Spot(NamedTuple):
@@ -45,9 +50,10 @@ class Spot(NamedTuple):
     offset: Point
     low: int
     high: int
+    gate: Gate | None = None
 
 
-class Entry(Data):
+class Entry(Row):
     """One line of a kernel's `taps`. With no offset, it reads the cell that it writes."""
 
     source: Offsets | None = Field(None, alias="from")
@@ -57,20 +63,35 @@ class Entry(Data):
     ball: tuple[Radius, Radius, Radius] | None = None
     """Radii in x, y and z: every cell in that ball about each offset."""
     weight: Weight = 1.0
+    add: Weight = 0.0
+    """Added to the term, unless the value read is 0."""
+    fade: tuple[Loss, Loss, Loss] | None = None
+    """Taken from the term for each cell that it travels sideways, up and down."""
+    when: tuple[Level, Level] = (1, 255)
+    """The least and the greatest value read that it answers to."""
     chance: tuple[Fraction, Fraction] = (0.0, 1.0)
+    beat: tuple[Fraction, Fraction] | None = None
+    """Like `chance`, but drawn from the value read, so a tip that counts down meets it evenly."""
+    every: Annotated[float, Field(ge=1, le=LUCK_LEVELS), *NUMBER] | None = None
+    """Makes the beat come round once in this many values. With no `beat`, just one of them counts."""
+    phase: Fraction = 0.0
+    """How far the beat's window moves on, wrapping round."""
     pick: bool = False
     """Shares the window out among the offsets, so that a cell takes one of them."""
     around: bool = False
     """Repeats the entry for all four headings. In a kernel with a headed channel, every entry does."""
     shift: Fraction = 0.0
-    """How far the window moves on, wrapping round, for each quarter turn."""
+    """How far the windows move on, wrapping round, for each quarter turn."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.source and self.to:
             raise ValueError("give 'from' or 'to', not both")
-        if self.chance[0] > self.chance[1]:
-            raise ValueError(f"the chance window {list(self.chance)} runs backwards; put its low edge first")
+        for key, window in (("chance", self.chance), ("beat", self.beat)):
+            if window and window[0] > window[1]:
+                raise ValueError(f"the {key} window {list(window)} runs backwards; put its low edge first")
+        if self.phase and not (self.beat or self.every):
+            raise ValueError("a phase moves a beat; add 'beat' or 'every'")
         return self
 
     @field_serializer("source", "to")
@@ -81,6 +102,10 @@ class Entry(Data):
     def shift_levels(self) -> int:
         return round(self.shift * LUCK_LEVELS)
 
+    @property
+    def dialled_window(self) -> bool:
+        return any(isinstance(each, Formula) for each in (*self.chance, self.shift))
+
     def centres(self) -> tuple[Point, ...]:
         return self.source or tuple((-x, -y, -z) for x, y, z in self.to or [(0, 0, 0)])
 
@@ -88,7 +113,7 @@ class Entry(Data):
         return len(self.centres()) * len(_ball(self.ball))
 
     def spots(self) -> list[Spot]:
-        centres = self.centres()
+        centres, gate = self.centres(), self._gate()
         low, high = map(luck_level, self.chance)
         spots = []
         for number, (x, y, z) in enumerate(centres):
@@ -96,11 +121,40 @@ class Entry(Data):
             if self.pick:
                 start, end = (low + (high - low) * share // len(centres) for share in (number, number + 1))
                 window = start, end
-            spots += [Spot((x + a, y + b, z + c), *window) for a, b, c in _ball(self.ball)]
-        return spots
+            spots += [Spot((x + a, y + b, z + c), *window, gate) for a, b, c in _ball(self.ball)]
+        if self.fade is None or gate is None:
+            return spots
+        # A value that came from its own cell would lose nothing, and so would never fade.
+        moved = (spot for spot in spots if any(spot.offset))
+        return [
+            spot._replace(gate=gate._replace(add=gate.add - _lost(spot.offset, self.fade))) for spot in moved
+        ]
+
+    def _gate(self) -> Gate | None:
+        """Whether there is one depends on how the entry is written, and not on the dials."""
+        dialled = any(isinstance(each, Formula) for each in (self.add, *self.when))
+        if not (dialled or self.add or self.fade or self.beat or self.every or self.when != (1, 255)):
+            return None
+        gate = Gate(float(self.add), min(max(int(self.when[0]), 1), 256), min(max(int(self.when[1]), 0), 255))
+        if not (self.beat or self.every):
+            return gate
+        stride = round(LUCK_LEVELS / self.every) if self.every else EVEN_STRIDE
+        low, high = map(luck_level, self.beat) if self.beat else (0, stride)
+        phase = -(low + round(self.phase * LUCK_LEVELS)) % LUCK_LEVELS
+        return gate._replace(stride=stride, phase=phase, span=high - low)
 
 
-class Kernel(Data):
+def _lost(offset: Point, fade: tuple[float, float, float]) -> float:
+    (x, y, z), (sideways, up, down) = offset, fade
+    return math.sqrt(sideways**2 * (x * x + z * z) + ((up if y < 0 else down) * y) ** 2)
+
+
+def turned_gate(gate: Gate | None, shift: int) -> Gate | None:
+    """A gate whose beat has moved on by some levels."""
+    return gate._replace(phase=(gate.phase - shift) % LUCK_LEVELS) if gate and gate.stride else gate
+
+
+class Kernel(Row):
     """The taps by which one channel is written from another."""
 
     write: str
@@ -135,6 +189,8 @@ def expand(kernel: Kernel, table: ChannelTable, path: KeyPath = (), room: int = 
         shift = entry.shift_levels
         if shift and not four_ways:
             raise RuleError((*path, "taps", number, "shift"), "this tap has one heading; add around = true")
+        weight, dialled_window = float(entry.weight), entry.dialled_window
+        competes = table.keeps_max[writes[0]] and weight >= 0
         made: dict[Tap, int] = {}
         for (place, spot), quarters in itertools.product(
             enumerate(entry.spots()), range(4 if four_ways else 1)
@@ -142,11 +198,21 @@ def expand(kernel: Kernel, table: ChannelTable, path: KeyPath = (), room: int = 
             offset = turned(spot.offset, quarters)
             _check_offset(offset, kernel.axis, (*path, "taps", number))
             write, read = writes[(quarters + turn) % len(writes)], reads[quarters % len(reads)]
-            for window in shifted(spot.low, spot.high, quarters * shift):
-                tap = Tap(write, read, offset, entry.weight, *window)
+            gate = turned_gate(spot.gate, quarters * shift)
+            windows = shifted(spot.low, spot.high, quarters * shift)
+            if dialled_window and shift and len(windows) == 1:
+                windows.append((0, 0))  # so that turning a dial never changes the number of taps
+            for low, high in windows:
+                tap = Tap(write, read, offset, weight, low, high, gate, competes)
                 # Turning maps some offsets, such as straight up, onto taps that are already there.
-                if made.setdefault(tap, quarters) == quarters:
+                if made.setdefault(tap, quarters) == quarters and _may_count(tap, entry):
                     yield Placed(tap, number, place, quarters)
+
+
+def _may_count(tap: Tap, entry: Entry) -> bool:
+    """At any setting of the dials. The compiled kernel depends on which taps there are."""
+    weighs = tap.weight != 0 or tap.gate is not None or isinstance(entry.weight, Formula)
+    return weighs and (tap.low < tap.high or entry.dialled_window)
 
 
 def shifted(low: int, high: int, shift: int) -> list[tuple[int, int]]:

@@ -1,11 +1,13 @@
 """Rules near a given one. They keep its channels and its shorthand, so they keep its symmetry too."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.taps import MAX_WEIGHT
+from voxca.core.expressions import LONGEST
 
 _SHARE = 0.25
 """Of the lines of a rule, how many change."""
@@ -24,13 +26,25 @@ def mutated(rule: GrowthRule, rng: np.random.Generator) -> GrowthRule:
     for channel in data["channels"]:
         if "bias" in channel and rng.random() < 2 * _SHARE:
             channel["bias"] = _scaled(channel["bias"], rng)
+    for entry in entries:
+        if entry.get("every") and rng.random() < _SHARE:
+            entry["phase"] = round(rng.random(), 2)
     _move_window_edges(data, rng)
-    return rule.parse(data)
+    return rule.edited(**data)
 
 
 def _scaled(value: Any, rng: np.random.Generator) -> Any:
-    scaled = np.clip(np.multiply(value, rng.lognormal(0, _SPREAD)), -MAX_WEIGHT, MAX_WEIGHT)
-    return np.vectorize(lambda each: float(f"{each:.4g}"))(scaled).tolist()
+    factor = rng.lognormal(0, _SPREAD)
+    return [_times(each, factor) for each in value] if isinstance(value, list) else _times(value, factor)
+
+
+def _times(value: float | str, factor: float) -> float | str:
+    if not isinstance(value, str):
+        return float(f"{np.clip(value * factor, -MAX_WEIGHT, MAX_WEIGHT):.4g}")
+    before = re.fullmatch(r"([\d.]+) \* \(([^()]*)\)", value)
+    factor, inner = (factor * float(before[1]), before[2]) if before else (factor, value)
+    scaled = f"{factor:.3f} * ({inner})"
+    return scaled if len(scaled) <= LONGEST else value
 
 
 def _move_window_edges(data: dict[str, Any], rng: np.random.Generator) -> None:
@@ -40,6 +54,8 @@ def _move_window_edges(data: dict[str, Any], rng: np.random.Generator) -> None:
         chancy = [entry["chance"] for entry in kernel["taps"] if "chance" in entry]
         windows.setdefault(kernel["read"], []).extend(chancy)
     for group in windows.values():
+        if any(isinstance(edge, str) for window in group for edge in window):
+            continue  # its dials move these
         edges = sorted({0.0, 1.0, *(edge for window in group for edge in window)})
         if group and rng.random() < 2 * _SHARE:
             ends = np.cumsum([0, *(np.diff(edges) * rng.lognormal(0, 2 * _SPREAD, len(edges) - 1))])

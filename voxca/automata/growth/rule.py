@@ -1,29 +1,49 @@
 """A growth rule as its file gives it, and the numbers that the engine takes from it."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from voxca.automata.growth import editing
-from voxca.automata.growth.channels import Cell, Channel, ChannelTable
+from voxca.automata.growth.channels import AIR_COLOUR, Cell, Channel, ChannelTable
+from voxca.automata.growth.formulas import Dials, Formulas, named_values
 from voxca.automata.growth.kernels import AXES, MAX_TAPS, Axis, Kernel, expand
-from voxca.automata.growth.scene import GrowthScene, Planting
+from voxca.automata.growth.scene import GrowthScene
+from voxca.automata.growth.steering import Steering, steering_pass
 from voxca.automata.growth.taps import Pass, Tap
 from voxca.core.errors import unknown
 from voxca.core.grid import Array, Box, Point, Size
-from voxca.core.look import Look, Palette
-from voxca.core.rule import Rule, RuleError
+from voxca.core.look import Palette
+from voxca.core.rule import Data, Dial, Rule, RuleError, validated
 
-AIR_COLOUR = "#dfeaf2"
 CLASSIC_COLOURS = {"air": AIR_COLOUR, "flesh": "#d9b27c", "leaf": "#5a9636", "bark": "#6b4c33"}
 CLASSIC_AIR = 250
+_LEFT_OUT_IF_EMPTY = ("dials", "formulas", "steering")
+
+
+class _Named(Data):
+    """The keys of a rule that are read first, since the expressions in the others use them."""
+
+    dials: Dials = Field({})
+    formulas: Formulas = Field({})
+
+
+@dataclass(frozen=True)
+class _Text:
+    """A rule's file. It has no part in whether two rules are equal."""
+
+    text: str | None = field(default=None, compare=False)
 
 
 class GrowthRule(Rule):
     family: Literal["growth"] = "growth"
+    declared: Dials = Field({}, alias="dials")
+    formulas: Formulas = Field({})
+    """Named expressions, for other expressions to use."""
     scene: GrowthScene = GrowthScene()
     separable: bool = False
     """Three passes a generation, along x, y and z. The bias belongs to the last."""
@@ -33,6 +53,8 @@ class GrowthRule(Rule):
     empty: Cell = Field({}, alias="background")
     channels: tuple[Channel, ...]
     kernels: tuple[Kernel, ...] = ()
+    steering: tuple[Steering, ...] = ()
+    _file: _Text = PrivateAttr(_Text())
 
     @model_validator(mode="after")
     def _expands(self) -> Self:
@@ -40,6 +62,12 @@ class GrowthRule(Rule):
         for name in self.type_names:
             self.brush(name)
         return self
+
+    @classmethod
+    def parse(cls, data: dict[str, Any]) -> Self:
+        named = validated(_Named, {key: data[key] for key in _Named.model_fields if key in data})
+        values = {name: dial.value for name, dial in named.dials.items()}
+        return validated(cls, data, named_values(values, named.formulas))
 
     @classmethod
     def classic(cls, kernels: Sequence[Array]) -> Self:
@@ -63,10 +91,27 @@ class GrowthRule(Rule):
         )
 
     def plain(self) -> dict[str, Any]:
-        """In channels and kernels, a key that does nothing is left out."""
-        rows = {"channels", "kernels"}
-        dump = partial(self.model_dump, mode="json", by_alias=True, exclude_none=True)
-        return dump(exclude=rows) | dump(include=rows, exclude_defaults=True)
+        """Expressions stay as written. In channels and kernels, a key that does nothing is left out."""
+        return {
+            key: value for key, value in super().plain().items() if value or key not in _LEFT_OUT_IF_EMPTY
+        }
+
+    def edited(self, **changes: Any) -> Self:
+        rule = super().edited(**changes)
+        rule._file = self._file
+        return rule
+
+    def read_from(self, text: str) -> Self:
+        self._file = _Text(text)
+        return self
+
+    @property
+    def text(self) -> str | None:
+        return self._file.text
+
+    @property
+    def dials(self) -> dict[str, Dial]:
+        return dict(self.declared)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         copy = super().model_copy(update=update, deep=deep)
@@ -86,13 +131,36 @@ class GrowthRule(Rule):
         return self._table.names
 
     @cached_property
+    def visible(self) -> tuple[Channel, ...]:
+        """The channel of each type."""
+        return tuple(channel for channel in self.channels if channel.visible)
+
+    @cached_property
     def type_names(self) -> tuple[str, ...]:
-        return tuple(channel.name for channel in self.channels if channel.visible)
+        return tuple(channel.name for channel in self.visible)
 
     @cached_property
     def palette(self) -> Palette:
-        visible = (channel for channel in self.channels if channel.visible)
-        return tuple(Look(c.colour or AIR_COLOUR, texture=c.texture, roughness=c.roughness) for c in visible)
+        return tuple(channel.look for channel in self.visible)
+
+    @cached_property
+    def type_materials(self) -> tuple[str, ...]:
+        return ("air", *(channel.made_of for channel in self.visible[1:]))
+
+    @property
+    def blocks(self) -> tuple[str | None, ...]:
+        """For each type, the Minecraft block that the rule names."""
+        return tuple(channel.block for channel in self.visible)
+
+    def with_colour(self, type_name: str, colour: str) -> Self:
+        """Gives a type another colour. Its tones move with it."""
+        if type_name not in self.type_names[1:]:
+            raise unknown("type", type_name, self.type_names[1:])
+        return self.edited(channels=[editing.recoloured(each, type_name, colour) for each in self.channels])
+
+    def with_channel(self, name: str, **keys: Any) -> Self:
+        """Adds a channel, with the keys of a rule file."""
+        return self.edited(channels=[*self.plain()["channels"], {"name": name, **keys}])
 
     def brush(self, type_name: str) -> tuple[int, ...]:
         """The value of every channel in a painted cell. Air's brush is the eraser."""
@@ -116,6 +184,13 @@ class GrowthRule(Rule):
 
     @cached_property
     def passes(self) -> tuple[Pass, ...]:
+        """The sums, and then the steering if any tip would slide."""
+        sliding = steering_pass(self.steering, self._table)
+        return self.sums if sliding is None else (*self.sums, sliding)
+
+    @cached_property
+    def sums(self) -> tuple[Pass, ...]:
+        """The passes that the kernels make."""
         taps: dict[Axis | None, list[Tap]] = {axis: [] for axis in self._axes}
         for number, kernel in enumerate(self.kernels):
             if kernel.axis not in taps:
@@ -132,7 +207,7 @@ class GrowthRule(Rule):
         )
 
     def with_tap(self, pass_index: int, old: Tap | None, new: Tap | None, symmetric: bool = False) -> Self:
-        """Adds, changes or removes a tap; if `symmetric`, for all four headings."""
+        """Adds, changes or removes a tap of one of `sums`; if `symmetric`, for all four headings."""
         axis = self._axes[pass_index]
         kernels = editing.with_tap(self.kernels, self._table, axis, old, new, symmetric)
         return self._with(kernels=kernels)
@@ -159,13 +234,35 @@ class GrowthRule(Rule):
     def background(self) -> tuple[int, ...]:
         return self._table.values(self.empty, ("background",))
 
-    def plantings(self, size: Size, seed: int) -> list[Planting]:
-        """What the opening scene writes over the background."""
-        return self.scene.plantings(size, seed, self._seedlings())
+    def seedlings(self, size: Size, seed: int) -> list[tuple[Array, tuple[int, ...]]]:
+        """What the opening scene writes over the background: cells [n, (x, y, z)], and their values."""
+        kinds = self._seedlings()
+        return list(zip(self.scene.sites(size, seed, len(kinds)), kinds, strict=True))
+
+    def plantings(self, size: Size, seed: int) -> list[tuple[Box, Array, tuple[int, ...]]]:
+        return [
+            (Box((x, y, z), (x + 1, y + 1, z + 1)), np.ones((1, 1, 1), bool), values)
+            for cells, values in self.seedlings(size, seed)
+            for x, y, z in cells.tolist()
+        ]
 
     def luck_shift(self, size: Size) -> Point:
-        """What is added to a cell's position before its luck is hashed."""
-        return (-(size[0] // 2), 0, -(size[2] // 2)) if self.luck == "seedling" else (0, 0, 0)
+        """What is added to a cell's position before its luck is hashed.
+
+        Once a dial is turned, luck fixed to the grid is that of the grid which the rule had before.
+        """
+        if self.luck == "seedling":
+            width = depth = 0
+        elif any(dial.value != dial.default for dial in self.declared.values()):
+            width, _, depth = self._default_size
+        else:
+            width, _, depth = size
+        return width // 2 - size[0] // 2, 0, depth // 2 - size[2] // 2
+
+    @cached_property
+    def _default_size(self) -> Size:
+        names = named_values({name: dial.default for name, dial in self.declared.items()}, self.formulas)
+        return validated(GrowthScene, self.scene.model_dump(), names).size
 
     def subject(self, size: Size) -> Box:
         return self.scene.subject(size)

@@ -95,10 +95,9 @@ class Pass:
     """Makes this a steering pass: one for each channel. A window then tests the slide of the channel read."""
 
     @classmethod
-    def ordered(cls, bias: list[float], taps: list[Tap]) -> "Pass":
+    def ordered(cls, bias: list[float], taps: list[Tap], pulls: tuple[Pull, ...] | None = None) -> "Pass":
         """The order of summing is part of the rule: by read channel, then z, y, x, then as listed."""
-        live = (tap for tap in taps if tap.weight != 0 and tap.low < tap.high)
-        return cls(tuple(bias), tuple(sorted(live, key=lambda tap: (tap.read, tap.offset[::-1]))))
+        return cls(tuple(bias), tuple(sorted(taps, key=lambda tap: (tap.read, tap.offset[::-1]))), pulls)
 
     def keeps(self, values: tuple[int, ...]) -> bool:
         """Whether space filled with these channel values stays as it is, whatever its luck."""
