@@ -28,7 +28,7 @@ def smooth_noise(x, y, z, frequency, seed):
     return blend(*planes, w) - 128
 
 
-def slides(state, pull, seed):
+def slides(state, tip, pull, seed):
     """For each cell, where a tip there slides: 0 nowhere, then +x, -x, +y, -y, +z and -z."""
     _, depth, height, width = state.shape
     z, y, x = np.mgrid[:depth, :height, :width]
@@ -36,12 +36,11 @@ def slides(state, pull, seed):
     noise = smooth_noise(x, y, z, pull.frequency, seed)
     wall = np.pad(state[pull.obstacle].astype(int), 1)
     falls = [(np.roll(wall, 1, axis) - np.roll(wall, -1, axis))[1:-1, 1:-1, 1:-1] for axis in (2, 1, 0)]
-    px, py, pz = (
-        pull[axis] + (pull.gnarl * noise[axis] >> (7 if axis == 1 else 6)) + (pull.push * falls[axis] >> 6)
-        for axis in range(3)
-    )
+    gnarl = pull.gnarl, pull.gnarl_y, pull.gnarl_z
+    px, py, pz = (pull[a] + (gnarl[a] * noise[a] >> 6) + (pull.push * falls[a] >> 6) for a in range(3))
     total = abs(px) + abs(py) + abs(pz)
-    draw = ((x * 209 + y * 159 + z * 141 + hash_pair(seed, 0)) & 255) * np.maximum(total, 256) >> 8
+    level = (x * 209 + y * 159 + z * 141 + state[tip].astype(int) * pull.stride + hash_pair(seed, 0)) & 255
+    draw = level * np.maximum(total, 256) >> 8
     chosen = [draw < abs(px), draw < abs(px) + abs(py), draw < total]
     return np.select(chosen, [1 + (px < 0), 3 + (py < 0), 5 + (pz < 0)], 0)
 
@@ -56,12 +55,12 @@ def step(state, rule, seed):
 
 def one_pass(state, each, lucks, seed):
     _, depth, height, width = state.shape
-    slid = {pull: slides(state, pull, seed) for pull in set(each.pulls or ())}
+    slid = {tip: slides(state, tip, pull, seed) for tip, pull in enumerate(each.pulls or ())}
     sums, largest = np.empty(state.shape, np.float32), np.zeros(state.shape, np.float32)
     sums[:] = np.array(each.bias)[:, None, None, None]
     for tap in sorted(each.taps, key=lambda tap: (tap.read, tap.offset[2], tap.offset[1], tap.offset[0])):
         value = state[tap.read]
-        tested = slid[each.pulls[tap.read]] if each.pulls else lucks
+        tested = slid[tap.read] if each.pulls else lucks
         counts = (tap.low <= tested) & (tested < tap.high)
         term = np.float32(tap.weight) * value.astype(np.float32)
         if gate := tap.gate:

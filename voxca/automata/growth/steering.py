@@ -12,23 +12,27 @@ from voxca.core.rule import RuleError
 _FULL_PULL = 256
 _WAVE = 4096
 """A pull's frequency counts the waves in this many cells."""
+_STRIDE = 107
+"""Of a tip's value in its draw. It is unrelated to the beat's, so that slides do not follow moves."""
 _HERE = (0, 0, 0)
 
 Strength = Annotated[float, Field(ge=-16, le=16), *NUMBER]
 
 
 class Steering(Row):
-    """Some channels, and what makes them slide. Channels that are steered alike stay together."""
+    """Some channels, and what makes them slide."""
 
     channels: Annotated[tuple[str, ...], Field(min_length=1)]
     pull: tuple[Strength, Strength, Strength] = (0.0, 0.0, 0.0)
     """Its length is the chance of a slide."""
-    gnarl: Strength = 0.0
-    """The strength of a pull that varies smoothly from place to place."""
+    gnarl: tuple[Strength, Strength, Strength] = (0.0, 0.0, 0.0)
+    """Along each axis, the strength of a pull that varies from place to place. It turns with a heading."""
     wavelength: Annotated[float, Field(ge=2, le=_WAVE), *NUMBER] = 12.0
     avoid: str | None = None
     """A channel whose higher values the tips are pushed away from."""
     push: Strength = 1.0
+    together: bool = False
+    """Tips that share a cell slide as one, whatever their values."""
     trail: Cell = Field({})
     """What a tip leaves in the cell that it slides out of, so that its wood has no gap."""
 
@@ -45,9 +49,10 @@ def steering_pass(steering: tuple[Steering, ...], table: ChannelTable) -> Pass |
             for tip in table.indices(name, (*path, "channels")):
                 if tip in pulls:
                     raise RuleError((*path, "channels"), f"'{name}' is steered twice; list it once")
-                pulls[tip] = pull
+                sideways = table.slots[tip].heading % 2
+                pulls[tip] = pull._replace(gnarl=pull.gnarl_z, gnarl_z=pull.gnarl) if sideways else pull
                 taps += _sliding(tip, trail)
-    if not any(pull.x or pull.y or pull.z or pull.gnarl or pull.push for pull in pulls.values()):
+    if not any(any((p.x, p.y, p.z, p.gnarl, p.gnarl_y, p.gnarl_z, p.push)) for p in pulls.values()):
         return None
     taps += [
         Tap(channel, channel, _HERE, 1.0, competes=True) for channel in range(count) if channel not in pulls
@@ -62,10 +67,11 @@ def _sliding(tip: int, trail: tuple[int, ...]) -> list[Tap]:
 
 
 def _pull(steering: Steering, table: ChannelTable, number: int) -> Pull:
-    x, y, z, gnarl, push = (
-        round(_FULL_PULL * each) for each in (*steering.pull, steering.gnarl, steering.push)
+    x, y, z, gnarl_x, gnarl_y, gnarl_z, push = (
+        round(_FULL_PULL * each) for each in (*steering.pull, *steering.gnarl, steering.push)
     )
-    pull = Pull(x, y, z, gnarl, round(_WAVE / steering.wavelength))
+    frequency, stride = round(_WAVE / steering.wavelength), 0 if steering.together else _STRIDE
+    pull = Pull(x, y, z, gnarl_x, frequency, gnarl_y=gnarl_y, gnarl_z=gnarl_z, stride=stride)
     if steering.avoid is None:
         return pull
     obstacle, *others = table.indices(steering.avoid, ("steering", number, "avoid"))

@@ -72,12 +72,16 @@ class Pull(NamedTuple):
     y: int = 0
     z: int = 0
     gnarl: int = 0
-    """The strength of the smooth noise along x and z. Along y it is half that."""
+    """The strength of the smooth noise along x."""
     frequency: int = 256
     """Of the noise, in waves to 4096 cells; 2048 at most."""
     push: int = 0
     """The strength of the push down the slope of the channel `obstacle`."""
     obstacle: int = 0
+    gnarl_y: int = 0
+    gnarl_z: int = 0
+    stride: int = 0
+    """How much a tip's own value counts in its draw. At 0, all the tips in a cell slide together."""
 
 
 def luck_level(edge: float) -> int:
