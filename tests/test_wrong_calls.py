@@ -10,7 +10,7 @@ import voxca
 JUNK = [None, "3", "oak", b"x", -1, 2.5, float("nan"), [], [1, 2], ("a", "b", "c"), [[1], [2, 3]], {}, {1: 2}]
 JUNK += [object(), np.zeros((2, 2))]
 PICTURE = "samples yaw pitch zoom distance target position fov frame sun cutaway view renderer size"
-RECORDING = "every frames"
+RECORDING = "every frames steps fps turntable"
 
 
 def life():
@@ -33,6 +33,7 @@ def calls(world):
     yield world.set_rule, {"rule": world.rule}, ""
     yield world.render, {"size": (8, 8)}, PICTURE
     yield world.save, {"path": "a.npy"}, RECORDING
+    yield world.save, {"path": "a.vox"}, "asset scale lods sway teardown"
     yield world.save, {"path": "a.gif", "size": (8, 8), "steps": 1}, RECORDING + " size"
 
 

@@ -39,6 +39,7 @@ _world = partial(_option, "World")
 _picture = partial(_option, "Pictures")
 _camera = partial(_option, "Camera")
 _frames = partial(_option, "Videos and sequences")
+_assets = partial(_option, "Assets")
 
 Source = Annotated[str, typer.Argument(help="A preset, a file, or a life rule such as B3/S23.")]
 Size = Annotated[str | None, _world("256, 256x128x256, or 640x360 for a flat world.", metavar="SIZE")]
@@ -48,6 +49,10 @@ Seed = Annotated[
 Backend = Annotated[str, _world("auto, gl, opencl or cpu.", metavar="NAME")]
 Dispatch = Annotated[str, _world("For growth on a GPU: auto, fused or per-type.", metavar="NAME")]
 Renderer = Annotated[str | None, _picture("raymarch, mesh, boxes, lattice or slice.", metavar="NAME")]
+Scale = Annotated[float | None, _assets("Metres a cell, in a mesh.", metavar="N")]
+Lods = Annotated[int | None, _assets("Levels of detail, each in a file of its own.", metavar="N")]
+Sway = Annotated[bool, _assets("Give each vertex a weight for wind.", "--sway")]
+Teardown = Annotated[bool, _assets("Number a .vox's colours by Teardown's materials.", "--teardown")]
 
 
 @app.command("open", epilog="`voxca --help` lists the other commands.")
@@ -79,8 +84,8 @@ def run(
         typer.Option(
             "--out",
             "-o",
-            help="A file to write, as often as you like: .voxca .png .gif .mp4 .vox .glb .ply .npy .toml "
-            ".txt .rle .rle3. A name like tree_{:04d}.glb writes a sequence.",
+            help="A file to write, as often as you like: .voxca .png .gif .mp4 .vox .glb .ply .obj .schem "
+            ".npy .toml .txt .rle .rle3. A name like tree_{:04d}.glb writes a sequence.",
             metavar="FILE",
             readable=False,
         ),
@@ -111,6 +116,11 @@ def run(
     frames: Annotated[int | None, _frames("Or the number of frames in all.", metavar="N")] = None,
     fps: Annotated[float, _frames("Frames a second; 30 if left out.", metavar="N")] = 30,
     turntable: Annotated[bool, _frames("Circle the world once.", "--turntable")] = False,
+    asset: Annotated[bool | None, _assets("Crop, pivot at the foot, and merge faces.", "--asset")] = None,
+    scale: Scale = None,
+    lods: Lods = None,
+    sway: Sway = False,
+    teardown: Teardown = False,
 ) -> int:
     """Step a world with no window, and write files."""
     from voxca.render.registry import check_renderer
@@ -137,6 +147,7 @@ def run(
         "target": _numbers(target, "--target", "64,40,64"),
     }
     options = {"every": every, "frames": frames, "fps": fps, "turntable": turntable}
+    options |= {"asset": asset, "scale": scale, "lods": lods, "sway": sway, "teardown": teardown}
     loader = partial(load, source, sides, seed, backend, dispatch)
     return run_headless(loader, _name(source), out or [], steps, options, picture)
 

@@ -2,22 +2,23 @@
 
 import io
 import time
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol, Self
 
 import numpy as np
 
-from voxca.core.errors import VoxcaError
+from voxca.core import arguments
+from voxca.core.errors import VoxcaError, unknown
 from voxca.core.grid import Array, Box, ceil_div
 from voxca.formats import registry
 from voxca.formats.disk import StrPath, unused_name, warn
 from voxca.formats.exports import Saveable
-from voxca.formats.output import Output
+from voxca.formats.options import ExportOptions, parse_export_options
+from voxca.formats.output import Output, Writer
 from voxca.formats.video import Recorder
 from voxca.render.camera import YAW
-from voxca.render.options import parse_options
+from voxca.render.options import PictureOptions, parse_options
 
 USUAL_FRAMES = 300
 """The most, unless `every` or `frames` says otherwise."""
@@ -45,9 +46,10 @@ def write(path: StrPath, world: Recordable, **options: Any) -> None:
 
 
 class Recording:
-    """Use it in a `with` block: exhaust `run`, then call `finish`. `picture` holds the options of `render`.
+    """Use it in a `with` block: exhaust `run`, then call `finish`.
 
-    What can be known to fail is refused here, before the first step.
+    `options` are the `ExportOptions` and those of `render`. What can be known to fail is refused here,
+    before the first step.
     """
 
     def __init__(
@@ -59,10 +61,12 @@ class Recording:
         frames: int | None = None,
         fps: float = 30,
         turntable: bool = False,
-        **picture: Any,
+        **options: Any,
     ) -> None:
-        self._world, self._turntable = world, turntable
-        self._picture = {name: value for name, value in picture.items() if value is not None}
+        self._world = world
+        self._turntable = arguments.instance(turntable, bool | np.bool_, "turntable is True or False")
+        self._export, self._picture = split_options(options, [each.writer for each in outputs])
+        fps = arguments.number(fps, "the frame rate", 0.1, 240)
         self._videos = [Recorder(each, fps) for each in outputs if each.writer.kind == "video"]
         self.sequences: dict[Output, list[Path]] = {each: [] for each in outputs if each.numbered}
         """The files of each sequence so far."""
@@ -106,10 +110,10 @@ class Recording:
     def finish(self) -> None:
         """Writes the last files. One that fails does not stop the others."""
         failures = []
-        writes: list[Callable[[], Path]] = [video.finish for video in self._videos]
-        for write in writes + [partial(self._write, each) for each in self._singles]:
+        pending: list[Recorder | Output] = [*self._videos, *self._singles]
+        for each in pending:
             try:
-                self.written.append(write())
+                self.written += [each.finish()] if isinstance(each, Recorder) else self._write(each)
             except VoxcaError as error:
                 failures.append(error)
         if failures:
@@ -124,8 +128,6 @@ class Recording:
 
     def _check(self, outputs: Sequence[Output]) -> None:
         drawn = [each for each in outputs if each.writer.kind != "data"]
-        if self._picture and not drawn:
-            raise VoxcaError(f"'{next(iter(self._picture))}' is an option of .png, .gif and .mp4 files only")
         if self._picture.get("transparent") and self._videos:
             raise VoxcaError(f"{self._videos[0].output.path}: only a .png can be transparent; write one")
         if self._turntable and ("position" in self._picture or self._picture.get("renderer") == "slice"):
@@ -154,8 +156,8 @@ class Recording:
         drawn = self._videos or any(each.writer.kind == "picture" for each in self.sequences)
         pixels = self._draw(turn) if drawn else None
         for each, files in self.sequences.items():
-            if not each.writer.needs_cells or self._world.types().any():
-                files.append(self._write(each, number, pixels))
+            if not each.writer.needs_cells or self._world.simulation.type_bricks().bounds():
+                files.append(self._write(each, number, pixels)[0])
             elif files or last:  # a seed that has yet to sprout is no surprise
                 warn(f"{each.path}: frames in which the world is empty were left out")
         if pixels is not None:
@@ -172,22 +174,35 @@ class Recording:
             options |= {"turntable": True, "yaw": options.get("yaw", YAW) + 360 * turn}
         return self._world.render(**options)
 
-    def _write(self, output: Output, number: int = 0, pixels: Array | None = None) -> Path:
+    def _write(self, output: Output, number: int = 0, pixels: Array | None = None) -> list[Path]:
+        if output.writer.kind == "data":
+            return output.write(self._world, self._export, number)
         with output.opened(number) as file:
-            if output.writer.kind == "picture":
-                output.writer.resolve()(
-                    file, self._world.render(**self._picture) if pixels is None else pixels
-                )
-            else:
-                output.writer.resolve()(file, self._world)
-        return output.frame_path(number)
+            output.writer.resolve()(file, self._world.render(**self._picture) if pixels is None else pixels)
+        return [output.frame_path(number)]
+
+
+def split_options(options: dict[str, Any], writers: Sequence[Writer]) -> tuple[ExportOptions, dict[str, Any]]:
+    """The export's options and the picture's. One that none of the formats takes is refused."""
+    picture = {name: value for name, value in options.items() if value is not None}
+    export = parse_export_options({n: picture.pop(n) for n in ExportOptions.model_fields if n in picture})
+    for name in export.model_dump(exclude_defaults=True).keys() & options.keys():
+        if not any(name in writer.options for writer in writers):
+            suffixes = [suffix for suffix, writer in registry.WRITERS.items() if name in writer.options]
+            raise VoxcaError(f"'{name}' is an option of {', '.join(suffixes)} files only")
+    if picture and all(writer.kind == "data" for writer in writers):
+        if (name := next(iter(picture))) not in (*PictureOptions.model_fields, "size", "renderer"):
+            raise unknown("option", name, ExportOptions.model_fields)
+        raise VoxcaError(f"'{name}' is an option of .png, .gif and .mp4 files only")
+    return export, picture
 
 
 def _frame_marks(steps: int, every: int | None, frames: int | None, turntable: bool) -> list[int]:
     """The steps done at each frame. The first frame shows the start, and the last the end."""
-    for name, value, least in (("steps", steps, 0), ("every", every, 1), ("frames", frames, 1)):
-        if value is not None and not (isinstance(value, int | np.integer) and least <= value < 2**31):
-            raise VoxcaError(f"{name} must be a whole number from {least} to {2**31 - 1}, not {value!r}")
+    arguments.whole_number(steps, "steps", 2**31 - 1)
+    for name, value in (("every", every), ("frames", frames)):
+        if value is not None:
+            arguments.whole_number(value, name, 2**31 - 1, 1)
     if every and frames:
         raise VoxcaError("every and frames both set the number of frames; give only one")
     if (frames or steps // (every or steps + 1)) > _FRAME_LIMIT:

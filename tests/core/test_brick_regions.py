@@ -44,6 +44,13 @@ def test_a_region_and_a_move(both, low, size, outside):
     assert np.array_equal(bricks.moved(tuple(np.negative(low)), size, outside).unpack(), wanted)
 
 
+def test_a_large_region():
+    array = np.random.default_rng(0).integers(0, 9, (130, 100, 140), np.uint8)
+    assert np.array_equal(
+        Bricks.pack(array).region(Box((3, -5, 9), (133, 90, 125))), cut(array, (3, -5, 9), (130, 95, 116), 0)
+    )
+
+
 def test_a_move_by_whole_bricks():
     array = np.random.default_rng(0).integers(0, 9, (32, 32, 48), np.uint8)
     array[:16, :16] = 5

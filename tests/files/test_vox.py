@@ -1,5 +1,6 @@
 import itertools
 import struct
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import voxca
+from tests.files import shapes
 from tests.files.worlds import COLOURS, damage, model, opened, refusal, scatter
 from voxca.formats import vox_reader
 
@@ -170,6 +172,9 @@ FAULTS = {
     "more than 256": vox(shape((10**9, 10**9, 10**9), ELBOW)),
     "outside its model": vox(shape((2, 2, 2), ELBOW)),
     "no visible model": vox(),
+    "cannot be unpacked": vox(chunk(b"TDCZ", ints(*SIZE) + b"rubbish")),
+    "its size needs": vox(chunk(b"TDCZ", ints(*SIZE) + zlib.compress(bytes(10**7)))),
+    "where a number": vox(ONE, chunk(b"MATL", ints(1) + table(_type="_emit", _emit="much"))),
     "cycle": vox(ONE, transform(0, 1), group(1, 0)),
     "no node 9": vox(ONE, transform(0, 9)),
     "model 4": vox(ONE, transform(0, 1), instance(1, 4)),
@@ -194,9 +199,77 @@ def test_every_truncation_is_refused():
             vox_reader.read(SCENE[:length])
 
 
+@pytest.mark.filterwarnings("ignore::voxca.VoxcaWarning")
 @settings(max_examples=300)
 @given(damage(SCENE))
 def test_damage_is_read_or_refused(data):
     with suppress(voxca.VoxcaError):
         snapshot = vox_reader.read(data)
         assert snapshot.fields["types"].shape == snapshot.size[::-1]
+
+
+def test_teardowns_compressed_models_run_along_x_first():
+    cells = np.zeros(SIZE[::-1], np.uint8)
+    for x, y, z, colour in ELBOW:
+        cells[z, y, x] = colour
+    data = vox(chunk(b"SIZE", ints(*SIZE)), chunk(b"TDCZ", ints(*SIZE) + zlib.compress(cells.tobytes())))
+    assert voxels_of(opened("a.vox", data).types()) == set(ELBOW)
+
+
+@pytest.mark.parametrize(
+    "chunks",
+    [
+        [chunk(b"PACK", ints(2)), ONE, FULL],
+        [ONE, FULL, transform(0, 1), chunk(b"nSHP", ints(1, 0, 2, 0) + table() + ints(1) + table(_f="1"))],
+        [ONE, chunk(b"nTRN", ints(0, 0, 1, -1, 0, 2) + table() + table(_f="1", _t="9 0 0")), instance(1)],
+    ],
+    ids=["no scene", "shapes", "moves"],
+)
+def test_an_animation_opens_at_its_first_frame_with_a_warning(chunks):
+    with pytest.warns(voxca.VoxcaWarning, match="a.vox: .* only its first frame"):
+        assert voxels_of(opened("a.vox", vox(*chunks)).types()) == set(ELBOW)
+
+
+def material(colour, **settings):
+    return chunk(b"MATL", ints(colour) + table(**settings))
+
+
+def test_glow_and_glass_are_kept_through_every_save():
+    lamp, glass = (
+        material(1, _type="_emit", _emit="0.75", _flux="2"),
+        material(2, _type="_glass", _trans="0.9"),
+    )
+    unused = material(3, _type="_diffuse", _emit="1", _trans="1")
+    older = material(4, _type="_glass", _weight="0.5")
+    world = opened("a.vox", vox(ONE, lamp, glass, unused, older))
+    for name in ("b.vox", "b.voxca", "b.toml"):
+        world.save(name)
+        palette = voxca.load(name, backend="cpu").palette
+        assert [(look.emission, look.transparency) for look in palette[1:]] == [
+            (3, 0),
+            (0, 0.9),
+            (0, 0),
+            (0, 0.5),
+        ]
+
+
+def test_a_material_that_no_look_can_hold_is_said():
+    with pytest.warns(voxca.VoxcaWarning, match="metal"):
+        opened("a.vox", vox(ONE, material(1, _type="_metal")))
+
+
+def test_an_asset_is_cropped_and_stands_on_the_origin():
+    voxels, _ = plainly_read(Path(shapes.save(np.pad(shapes.tree(), 40), "a.vox", asset=True)).read_bytes())
+    assert {(x, y) for x, y, z, _ in voxels if z == 0} == {(-1, -1), (-1, 0), (0, -1), (0, 0)}
+    assert voxca.load("a.vox", backend="cpu").size == (10, 75, 7)
+
+
+@pytest.mark.parametrize(("teardown", "numbers"), [(False, [1, 2, 7, 3, 4]), (True, [57, 9, 10, 1, 41])])
+def test_each_tone_has_a_number_by_type_or_by_teardowns_materials(teardown, numbers):
+    voxels, palette = plainly_read(
+        Path(shapes.save(np.uint8([[range(1, 6)]]), "a.vox", teardown=teardown)).read_bytes()
+    )
+    assert [colour for *_, colour in sorted(voxels)] == numbers
+    assert [f"#{palette[4 * n - 4 : 4 * n - 1].hex()}" for n in numbers] == [
+        look.colour for _, look in shapes.LOOKS[1:6]
+    ]

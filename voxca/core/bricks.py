@@ -12,6 +12,8 @@ from voxca.core.grid import BRICK, Array, Box, Point, Size, ceil_div
 
 _BATCH = 1024
 """Bricks worked on at a time, which bounds the temporary arrays."""
+_SMALL = 2**20
+"""Cells."""
 _TILE = 4 * BRICK
 
 
@@ -115,7 +117,7 @@ class Bricks:
     def at(self, points: Array) -> Array:
         """The values at [n, 3] cells (x, y, z), all within the array."""
         places, (z, y, x) = np.divmod(points.T[::-1], BRICK)
-        bricks = np.ravel_multi_index(places, self.grid)
+        bricks = np.asarray(np.ravel_multi_index(places, self.grid))
         values, (stored, rows) = self.fill[bricks], self._rows(bricks)
         values[stored] = self.data[rows, z[stored], y[stored], x[stored]]
         return values
@@ -131,6 +133,11 @@ class Bricks:
             array[:] = outside
         if 0 in inside.size:
             return array
+        aligned = _box(np.array(box.low) // BRICK * BRICK, -(np.negative(box.high) // BRICK) * BRICK)
+        if aligned != box and math.prod(aligned.size) <= _SMALL:  # one piece is quicker than up to 27
+            array[:] = self.region(aligned, outside)[_shifted(box, np.negative(aligned.low)).slices]
+            return array
+        grid = self.grid
         axes = zip(box.low[::-1], inside.low[::-1], inside.high[::-1], strict=True)
         for spans in itertools.product(*(_spans(*axis) for axis in axes)):
             places, within, target = zip(*spans, strict=True)
@@ -141,11 +148,11 @@ class Bricks:
                 n for count, side in zip(counts, part.shape, strict=True) for n in (count, side // count)
             ]
             blocks = part.reshape(sides).transpose(0, 2, 4, 1, 3, 5)
-            fills = self.fill.reshape(self.grid)[places]
+            fills = self.fill.reshape(grid)[places]
             if outside or _bits(fills).any():
                 blocks[:] = fills[..., None, None, None]
-            z, y, x = np.ogrid[places]
-            stored, rows = self._rows((z * self.grid[1] + y) * self.grid[2] + x)
+            z, y, x = (np.arange(place.start, place.stop) for place in places)
+            stored, rows = self._rows((z[:, None, None] * grid[1] + y[:, None]) * grid[2] + x)
             chosen = np.argwhere(stored)
             for start in range(0, len(rows), _BATCH):
                 batch = slice(start, start + _BATCH)
@@ -166,12 +173,12 @@ class Bricks:
             # A brick that lies within the box so far cannot widen it.
             wanted = ((origins < low) | (origins + BRICK > high)).any(axis=1)
             origins, solid = origins[wanted], self._differing(batch[wanted], background)
-            flat = solid.any(axis=1)
+            flat = np.asarray(solid.any(axis=1))
             for axis, hit in enumerate((flat.any(axis=1), flat.any(axis=2), solid.any(axis=(2, 3)))):
                 row, offset = np.nonzero(hit)
                 cells = origins[row, axis] + offset
                 low[axis], high[axis] = cells.min(initial=low[axis]), (cells + 1).max(initial=high[axis])
-        return Box(tuple(low.tolist()), tuple(high.tolist())) if high.any() else None
+        return _box(low, high) if high.any() else None
 
     def cells(self) -> Iterator[tuple[Array, Array]]:
         """The points [n, 3] (x, y, z) and the values of the cells that are not 0, some bricks at a time."""
@@ -195,11 +202,8 @@ class Bricks:
         corners = np.array(list(itertools.product((0, BRICK - 1), repeat=3)))
         reached = np.concatenate([_distinct((origins + corner) // _TILE) for corner in corners])
 
-        def source(box: Box) -> Array:
-            low, high = (tuple(np.subtract(end, shift).tolist()) for end in box)
-            return self.region(Box(low, high), background)
-
-        tiles = ((box.low, source(box)) for box in self._tiles_at(reached, _TILE, size))
+        boxes, back = self._tiles_at(reached, _TILE, size), np.negative(shift)
+        tiles = ((box.low, self.region(_shifted(box, back), background)) for box in boxes)
         return Bricks.of_tiles(size[::-1], self.fill.dtype.type(background), tiles)
 
     def _renumbered(self, shift: Point, size: Size, background: float) -> "Bricks":
@@ -235,6 +239,14 @@ class Bricks:
         ):
             differs.swapaxes(1, axis + 1)[place == side // BRICK, side % BRICK :] = False
         return differs
+
+
+def _box(low: Array, high: Array) -> Box:
+    return Box(tuple(low.tolist()), tuple(high.tolist()))
+
+
+def _shifted(box: Box, shift: Array) -> Box:
+    return _box(box.low + shift, box.high + shift)
 
 
 def _distinct(points: Array) -> Array:

@@ -1,15 +1,26 @@
 """Hands each format the part of a world that it stores."""
 
 import io
-from typing import Any, BinaryIO, Protocol
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
 import numpy as np
 
+from voxca.automata.simulation import Simulation
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import Array
-from voxca.core.look import Palette
+from voxca.core.grid import BRICK, Array, Box
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
+from voxca.formats.options import ExportOptions
+from voxca.formats.output import FileSet
+from voxca.formats.solid import Solid
+
+if TYPE_CHECKING:
+    from voxca.formats.mesh.build import Mesh
+
+_SLAB = 2**24
+"""About how many cells of an .npy are unpacked at a time."""
 
 
 class Saveable(Protocol):
@@ -18,10 +29,7 @@ class Saveable(Protocol):
     @property
     def rule(self) -> Rule: ...
     @property
-    def type_names(self) -> tuple[str, ...]: ...
-    @property
-    def palette(self) -> Palette: ...
-    def types(self) -> Array: ...
+    def simulation(self) -> Simulation: ...
     def snapshot(self) -> Snapshot: ...
     def render(self, size: tuple[int, int] = ..., renderer: str | None = ..., **options: Any) -> Array: ...
 
@@ -44,10 +52,18 @@ def classic(file: BinaryIO, world: Saveable) -> None:
     file.write(write(world.rule).encode())
 
 
-def vox(file: BinaryIO, world: Saveable) -> None:
+def vox(files: FileSet, world: Saveable, options: ExportOptions) -> None:
     from voxca.formats.vox_writer import write
 
-    write(file, world.types(), world.palette)
+    with files.opened() as file:
+        write(file, Solid.of(world.simulation), options)
+
+
+def schem(files: FileSet, world: Saveable, _: ExportOptions) -> None:
+    from voxca.formats.schem import write
+
+    with files.opened() as file:
+        write(file, Solid.of(world.simulation).cropped())
 
 
 def rle(file: BinaryIO, world: Saveable, three_d: bool = False) -> None:
@@ -60,23 +76,54 @@ def rle3(file: BinaryIO, world: Saveable) -> None:
     rle(file, world, three_d=True)
 
 
-def glb(file: BinaryIO, world: Saveable) -> None:
-    from voxca.formats.mesh import write_glb
+def glb(files: FileSet, world: Saveable, options: ExportOptions) -> None:
+    from voxca.formats.mesh.glb import write
 
-    write_glb(file, world.types(), world.palette, world.type_names)
+    for path, mesh in _levels(files, world, options):
+        with files.opened(path.name) as file:
+            write(file, mesh, path.stem if options.asset else "world")
 
 
-def ply(file: BinaryIO, world: Saveable) -> None:
-    from voxca.formats.mesh import write_ply
+def ply(files: FileSet, world: Saveable, options: ExportOptions) -> None:
+    from voxca.formats.mesh.ply import write
 
-    write_ply(file, world.types(), world.palette)
+    for path, mesh in _levels(files, world, options, takes_texture=False):
+        with files.opened(path.name) as file:
+            write(file, mesh)
+
+
+def obj(files: FileSet, world: Saveable, options: ExportOptions) -> None:
+    from voxca.formats.mesh.obj import one_word, write, write_materials
+
+    for path, mesh in _levels(files, world, options):
+        name = one_word(path.stem)
+        texture = f"{name}_colours.png" if mesh.texture else None
+        with files.opened(path.name) as file:
+            write(file, mesh, name)
+        with files.opened(f"{name}.mtl") as file:
+            write_materials(file, mesh, texture)
+        if mesh.texture:
+            with files.opened(texture) as file:
+                file.write(mesh.texture)
+
+
+def _levels(
+    files: FileSet, world: Saveable, options: ExportOptions, takes_texture: bool = True
+) -> Iterator[tuple[Path, "Mesh"]]:
+    """Each level of detail has its own file, since an engine draws all that a file holds at once."""
+    from voxca.formats.mesh.build import meshes
+
+    for level, mesh in enumerate(meshes(Solid.of(world.simulation), options, takes_texture)):
+        yield files.path.with_stem(files.path.stem + f"_LOD{level}" * (level > 0)), mesh
 
 
 def npy(file: BinaryIO, world: Saveable) -> None:
-    types = np.ascontiguousarray(world.types())
-    # np.save would hide the cause of a failed write.
-    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(types))
-    file.write(types.data)
+    types = world.simulation.type_bricks()
+    np.lib.format.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": types.shape})
+    width, height, depth = types.size
+    layers = min(max(_SLAB // (width * height), 1), BRICK)
+    for z in range(0, depth, layers):
+        file.write(types.region(Box((0, 0, z), (width, height, min(z + layers, depth)))).data)
 
 
 def png(file: BinaryIO, pixels: Array) -> None:

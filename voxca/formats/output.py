@@ -3,12 +3,13 @@
 import pkgutil
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 from voxca.core.errors import VoxcaError
 from voxca.formats import disk
+from voxca.formats.options import ExportOptions
 
 _FRAME_NUMBER = re.compile(r"\{(?::(0?\d{0,2})d?)?\}|%(0\d{1,2})d")
 
@@ -16,15 +17,35 @@ _FRAME_NUMBER = re.compile(r"\{(?::(0?\d{0,2})d?)?\}|%(0\d{1,2})d")
 class Writer(NamedTuple):
     description: str
     function: str
-    """Takes an open file and a world, or for a picture the pixels. For a video it is an `Encoder`."""
+    """Takes an open file and a world, or for a picture the pixels. For a video it is an `Encoder`.
+
+    If the format has options, it takes a `FileSet`, a world and the `ExportOptions`.
+    """
     kind: Literal["data", "picture", "video"] = "data"
     selective: bool = False
     """Whether only some rules fit the format."""
     needs_cells: bool = False
     """Whether the format cannot hold an empty world."""
+    options: tuple[str, ...] = ()
+    """The `ExportOptions` that apply to it."""
 
     def resolve(self) -> Any:
         return pkgutil.resolve_name(f"voxca.formats.{self.function}")
+
+
+class FileSet:
+    """A file and those that belong beside it, such as a texture. None is replaced until all are written."""
+
+    def __init__(self, path: Path, drafts: ExitStack) -> None:
+        self.path, self._drafts = path, drafts
+        self.written: list[Path] = []
+
+    @contextmanager
+    def opened(self, name: str | None = None) -> Iterator[BinaryIO]:
+        """The file itself, or another in its folder."""
+        self.written.append(self.path.with_name(name or self.path.name))
+        with self._drafts.enter_context(disk.atomic(self.written[-1])).open("wb") as file:
+            yield file
 
 
 class Output:
@@ -46,6 +67,17 @@ class Output:
 
     def errors(self) -> AbstractContextManager[None]:
         return disk.named(self.path, "nothing was replaced, so save somewhere else")
+
+    def write(self, world: Any, options: ExportOptions, number: int = 0) -> list[Path]:
+        """Writes a data format. Gives every file written, this one first."""
+        with self.errors(), ExitStack() as drafts:
+            files = FileSet(self.frame_path(number), drafts)
+            if self.writer.options:
+                self.writer.resolve()(files, world, options)
+            else:
+                with files.opened() as file:
+                    self.writer.resolve()(file, world)
+        return files.written
 
     @contextmanager
     def opened(self, number: int = 0) -> Iterator[BinaryIO]:

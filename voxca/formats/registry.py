@@ -14,6 +14,7 @@ from voxca.formats.disk import StrPath
 from voxca.formats.output import Output, Writer
 
 MB = 2**20
+_MESH_OPTIONS = ("asset", "scale", "lods")
 
 
 class Reader(NamedTuple):
@@ -41,11 +42,13 @@ WRITERS = {
     ".voxca": Writer("voxca world", "exports:voxca"),
     ".toml": Writer("voxca rule", "exports:toml"),
     ".txt": Writer("classic kernels", "exports:classic", selective=True),
-    ".vox": Writer("MagicaVoxel model", "exports:vox"),
+    ".vox": Writer("MagicaVoxel model", "exports:vox", options=("asset", "teardown")),
     ".rle": Writer("Golly pattern", "exports:rle", selective=True),
     ".rle3": Writer("Golly 3D pattern", "exports:rle3", selective=True),
-    ".glb": Writer("glTF mesh", "exports:glb", needs_cells=True),
-    ".ply": Writer("PLY mesh", "exports:ply", needs_cells=True),
+    ".glb": Writer("glTF mesh", "exports:glb", needs_cells=True, options=(*_MESH_OPTIONS, "sway")),
+    ".ply": Writer("PLY mesh", "exports:ply", needs_cells=True, options=(*_MESH_OPTIONS, "sway")),
+    ".obj": Writer("Wavefront mesh", "exports:obj", needs_cells=True, options=_MESH_OPTIONS),
+    ".schem": Writer("Minecraft schematic", "exports:schem", needs_cells=True, options=("asset",)),
     ".npy": Writer("NumPy array of types", "exports:npy"),
     ".png": Writer("picture", "exports:png", kind="picture"),
     ".gif": Writer("animation", "gif:GifEncoder", kind="video"),

@@ -1,7 +1,9 @@
 """The chunks of a MagicaVoxel file, as plain data in the file's own axes, in which z is up."""
 
 import itertools
+import math
 import struct
+import zlib
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,11 +11,14 @@ import numpy as np
 
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array
+from voxca.formats.disk import require_memory
 
 MAGIC = b"VOX "
 MAX_MODEL_SIDE = 256
+MAX_FLUX = 4
+"""A material gives off `_emit`, from 0 to 1, doubled `_flux` times."""
 FRAME_KEY = "_voxca_frame"
-"""On the root node of a file of ours: its models' boxes are the world's, so their empty margins count."""
+"""Marks the root node of a whole world that voxca wrote, which opens at its old size, margins included."""
 _NEWEST = 200
 _MOST_ITEMS = 200_000
 """Chunks, attributes and children in one file. It bounds the time that a damaged one can take."""
@@ -55,6 +60,10 @@ class Contents:
     hidden_layers: set[int] = field(default_factory=set)
     palette: list[bytes] = field(default_factory=_default_palette)
     """RGB of colours 1 to 255."""
+    materials: dict[int, dict[str, str]] = field(default_factory=dict)
+    """By colour."""
+    animated: bool = False
+    """Whether a node has frames after its first, which are not read."""
 
 
 class _Cursor:
@@ -72,6 +81,9 @@ class _Cursor:
 
     def number(self) -> int:
         return struct.unpack("<i", self.take(4))[0]
+
+    def size(self) -> Array:
+        return np.frombuffer(self.take(12), "<i4").astype(np.int64)
 
     def count(self, items: int | None = None) -> range:
         items = self.number() if items is None else items
@@ -111,34 +123,58 @@ def parse(data: bytes) -> Contents:
         cursor.take(nested)
         start, cursor.at, cursor.end = cursor.at, body, body + own
         if name == b"SIZE":
-            size = np.frombuffer(cursor.take(12), "<i4").astype(np.int64)
+            size = cursor.size()
         elif name == b"XYZI":
-            contents.models.append(_model(cursor, size))
+            voxels = np.frombuffer(cursor.take(4 * cursor.number()), np.uint8).reshape(-1, 4)
+            contents.models.append(Model(_checked(size), voxels))
+        elif name == b"TDCZ":
+            contents.models.append(_teardown_model(cursor))
         else:
             _read_chunk(name, cursor, contents)
     return contents
 
 
-def _model(cursor: _Cursor, size: Array | None) -> Model:
+def _checked(size: Array | None) -> Array:
     if size is None or not all(0 <= side <= MAX_MODEL_SIDE for side in size.tolist()):
         raise damaged(f"a model's size is missing, or more than {MAX_MODEL_SIDE} a side")
-    return Model(size, np.frombuffer(cursor.take(4 * cursor.number()), np.uint8).reshape(-1, 4))
+    return size
+
+
+def _teardown_model(cursor: _Cursor) -> Model:
+    """Its size, and then a zlib stream of a colour for every cell, x changing fastest."""
+    size = _checked(cursor.size())
+    count = math.prod(size.tolist())
+    require_memory(16 * count, "a compressed model")
+    try:
+        data = zlib.decompressobj().decompress(cursor.take(cursor.end - cursor.at), count + 1)
+    except zlib.error:
+        raise damaged("a compressed model cannot be unpacked") from None
+    if len(data) != count:
+        raise damaged("a compressed model does not have the cells that its size needs")
+    cells = np.frombuffer(data, np.uint8).reshape(size[::-1])
+    z, y, x = np.broadcast_arrays(*(np.uint8(axis) for axis in np.indices(cells.shape, sparse=True)))
+    solid = cells > 0
+    return Model(size, np.stack([part[solid] for part in (x, y, z, cells)], axis=1))
 
 
 def _read_chunk(name: bytes, cursor: _Cursor, contents: Contents) -> None:
     if name == b"RGBA":
         contents.palette = [bytes(cursor.take(4)[:3]) for _ in cursor.count(255)]
-    if name not in (b"nTRN", b"nGRP", b"nSHP", b"LAYR"):
+    if name not in (b"nTRN", b"nGRP", b"nSHP", b"LAYR", b"MATL"):
         return
     key, attributes = cursor.number(), cursor.attributes()
-    # Of an animation, only the first frame is read.
     if name == b"nTRN":
         child, _, layer, frames = (cursor.number() for _ in range(4))
         frame = cursor.attributes() if frames else None
         contents.nodes[key] = Node(attributes, (child,), layer=layer, frame=frame)
+        contents.animated |= frames > 1
     elif name == b"nGRP":
         contents.nodes[key] = Node(attributes, tuple(cursor.number() for _ in cursor.count()))
     elif name == b"nSHP":
-        contents.nodes[key] = Node(attributes, model=cursor.number() if cursor.number() else None)
+        frames = cursor.number()
+        contents.nodes[key] = Node(attributes, model=cursor.number() if frames else None)
+        contents.animated |= frames > 1
+    elif name == b"MATL":
+        contents.materials[key] = attributes
     elif attributes.get("_hidden") == "1":
         contents.hidden_layers.add(key)

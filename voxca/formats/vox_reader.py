@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,17 +13,19 @@ from voxca.core.grid import BRICK, Array, Size, brick_counts, size_text
 from voxca.core.rule import MAX_SIDE
 from voxca.core.snapshot import Snapshot
 from voxca.formats import vox_chunks
-from voxca.formats.disk import require_memory
-from voxca.formats.vox_chunks import FRAME_KEY, Contents, Model, damaged
+from voxca.formats.disk import require_memory, warn
+from voxca.formats.vox_chunks import FRAME_KEY, MAX_FLUX, Contents, Model, damaged
 
 _UPRIGHT = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 """A quarter turn about x, from z up to y up."""
+_BYTES_PER_BRICK = 16
+"""Of the tables in which a world has an entry even for an empty brick."""
 _DEEPEST = 200
 _MOST_NODES = 60_000
-"""Counting each repeat."""
+"""In the scene graph, counting a node each time that it is used."""
 _MOST_VOXELS = 2**30
 _MOST_REPEATED = 2**25
-"""Voxels by which repeats may exceed the cells of the world: more than that can only be one pile."""
+"""By how many the voxels may outnumber the world's cells, which happens where models overlap."""
 
 
 class _Placed(NamedTuple):
@@ -48,10 +50,45 @@ def read(data: bytes) -> Snapshot:
         raise VoxcaError(f"its repeated models add up to {voxels:,} voxels; export a smaller part")
 
     types = _assemble(placed, low, size)
-    used = np.flatnonzero(np.bincount(types.data.ravel(), minlength=1)[1:]) + 1
+    seen = np.zeros(256, bool)
+    seen[types.data] = True
+    used = np.flatnonzero(seen[1:]) + 1
     colours = [f"#{colour.hex()}" for colour in contents.palette[: used.max(initial=1)]]
-    rule = ModelRule.parse({"scene": {"size": size}, "colours": colours, "brushes": used.tolist() or None})
+    palette = {"colours": colours, "brushes": used.tolist() or None, "finishes": _finishes(contents, used)}
+    rule = ModelRule.parse({"scene": {"size": size}} | palette)
+    if contents.animated or (len(contents.models) > 1 and not contents.nodes):
+        warn("it is an animation, and only its first frame was opened")
     return Snapshot(rule, size, rule.scene.seed, 0, {"types": types})
+
+
+def _finishes(contents: Contents, used: Array) -> list[dict[str, Any]] | None:
+    """The glow and glass of the colours in use. A material may hold settings that its type ignores."""
+    finishes, plain = [], set()
+    for colour in used.tolist():
+        material = contents.materials.get(colour, {})
+        kind = material.get("_type", "_diffuse")
+        emission = transparency = 0.0
+        if kind in ("_emit", "_blend"):
+            strength = _setting(material, 1, "_emit", *["_weight"] * (kind == "_emit"))
+            emission = strength * 2 ** _setting(material, MAX_FLUX, "_flux")
+        if kind in ("_glass", "_blend"):
+            transparency = _setting(material, 1, "_trans", "_alpha", *["_weight"] * (kind == "_glass"))
+        if emission or transparency:
+            finishes.append({"type": colour, "emission": emission, "transparency": transparency})
+        if kind in ("_metal", "_media", "_cloud"):
+            plain.add("metal" if kind == "_metal" else "cloud")
+    if plain:
+        warn(f"its {' and '.join(sorted(plain))} materials were opened as plain colours")
+    return finishes or None
+
+
+def _setting(material: dict[str, str], most: float, *keys: str) -> float:
+    """The first of `keys` that a material has, from 0 to `most`. MagicaVoxel's releases differ."""
+    text = next((material[key] for key in keys if key in material), "0")
+    try:
+        return min(most, max(0.0, float(text)))
+    except ValueError:
+        raise damaged(f"a material has {text!r:.20} where a number belongs") from None
 
 
 def _placements(contents: Contents) -> list[_Placed]:
@@ -125,7 +162,7 @@ def _bounds(contents: Contents, placed: list[_Placed], framed: bool) -> tuple[Ar
     size = width, height, depth
     if max(size) > MAX_SIDE:
         raise VoxcaError(f"its models span {size_text(size)} cells, over {MAX_SIDE} a side; move them closer")
-    require_memory(math.prod(size), f"this {size_text(size)} model")
+    require_memory(_BYTES_PER_BRICK * math.prod(brick_counts(size)), f"this {size_text(size)} model")
     return points.min(axis=0), size
 
 
@@ -150,6 +187,7 @@ def _assemble(placed: list[_Placed], low: Array, size: Size) -> Bricks:
     for bricks, _, _ in scattered():
         occupied[bricks] = True
     index = np.flatnonzero(occupied).astype(np.int32)
+    require_memory(len(index) * BRICK**3, f"this {size_text(size)} model")
     data = np.zeros((len(index), *brick_shape(size[::-1])), np.uint8)
     for bricks, within, colours in scattered():
         data[np.searchsorted(index, bricks), within[:, 2], within[:, 1], within[:, 0]] = colours

@@ -59,7 +59,9 @@ class Model(Simulation[ModelRule]):
 
     @property
     def palette(self) -> Palette:
-        return tuple(Look(colour, roughness=0.03) for colour in (AIR_COLOUR, *self.rule.colours))
+        finishes = {each.type: each.model_dump(exclude={"type"}) for each in self.rule.finishes or ()}
+        colours = enumerate((AIR_COLOUR, *self.rule.colours))
+        return tuple(Look(colour, roughness=0.03, **finishes.get(kind, {})) for kind, colour in colours)
 
     def view(self, flat: bool) -> View:
         return View(self._volume, self.palette)

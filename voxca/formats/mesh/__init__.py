@@ -1,0 +1,1 @@
+"""A world's surface as a mesh, and the formats that hold one."""
