@@ -1,20 +1,18 @@
-// Sets the masked cells of a box of words to one value.
-#pragma group GROUP_X GROUP_Y
+// Sets a list of distinct cells, each an x, a y and a z, to one byte.
+#pragma group GROUP
 #pragma buffer uint cells
 #pragma volume shown
-#pragma readonly uint masks
-#pragma scalar ivec3 corner, extent
+#pragma readonly int points
+#pragma scalar int count
 #pragma scalar uint cell
 
 void run(PARAMS) {
-    ivec3 at = global_id;
-    if (at.x >= extent.x || at.y >= extent.y) return;
-    uint mask = masks[(at.z * extent.y + at.y) * extent.x + at.x];
-    if (mask == 0u) return;
-    at += corner;
-    int index = (at.z * shown_size.y + at.y) * ((shown_size.x + 3) >> 2) + at.x;
-    uint word = (cells[index] & ~mask) | (cell * 0x01010101u & mask);
-    cells[index] = word;
-    store_voxels4(shown, at.x * 4, at.y, at.z, word);
-    touch_brick(shown, at.x * 4, at.y, at.z);
+    int i = group_index * GROUP + local_id.x;
+    if (i >= count) return;
+    int x = points[3 * i], y = points[3 * i + 1], z = points[3 * i + 2];
+    int index = (z * shown_size.y + y) * ((shown_size.x + 3) >> 2) + (x >> 2), shift = 8 * (x & 3);
+    // Other threads may be changing the word's other bytes. Adding the difference leaves those alone.
+    atomicAdd(cells[index], (cell - ((cells[index] >> shift) & 255u)) << shift);
+    store_voxel(shown, x, y, z, cell);
+    touch_brick(shown, x, y, z);
 }

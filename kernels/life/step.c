@@ -1,10 +1,10 @@
 // One generation. A thread takes a word of four cells through a brick's layers, so it reads each layer once.
-// Bytes are coded as in voxca/automata/life/cells.py. Those past the end of a row are always 0.
+// Bytes are coded as in voxca/automata/life/coding.py. Those past the end of a row are always 0.
 #pragma group GROUP_X GROUP_Y
 #pragma readonly uint cells
 #pragma buffer uint result
 #pragma volume shown
-#pragma scalar uint survive, birth, ages, last, wraps, outside
+#pragma scalar uint survive, birth, ages, highest, wraps, outside
 
 #define ONES 0x01010101u
 // NEIGHBOURS has a bit for each cell of the 3x3x3 cube, x fastest. A 2D rule has none in the first layer.
@@ -55,7 +55,7 @@ uvec3 layer_sums(PARAMS, int x, int y, int z) {
 
 uint next_cell(PARAMS, uint cell, uint count) {
     uint fading = max(cell, ages);
-    uint next = fading == last ? 0u : fading + 1u;
+    uint next = fading == highest ? 0u : fading + 1u;
     if (cell <= ages && ((survive >> count) & 1u) != 0u) next = min(cell + 1u, ages);
     return cell == 0u ? (birth >> count) & 1u : next;
 }

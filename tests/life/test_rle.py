@@ -63,22 +63,22 @@ def test_a_count_may_span_lines():
     [
         ("", "no header"),
         ("<html>Not found!</html>", "no header"),
-        (GLIDER[:-3], "cut short"),
         ("x = 99999999, y = 99999999\no!", "limit"),
         ("x = 30000, y = 30000\no!", "limit"),
         ("x = 1, y = 1, rule = B3/S23:T30000,30000\no!", "limit"),
         (BAYS.replace("size=20", "size=5000"), "limit"),
         ("x = 0, y = 0\n999999999o!", "limit"),
-        ("x = 3, y = 3\n999999999o!", "outside the header"),
+        ("x = 3, y = 3\n999999999o!", "limit"),
         ("x = 3, y = 3\n" + "$" * 10**6 + "!", "limit"),
         ("x = 3, y = 3\n" + "9" * 5000 + "o!", "run count"),
-        ("x = 3, y = 3\no/o!", "outside the header"),
+        ("x = 3, y = 3\no/o!", "another layer"),
         ("x = 3, y = 3\no$2k!", "row 2 .* '2k'"),
         ("x = 3, y = 3\nC!", "only 2 states"),
         ("x = three, y = 3\no!", "x is 'three'"),
         ("x = -3, y = 3\no!", "0 or more"),
         ("x = 1, y = 1, rule = B3/S23:K9,9\no!", "torus"),
-        ("x = 1, y = 1, rule = WireWorld\no!", "not a life rule"),
+        ("x = 1, y = 1, rule = B3/X23\no!", "not a life rule"),
+        ("x = 1, y = 1, rule = LifeHistory\nF!", "boundary cells"),
         (BAYS.replace("pos=8", "pos=18"), "does not fit"),
         (BAYS.replace("version=1", "version=2"), "upgrade"),
     ],
@@ -90,7 +90,7 @@ def test_refusals(text, cause):
 
 def test_written_text():
     assert rle.write(rle.read(BAYS), True) == BAYS.replace("# Bays\n", "").replace("5..7", "5,6,7")
-    assert rle.write(rle.read(GLIDER), False).endswith("x = 3, y = 3, rule = B3/S23:P99,99\nbo$2bo$3o!\n")
+    assert rle.write(rle.read(GLIDER), False).endswith("x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n")
 
 
 @pytest.mark.parametrize(
@@ -127,6 +127,7 @@ def test_round_trip(data, text):
     )
 
 
+@pytest.mark.filterwarnings("ignore::voxca.VoxcaWarning")
 @settings(max_examples=300)
 @given(
     st.sampled_from([GLIDER, BAYS]),

@@ -39,6 +39,8 @@ class Simulation(ABC, Generic[RuleT]):
         self.scope = Scope(device, f"a {size_text(size)} {rule.family} world")
         """Owns all that the world allocates."""
         self.generation = 0
+        self.widens = False
+        """Whether `step` may enlarge `size`, to keep a pattern clear of the edges."""
         self.dispatch = "auto"
         self.overlay: str | None = None
         """One of `overlays`, for `view` to show in place of the types."""

@@ -1,5 +1,7 @@
 """An array with a shape and a type, on any back end: NumPy's own on the CPU, and a buffer on a GPU."""
 
+import copy
+import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -9,13 +11,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from voxca.compute.device import Buffer, Gpu
+from voxca.compute.device import Buffer, Gpu, Kernel
 from voxca.compute.scope import Scope
 from voxca.core.grid import Array, ceil_div
 
 _GROUP = 256
 _BATCH = 4096
 """Rows that the CPU copies at a time."""
+_MOST_KEPT = 1 << 20
+"""Bytes in a staging buffer that an array keeps."""
 
 
 class DeviceArray(ABC):
@@ -86,6 +90,10 @@ class DeviceArray(ABC):
         """Like `put` after `take`, without leaving the device."""
 
     @abstractmethod
+    def flat(self) -> "DeviceArray":
+        """The same memory with one axis, so that `take` and `put` list single values. Do not release it."""
+
+    @abstractmethod
     def clear(self) -> None: ...
 
     @abstractmethod
@@ -121,6 +129,12 @@ class _HostArray(DeviceArray):
         for first in range(0, len(rows), _BATCH):
             self.put(rows[first : first + _BATCH], source.take(source_rows[first : first + _BATCH]))
 
+    def flat(self) -> DeviceArray:
+        view = copy.copy(self)
+        view.data = self.data.reshape(-1)
+        view.shape = view.data.shape
+        return view
+
     def clear(self) -> None:
         self.data.fill(0)
 
@@ -135,6 +149,7 @@ class _GpuArray(DeviceArray):
         super().__init__(shape, dtype)
         self._device, self.data = device, device.buffer(self.nbytes)
         self._row = math.prod(shape[1:])
+        self._kept: dict[str, Buffer] = {}
 
     def read(self, first: int = 0, last: int | None = None) -> Array:
         rows = range(self.shape[0])[first:last]
@@ -152,41 +167,62 @@ class _GpuArray(DeviceArray):
     def take(self, rows: Array) -> Array:
         if not len(rows):
             return np.zeros((0, *self.shape[1:]), self.dtype)
-        with self._staging(len(rows)) as staged:
-            staged.copy_rows(np.arange(len(rows)), self, rows)
-            return staged.read()
+        count = len(rows) * self._row
+        with self._staging("rows", count * self.dtype.itemsize) as staged:
+            self._copy(self.data, rows, staged, np.arange(len(rows)))
+            return staged.read(self.dtype, count).reshape(len(rows), *self.shape[1:])
 
     def put(self, rows: Array, values: ArrayLike) -> None:
         if len(rows):
-            with self._staging(len(rows)) as staged:
-                staged.write(np.broadcast_to(values, staged.shape))
-                self.copy_rows(rows, staged, np.arange(len(rows)))
+            shaped = np.broadcast_to(np.asarray(values).astype(self.dtype), (len(rows), *self.shape[1:]))
+            with self._staging("rows", shaped.nbytes) as staged:
+                staged.write(shaped)
+                self._copy(staged, np.arange(len(rows)), self.data, rows)
 
     def copy_rows(self, rows: Array, source: DeviceArray, source_rows: Array) -> None:
         if len(rows):
-            width = self._row * self.dtype.itemsize // 4
-            moves = self._device.upload(np.stack([source_rows, rows], axis=1).astype(np.int32))
-            kernel, count = self._device.kernel("array/copy_rows.c", GROUP=_GROUP), len(rows) * width
-            kernel(
-                ceil_div(count, _GROUP),
-                source=source.data,
-                target=self.data,
-                moves=moves,
-                width=width,
-                count=count,
+            self._copy(source.data, source_rows, self.data, rows)
+
+    def flat(self) -> DeviceArray:
+        view = copy.copy(self)
+        view.shape, view._row = (math.prod(self.shape),), 1
+        return view
+
+    def _copy(self, source: Buffer, source_rows: Array, target: Buffer, target_rows: Array) -> None:
+        pairs = np.empty((len(source_rows), 2), np.int32)
+        pairs[:, 0], pairs[:, 1] = source_rows, target_rows
+        width = self._row * self.dtype.itemsize // 4
+        count = len(pairs) * width
+        with self._staging("moves", pairs.nbytes) as moves:
+            moves.write(pairs)
+            _copier(self._device)(
+                ceil_div(count, _GROUP), source=source, target=target, moves=moves, width=width, count=count
             )
-            moves.release()
 
     @contextmanager
-    def _staging(self, rows: int) -> Iterator["_GpuArray"]:
-        staged = _GpuArray(self._device, (rows, *self.shape[1:]), self.dtype)
+    def _staging(self, purpose: str, nbytes: int) -> Iterator[Buffer]:
+        """A small one is kept for the next call, since allocating takes longer than a small copy does."""
+        buffer = self._kept.get(purpose)
+        if buffer is None or buffer.nbytes < nbytes:
+            buffer = self._device.buffer(max(nbytes, min(2 * nbytes, _MOST_KEPT)))
         try:
-            yield staged
+            yield buffer
         finally:
-            staged.release()
+            if buffer.nbytes > _MOST_KEPT:
+                buffer.release()
+            elif (old := self._kept.get(purpose)) is not buffer:
+                self._kept[purpose] = buffer
+                if old is not None:
+                    old.release()
 
     def clear(self) -> None:
         self.data.clear()
 
     def release(self) -> None:
-        self.data.release()
+        for buffer in (self.data, *self._kept.values()):
+            buffer.release()
+
+
+@functools.cache
+def _copier(device: Gpu) -> Kernel:
+    return device.kernel("array/copy_rows.c", GROUP=_GROUP)

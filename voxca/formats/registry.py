@@ -35,6 +35,7 @@ READERS = {
     ".vox": Reader("MagicaVoxel model", "vox_reader:read", 2048 * MB, disk.read_bytes),
     ".rle": Reader("Golly pattern", "rle:read", 256 * MB),
     ".rle3": Reader("Golly 3D pattern", "rle:read", 256 * MB),
+    ".gz": Reader("Golly pattern, compressed", "rle:read_compressed", 256 * MB, Path),
     ".dat": Reader("Simulake scene", "simulake:read", 1024 * MB, disk.read_bytes, preset="sandbox"),
 }
 

@@ -1,29 +1,50 @@
 """Golly's run-length patterns: .rle in 2D and .rle3 in 3D."""
 
+import gzip
 import math
 import re
+import zlib
 from collections.abc import Iterator
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from voxca.automata.life.rule import LifeRule, from_notation
+from voxca.automata.life.surroundings import MAX_CELLS, ROOM, Surroundings
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Point, Size, size_text
 from voxca.core.rule import MAX_SIDE
 from voxca.core.snapshot import Snapshot
+from voxca.formats.disk import warn
 
-MAX_CELLS = 512**3
-_ROOM = 48
-"""The least space left round a 2D pattern that was made for an endless plane."""
+_LONGEST_TEXT = 1 << 28
+_GOLLY_3D_SIDE = 100
+"""The longest side of a world that Golly's 3D.lua opens."""
 _LETTERS = [prefix + chr(ord("A") + n) for prefix in ("", *"pqrstuvwxy") for n in range(24)]
 """States from 1 up, where there are more than two."""
 _STATES = {"b": 0, ".": 0, "o": 1} | {letters: state for state, letters in enumerate(_LETTERS, 1)}
 _OUR_COMMENT = "#C voxca"
-"""Opens a comment with what Golly has no words for: a world that is no cube, and other edges."""
+"""Opens a comment with what Golly has no words for: a world's size, other edges, a B0 rule that flashes."""
 
 Keys = dict[str, str]
+
+
+def read_compressed(path: Path) -> Snapshot:
+    """An .rle.gz or an .rle3.gz."""
+    if Path(path.stem).suffix.lower() not in (".rle", ".rle3"):
+        raise VoxcaError(
+            "the only compressed files that voxca opens are .rle.gz and .rle3.gz; unpack it first"
+        )
+    try:
+        with gzip.open(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(_LONGEST_TEXT)
+            if file.read(1):
+                raise VoxcaError(f"it unpacks to more than {_LONGEST_TEXT >> 20} MB; use a smaller pattern")
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise VoxcaError(f"this is not a whole gzip file ({error}); get another copy") from None
+    return read(text)
 
 
 def read(text: str) -> Snapshot:
@@ -34,17 +55,17 @@ def read(text: str) -> Snapshot:
         raise VoxcaError(f"this voxca reads RLE3 version 1, not {keys['version']:.20}; upgrade voxca")
     rule_text, _, grid = keys.get("rule", "3D5..7/6" if three_d else "B3/S23").partition(":")
     rule = from_notation(rule_text if three_d else _spelt_with_letters(rule_text))
-    width, height, depth = (_numbers(keys, axis, (0,))[0] for axis in "xyz")
-    extent = _checked((width, height, depth if three_d else 1))
-    if 0 in extent:  # as in patterns that were typed by hand
-        extent = _measure(data)
+    runs = np.fromiter(_runs(data), np.dtype((np.int32, 5)))
+    extent = _extent(keys, runs, three_d)
+    if rule_text.lower() == "lifehistory":
+        runs = _without_history(runs)
 
     if three_d:
         (side,) = _numbers(keys, "size", (2 * max(extent),))
-        size, edges = _numbers(keys, "world", (side, side, side)), "torus"
+        size, edges, endless = _numbers(keys, "world", (side, side, side)), "torus", ""
         corner = _numbers(keys, "pos", (0, 0, 0) if "size" in keys else (side // 4,) * 3)
     else:
-        size, corner, edges = _flat_world(keys, grid, extent)
+        size, corner, edges, endless = _flat_world(keys, grid, extent)
     size = _checked(size)
     if not all(0 <= low <= side - n for low, n, side in zip(corner, extent, size, strict=True)):
         raise VoxcaError(
@@ -53,15 +74,16 @@ def read(text: str) -> Snapshot:
         )
 
     state = np.zeros(size[::-1], np.uint8)
-    pattern = state[tuple(slice(low, low + n) for low, n in zip(corner, extent, strict=True))[::-1]]
-    _fill(pattern, data, rule.counting.states)
+    _fill(state[corner[2] :, corner[1] :, corner[0] :], runs, rule.counting.states)
     scene = rule.scene.model_copy(update={"size": size})
     rule = rule.edited(edges=keys.get("edges", edges), scene=scene)
     fields = {
         "state": Bricks.pack(state if three_d else state[:, ::-1]),  # a 2D file's rows run downwards
         "age": Bricks.zeros(state.shape, np.uint8),
     }
-    return Snapshot(rule, size, scene.seed, _numbers(keys, "gen", (0,))[0], fields)
+    dark = not three_d and keys.get("space") != "flashes"
+    extras = Surroundings.parse({"endless": endless, "widens": bool(endless), "dark": dark}).plain()
+    return Snapshot(rule, size, scene.seed, _numbers(keys, "gen", (0,))[0], fields, extras)
 
 
 def _split(text: str) -> tuple[Keys, str]:
@@ -90,7 +112,8 @@ def _split(text: str) -> tuple[Keys, str]:
                 return keys, re.sub(r"\s+", "", "".join(rows))
     if "x" not in keys:
         raise VoxcaError("there is no header line like 'x = 3, y = 3'; check that this is an RLE pattern")
-    raise VoxcaError("the pattern has no closing '!', so it is cut short; get a whole copy")
+    warn("the pattern has no closing '!', so it may be cut short")
+    return keys, re.sub(r"\s+", "", "".join(rows)).rstrip("0123456789")
 
 
 def _numbers(keys: Keys, key: str, default: tuple[int, ...], signed: bool = False) -> tuple[int, ...]:
@@ -117,25 +140,36 @@ def _checked(sides: tuple[int, ...]) -> Size:
 
 def _spelt_with_letters(rule: str) -> str:
     """Golly also writes 2D rules as survival/birth, or survival/birth/states."""
-    if rule.lower() == "life":
+    if rule.lower() in ("life", "lifehistory"):
         return "B3/S23"
+    if re.fullmatch(r"(?!MAP|W\d+$|[BSbs]\d)[A-Za-z][\w-]{2,}", rule):
+        raise VoxcaError(
+            f"{rule!r:.60} is a rule table of Golly's, which voxca does not support; "
+            "it runs rules that only count neighbours, like B3/S23"
+        )
     bare = re.fullmatch(r"(\d*)/(\d*)(/\d+)?([VHvh]?)", rule)
     return bare.expand(r"B\2/S\1\3\4") if bare else rule
 
 
-def _flat_world(keys: Keys, grid: str, extent: Size) -> tuple[Size, Point, str]:
-    """The size, the pattern's corner from the top left, and the edges. `grid` is like Golly's T100,80."""
+def _flat_world(keys: Keys, grid: str, extent: Size) -> tuple[Size, Point, str, str]:
+    """The size, the pattern's corner from the top left, the edges, and the axes that have no end.
+
+    `grid` is like Golly's T100,80, in which 0 stands for no end.
+    """
     bounded = re.fullmatch(r"([TP])(\d{1,18})(?:,(\d{1,18}))?", grid.strip().upper() or "P0")
     if not bounded:
         raise VoxcaError(f"the grid {grid!r:.40} is no plain torus (T) or plane (P); take it off the rule")
     bounds = int(bounded[2]), int(bounded[3] or bounded[2])
-    room = max(_ROOM, min(max(extent) // 2, 512))
-    width, height = (bound or n + 2 * room for bound, n in zip(bounds, extent, strict=False))
+    room = max(ROOM, min(max(extent) // 2, 512))
+    width, height = _numbers(keys, "world", (extent[0] + 2 * room, extent[1] + 2 * room))
+    width, height = bounds[0] or width, bounds[1] or height
     left, top = (width - extent[0]) // 2, (height - extent[1]) // 2
-    if all(bounds) and "pos" in keys:
+    if "pos" in keys:
         x, y = _numbers(keys, "pos", (0, 0), signed=True)
-        left, top = x + width // 2, y + height // 2
-    return (width, height, 1), (left, top, 0), "torus" if bounded[1] == "T" else "dead"
+        left = x + width // 2 if bounds[0] or "world" in keys else left
+        top = y + height // 2 if bounds[1] or "world" in keys else top
+    endless = "x" * (not bounds[0]) + "y" * (not bounds[1])
+    return (width, height, 1), (left, top, 0), "torus" if bounded[1] == "T" else "dead", endless
 
 
 def _runs(data: str) -> Iterator[tuple[int, int, int, int, int]]:
@@ -150,7 +184,7 @@ def _runs(data: str) -> Iterator[tuple[int, int, int, int, int]]:
         elif symbol == "/":
             x, y, z = 0, 0, z + count
         elif symbol in _STATES:
-            if _STATES[symbol]:
+            if _STATES[symbol] and count:
                 yield x, y, z, count, _STATES[symbol]
             x += count
         else:
@@ -163,26 +197,45 @@ def _runs(data: str) -> Iterator[tuple[int, int, int, int, int]]:
             )
 
 
-def _measure(data: str) -> Size:
-    extent = (1, 1, 1)
-    for x, y, z, length, _ in _runs(data):
-        extent = max(extent[0], x + length), max(extent[1], y + 1), max(extent[2], z + 1)
-    return _checked(extent)
+def _extent(keys: Keys, runs: Array, three_d: bool) -> Size:
+    """The size that the header gives, enlarged to hold every run."""
+    width, height, depth = (_numbers(keys, axis, (0,))[0] for axis in "xyz")
+    stated = _checked((width, height, depth if three_d else 1))
+    x, y, z, length, _ = runs.T
+    reached = tuple(int(ends.max(initial=1)) for ends in (x + length, y + 1, z + 1))
+    if reached[2] > 1 and not three_d:
+        raise VoxcaError(
+            "a 2D pattern has a '/', which starts another layer; take it out, or add z to the header"
+        )
+    if 0 in stated:  # as in patterns that were typed by hand
+        return _checked(reached)
+    if (extent := _checked(tuple(map(max, stated, reached)))) != stated:
+        sizes = (size_text(each[: 2 + three_d]) for each in (stated, extent))
+        warn("the header gives a size of {}, but the pattern reaches {}; all of it was kept".format(*sizes))
+    return extent
 
 
-def _fill(pattern: Array, data: str, states: int) -> None:
-    depth, height, width = pattern.shape
-    for x, y, z, length, state in _runs(data):
-        if x + length > width or y >= height or z >= depth:
-            raise VoxcaError(
-                f"a run reaches {size_text((x + length, y + 1, z + 1))}, outside the header's "
-                f"{size_text((width, height, depth))}; correct the run or the header"
-            )
-        if state >= states:
-            raise VoxcaError(
-                f"row {y + 1} of the pattern has '{_LETTERS[state - 1]}', which is state {state}, and the "
-                f"rule has only {states} states; write b for an empty cell and o for a live one"
-            )
+def _without_history(runs: Array) -> Array:
+    """LifeHistory is Life with marks: its odd states are alive, and 2 and 4 are empty."""
+    states = runs[:, -1]
+    if (states > 5).any():
+        raise VoxcaError(
+            "the pattern has LifeHistory's boundary cells (F), which voxca does not support; erase them"
+        )
+    if (states > 1).any():
+        warn("the pattern runs as B3/S23, and LifeHistory's marks and trails were left out")
+    runs = runs[states % 2 == 1]
+    runs[:, -1] = 1
+    return runs
+
+
+def _fill(pattern: Array, runs: Array, states: int) -> None:
+    for _, y, _, _, state in runs[runs[:, -1] >= states][:1].tolist():
+        raise VoxcaError(
+            f"row {y + 1} of the pattern has '{_LETTERS[state - 1]}', which is state {state}, and the "
+            f"rule has only {states} states; write b for an empty cell and o for a live one"
+        )
+    for x, y, z, length, state in runs:
         pattern[z, y, x : x + length] = state
 
 
@@ -206,10 +259,17 @@ def write(snapshot: Snapshot, three_d: bool) -> str:
         first = f"3D version=1 size={max(snapshot.size)} pos={x},{y},{z} gen={snapshot.generation}"
         header = f"x={w} y={h} z={d} rule={counting.golly()}"
         ours += "" if width == height == depth else f" world={width},{height},{depth}"
+        if max(snapshot.size) > _GOLLY_3D_SIDE:
+            warn(f"Golly opens 3D worlds of up to {_GOLLY_3D_SIDE} a side, so it will refuse this one")
     else:
         first = f"#CXRLE Pos={x - width // 2},{y - height // 2} Gen={snapshot.generation}"
-        grid = f"{'T' if rule.edges == 'torus' else 'P'}{width},{height}"
-        header = f"x = {w}, y = {h}, rule = {counting.golly()}:{grid}"
+        surroundings = Surroundings.parse(snapshot.extras)
+        endless = surroundings.endless if surroundings.widens else ""
+        bounds = f"{width * ('x' not in endless)},{height * ('y' not in endless)}"
+        grid = "" if endless == "xy" else f":{'T' if rule.edges == 'torus' else 'P'}{bounds}"
+        header = f"x = {w}, y = {h}, rule = {counting.golly()}{grid}"
+        ours += f" world={width},{height}" if endless else ""
+        ours += " space=flashes" if 0 in counting.birth and not surroundings.dark else ""
     if rule.edges == "alive" or (three_d and rule.edges == "dead"):
         ours += f" edges={rule.edges}"
     symbols = ["b", "o"] if counting.states == 2 else [".", *_LETTERS]

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from voxca.automata.life.cells import Law
+from voxca.automata.life.board import Board
+from voxca.automata.life.coding import Coding
 from voxca.automata.life.notation import FLAT, SOLID, Counting
 from voxca.compute.backends import open_device
+from voxca.compute.scope import Scope
 from voxca.core.grid import Array
 
 
@@ -14,11 +16,10 @@ def evolve(
     cells: Array, survive: Iterable[int], birth: Iterable[int], steps: int, outside_alive: bool
 ) -> Array:
     """Boolean `cells` [z, y, x] after `steps`. A cell has 8 neighbours at depth 1, and otherwise 26."""
-    from voxca.automata.life.cpu import CpuGrid
-
     depth, height, width = cells.shape
     counting = Counting(frozenset(survive), frozenset(birth), 2, (FLAT if depth == 1 else SOLID)[""])
-    grid = CpuGrid(open_device("cpu"), (width, height, depth))
-    grid.write(cells)
-    grid.step(Law.of(counting, "alive" if outside_alive else "dead", ages=1), steps)
-    return grid.read().view(np.bool)
+    with Scope(open_device("cpu"), "shaping the scene") as scope:
+        board = Board(scope, (width, height, depth))
+        board.write(cells)
+        board.step(counting, Coding.of(states=2, ages=1), "alive" if outside_alive else "dead", steps)
+        return board.volume.read().view(np.bool)

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from voxca.core.grid import Point
 
@@ -37,6 +37,13 @@ SOLID = {
 
 _GOLLY_LETTERS = SOLID | {"V": SOLID["F"], "M": SOLID[""]}
 _SOFTOLOGY_LETTERS = {"M": SOLID[""], "MOORE": SOLID[""], "N": SOLID["F"], "VN": SOLID["F"]}
+_OTHER_KINDS = {
+    r"(?=.*\d-?[aceijknqrtwyz])[BbSs]?\d[-\d/_BbSsaceijknqrtwyz]*": "an isotropic non-totalistic rule",
+    r"R\d+,C\d+,.*": "a Larger than Life rule",
+    r"MAP\S{6,}": "a MAP rule",
+    r"W\d+": "a one-dimensional Wolfram rule",
+}
+"""Golly's other notations."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,22 @@ class Counting:
     @property
     def flat(self) -> bool:
         return self.neighbours in FLAT.values()
+
+    def darkened(self, generation: int) -> "Counting":
+        """The rule for one step as Golly shows it: inverted in each generation in which empty space is lit.
+
+        With B0 that is every odd one, or all of them if a cell survives with every neighbour alive.
+        """
+        if 0 not in self.birth or self.states > 2:
+            return self
+        most = len(self.neighbours)
+        always = most in self.survive
+        survive, birth = self.survive, self.birth
+        if always or generation % 2:  # the cells that are read are inverted
+            survive, birth = (frozenset(most - n for n in counts) for counts in (birth, survive))
+        if always or not generation % 2:  # those that are written are
+            survive, birth = (frozenset(range(most + 1)) - counts for counts in (survive, birth))
+        return replace(self, survive=survive, birth=birth)
 
     def golly(self) -> str:
         """The rule as Golly spells it. Its 3D notation has no place for dying states."""
@@ -69,6 +92,12 @@ class Counting:
 def parse(text: str) -> Counting:
     """Raises a ValueError that says what is wrong."""
     tidy = re.sub(r" ?([/,-]) ?", r"\1", " ".join(text.upper().replace("\N{EN DASH}", "-").split()))
+    for pattern, kind in _OTHER_KINDS.items():
+        if re.fullmatch(pattern, text.strip()):
+            raise ValueError(
+                f"{text!r:.60} is {kind}, which voxca does not support; "
+                "it runs rules that only count neighbours, like B3/S23"
+            )
     try:
         if tidy.startswith("3D"):
             return _golly(tidy[2:])

@@ -1,7 +1,10 @@
 """Random starting states."""
 
+from itertools import product
+
 import numpy as np
 
+from voxca.automata.dense import bands
 from voxca.automata.life.rule import LifeScene
 from voxca.compute.hashing import hash_pair
 from voxca.core.grid import Array, Size
@@ -22,14 +25,14 @@ def _add_patch(patch: Array, scene: LifeScene, seed: int) -> None:
     sides = patch.shape[::-1]
     # Coordinates are doubled, so that the middle is at 0 whether a side is odd or even.
     xs, ys, zs = (np.arange(1 - side, side, 2) for side in sides)
-    x, y = xs[None, :], ys[:, None]
-    for layer, z in zip(patch, zs.tolist(), strict=True):
+    for (layer, z), rows in product(enumerate(zs.tolist()), bands(len(ys), len(xs))):
+        x, y = xs[None, :], ys[rows, None]
         if scene.symmetric:
             place = tuple(np.sort(np.abs(np.broadcast_arrays(x, y, z)), axis=0))
         else:
             place = (z + sides[2], y + sides[1], x + sides[0])
         inside = x * x + y * y + z * z <= max(sides) ** 2 if scene.shape == "ball" else True
-        layer |= sprinkle(seed, place, scene.density) & inside
+        patch[layer, rows] |= sprinkle(seed, place, scene.density) & inside
 
 
 def sprinkle(seed: int, place: tuple[Array | int, ...], density: float) -> Array:
