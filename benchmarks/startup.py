@@ -40,7 +40,7 @@ from voxca.app.application import Application
 def timed(application, seconds, frame=Application.frame, times=[]):
     frame(application, seconds)
     times.append(time.time())
-    if application.state.session.facts is not None:
+    if application.state.session.status is not None:
         print(times[0], times[-1])
         application.state.quitting = True
 

@@ -3,9 +3,9 @@
 import time
 
 from tests.app.desktop import PATIENCE
-from voxca.app.controls import Controls
-from voxca.app.events import Button, Key, Move
-from voxca.app.origins import read_origin
+from voxca.app.input.controls import Controls
+from voxca.app.input.events import Button, Key, Move
+from voxca.app.session.origins import read_origin
 from voxca.app.state import State
 
 PICTURE = (160, 120)
@@ -23,7 +23,7 @@ class Bench:
         self.controls = Controls(state)
         self._closed = False
         self.viewer.resize(PICTURE)
-        self.session.paused = True
+        self.session.playback.paused = True
         self.session.begin(read_origin(source), size)
         self.settle()
         if empty:

@@ -43,10 +43,13 @@ def virtual_screen(size="1400x900"):
 class App:
     """Use it in a `with` block. The window is at the screen's corner, so both have the same coordinates."""
 
+    patience = PATIENCE
+
     def __init__(self, display, folder, *arguments, **environment):
         self.folder, self._display = folder, display
         self._report, self._log = folder / "report.json", folder / "log.txt"
         self._report.unlink(missing_ok=True)
+        self._report.with_suffix(".csv").write_text("")
         self._environment = os.environ | environment | {"DISPLAY": display, "XDG_STATE_HOME": str(folder)}
         self._environment.pop("WAYLAND_DISPLAY", None)
         command = [sys.executable, Path(__file__).with_name("probe.py"), self._report, *arguments]
@@ -81,8 +84,13 @@ class App:
             return SimpleNamespace(open=False, frame=0)
         return SimpleNamespace(**json.loads(self._report.read_text()))
 
+    def frame_times(self):
+        """A row for each frame so far: its milliseconds, and those of them spent in swapping buffers."""
+        rows = self._report.with_suffix(".csv").read_text().split("\n")[:-1]
+        return np.array([row.split(",") for row in rows], float).reshape(-1, 2)
+
     def wait(self, condition):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + self.patience
         while not condition(now := self.now):
             assert self.process.poll() is None, f"voxca ended:\n{self.log}"
             assert time.monotonic() < deadline, f"gave up waiting, at {now}\n{self.log}"

@@ -1,12 +1,16 @@
 """Runs the voxca command, and after each frame writes what the window holds to a JSON file.
 
 python probe.py REPORT [the arguments of voxca]
+
+The time of each frame, less that of its report, goes to a .csv file beside it.
 """
 
 import functools
 import json
+import os
 import sys
 import threading
+import time
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,6 +18,7 @@ from imgui_bundle import imgui
 
 from voxca import cli
 from voxca.app.application import Application
+from voxca.app.input.window import Window
 
 CONTROLS = (
     "button",
@@ -23,6 +28,7 @@ CONTROLS = (
     "checkbox",
     "begin_combo",
     "collapsing_header",
+    "color_edit3",
 )
 CONTROLS += ("input_text", "input_text_with_hint", "slider_int", "slider_float")
 places = {}
@@ -45,23 +51,28 @@ def locating(draw):
 
 def describe(application):
     state = application.state
-    session, viewer, facts = state.session, state.viewer, state.session.facts
-    if facts is None:
+    session, viewer, status = state.session, state.viewer, state.session.status
+    if status is None:
         return {"open": False}
     census = session.census.samples
     return {
         "open": True,
         "settled": session.idle and not application.window.events,
-        "busy": bool(application.window.events or session.label or session.backlog),
+        "busy": bool(application.window.events or session.jobs.label or session.jobs.backlog),
         "name": session.opened.origin.name,
         "unsaved": session.opened.unsaved,
-        **{name: getattr(facts, name) for name in ("generation", "size", "seed", "backend", "dispatch")},
-        **{name: getattr(facts, name) for name in ("overlay", "undos", "redos")},
-        "settings": {key: getattr(facts.rule, key) for key in facts.rule.settings},
+        **{name: getattr(status, name) for name in ("generation", "size", "seed", "backend", "dispatch")},
+        **{name: getattr(status, name) for name in ("undos", "redos")},
+        "overlay": session.display.overlay,
+        "settings": {key: getattr(status.rule, key) for key in status.rule.settings},
         "totals": census[-1][1] if census else {},
-        "paused": session.paused,
-        "pace": session.pacer.pace,
+        "paused": session.playback.paused,
+        "pace": session.playback.pace,
         "renderer": viewer.renderer,
+        "renderers": viewer.renderers,
+        "family": status.rule.family,
+        "mature": status.generation >= status.rule.scene.steps,
+        "dials": {name: dial.value for name, dial in status.rule.dials.items()},
         "view": asdict(viewer.settings),
         "camera": asdict(viewer.navigator.camera),
         "map": asdict(viewer.navigator.map),
@@ -69,8 +80,8 @@ def describe(application):
         "tool": state.brush.tool and state.brush.tool.name,
         "radius": state.brush.radius,
         "target": state.brush.target,
-        "frames_recorded": state.files.film.frames,
-        "recording": state.files.film.output is not None,
+        "frames_recorded": state.files.recorder.frames,
+        "recording": state.files.recorder.output is not None,
         "messages": [message.text for message in session.messages.shown()],
         "dialog": application.gui.popup_open,
         "typing": imgui.get_io().want_text_input,
@@ -83,18 +94,28 @@ def describe(application):
 
 
 def main():
-    report, frame, frames = Path(sys.argv.pop(1)), Application.frame, 0
+    report, frame, present = Path(sys.argv.pop(1)), Application.frame, Window.present
+    frames, presenting = 0, 0.0
+
+    def timed_present(window):
+        nonlocal presenting
+        began = time.perf_counter()
+        present(window)
+        presenting = time.perf_counter() - began
 
     def reported(application, seconds):
         nonlocal frames
         places.clear()
+        began = time.perf_counter()
         frame(application, seconds)
-        frames += 1
+        spent, frames = time.perf_counter() - began, frames + 1
+        with report.with_suffix(".csv").open("a") as times:
+            print(f"{spent * 1000:.3f},{presenting * 1000:.3f}", file=times)
         report.with_suffix(".part").write_text(json.dumps({"frame": frames} | describe(application)))
         report.with_suffix(".part").replace(report)
 
-    Application.frame = reported
-    for name in CONTROLS:
+    Application.frame, Window.present = reported, timed_present
+    for name in () if os.getenv("PROBE_NO_CONTROLS") else CONTROLS:  # locating them slows the panel
         setattr(imgui, name, locating(getattr(imgui, name)))
     sys.exit(cli.main())
 

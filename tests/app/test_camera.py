@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.app.bench import PICTURE
-from voxca.app.events import Key, Move, Wheel
+from voxca.app.input.events import Button, Key, Move, Wheel
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_looking_turns_on_the_spot_and_stops_short_of_straight_down(solid):
 
 
 def test_orbiting_keeps_the_subject_in_the_middle(solid):
-    start, middle = solid.viewer.camera, np.mean(solid.session.facts.subject, axis=0)
+    start, middle = solid.viewer.camera, np.mean(solid.session.status.subject, axis=0)
     solid.drag((80, 60), (120, 70), button="middle")
     camera = solid.viewer.camera
     assert camera.yaw != start.yaw
@@ -63,10 +63,15 @@ def test_orbiting_keeps_the_subject_in_the_middle(solid):
     assert math.dist(camera.position, middle) == pytest.approx(math.dist(start.position, middle))
 
 
-def test_the_wheel_sets_the_speed_in_3d_and_the_brush_on_a_map(solid, bench):
-    speed, radius = solid.viewer.navigator.speed, solid.brush.radius
+def test_the_wheel_moves_in_or_sets_the_speed_in_3d_and_sizes_the_brush_on_a_map(solid, bench):
+    start, speed, radius = solid.viewer.camera, solid.viewer.navigator.speed, solid.brush.radius
     solid.send(Wheel(1))
-    assert solid.viewer.navigator.speed > speed and solid.brush.radius == radius
+    closer = solid.viewer.camera
+    assert np.subtract(closer.position, start.position) @ start.forward > 1
+    assert solid.viewer.navigator.speed == speed
+    solid.send(Button("right", True), Wheel(1))
+    assert solid.viewer.navigator.speed > speed and solid.viewer.camera == closer
+    assert solid.brush.radius == radius
     flat = bench()
     speed, radius = flat.viewer.navigator.speed, flat.brush.radius
     flat.send(Wheel(1))

@@ -3,8 +3,8 @@ import pytest
 from scipy import ndimage
 
 import voxca
-from voxca.app.events import Button, Move
-from voxca.app.history import History
+from voxca.app.input.events import Button, Move
+from voxca.app.session.history import History, Step
 from voxca.compute.gl import GlBuffer, GlVolume
 from voxca.core.bricks import Bricks
 from voxca.core.snapshot import Snapshot
@@ -122,7 +122,7 @@ def test_x_swaps_to_the_eraser_and_back(bench):
 
 
 def test_a_drag_of_a_setting_is_one_step_of_undo_in_order_with_painting(bench, monkeypatch):
-    monkeypatch.setattr("voxca.app.document._ONE_DRAG", 1000)
+    monkeypatch.setattr("voxca.app.session.session._ONE_DRAG", 1000)
     app = bench(empty=True)
     loaded = app.session.rule
     app.drag(app.pixel((5, 5, 0)))
@@ -160,13 +160,13 @@ def test_history_keeps_to_its_cap_and_releases_what_it_drops():
 
     def kept(generation, side=16):
         noise = np.random.default_rng(generation).integers(0, 255, (side,) * 3, np.uint8)
-        return Kept(None, (side,) * 3, 1, generation, {"cells": Bricks.pack(noise)})
+        return Step(Kept(None, (side,) * 3, 1, generation, {"cells": Bricks.pack(noise)}), None, 0)
 
     history, entered = History(cap=13_000), []
     for generation in range(5):
         assert history.record(kept(generation))
     assert released == [0, 1] and history.nbytes <= 13_000
-    assert history.travel(True, lambda _: kept(9), lambda state: entered.append(state.generation))
+    assert history.travel(True, lambda _: kept(9), lambda step: entered.append(step.state.generation))
     assert entered == [4]
     assert not history.record(kept(10, side=32))
     assert sorted(released) == [0, 1, 2, 3, 4, 9, 10]

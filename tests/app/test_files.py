@@ -4,8 +4,8 @@ from PIL import Image
 
 import voxca
 from tests.app.bench import PICTURE
-from voxca.app import autosave
-from voxca.app.events import Drop
+from voxca.app.files import autosave
+from voxca.app.input.events import Drop
 from voxca.formats import registry
 
 
@@ -53,9 +53,9 @@ def test_an_export_opens_with_the_same_cells(bench, tmp_path, suffix):
 def test_a_saved_rule_is_the_one_to_revert_to(bench, tmp_path):
     app = bench()
     app.session.set_rule(edited := app.session.rule.edited(rule="B36/S23"))
-    app.session.save_rule_as()
+    app.files.rule.ask_to_save()
     app.answer(tmp_path / "mine.toml")
-    assert registry.read(tmp_path / "mine.toml") == edited == app.session.loaded_rule
+    assert registry.read(tmp_path / "mine.toml") == edited == app.session.opened.ties.loaded_rule
     assert not app.session.opened.unsaved
 
 
@@ -69,7 +69,7 @@ def test_screenshots_never_replace_each_other(bench, tmp_path):
 def test_a_turntable_recording_ends_after_one_turn(bench, tmp_path):
     app = bench("life-445", size=16)
     start, app.viewer.navigator.turn_seconds = app.viewer.camera, 0.2
-    app.session.pacer.pace = 60
+    app.session.playback.pace = 60
     app.key("t", "space", "f9")
     app.answer(tmp_path / "turn.gif")
     app.until(lambda: app.messages)
@@ -80,10 +80,10 @@ def test_a_turntable_recording_ends_after_one_turn(bench, tmp_path):
 
 def test_a_recording_can_be_a_file_for_each_frame(bench, tmp_path):
     app, reference = bench(), voxca.load("life", size=(40, 30), backend="gl")
-    app.session.pacer.pace = 30
+    app.session.playback.pace = 30
     app.key("space", "f9")
     app.answer(tmp_path / "run.npy")
-    app.until(lambda: app.files.film.frames > 3)
+    app.until(lambda: app.files.recorder.frames > 3)
     app.key("f9")
     for number in range(3):
         assert np.array_equal(np.load(tmp_path / f"run_{number:04d}.npy"), reference.types())
@@ -118,3 +118,23 @@ def test_work_is_recovered_unless_the_user_chose_to_discard_it(bench):
     later.session.request.proceed()
     later.close()
     assert not list(autosave.folder().iterdir())
+
+
+@pytest.mark.parametrize(
+    ("source", "size", "selective"),
+    [("life", (20, 20), {".rle"}), ("3D5..7/6", 8, {".rle3"}), ("bush", 16, set())],
+)
+def test_only_formats_that_hold_the_world_are_offered(bench, source, size, selective):
+    app = bench(source, size, backend="cpu")
+    app.files.ask_to_export()
+    assert {".rle", ".rle3", ".txt"} & set(app.session.request.suffixes) == selective
+
+
+def test_a_model_is_exported_as_an_asset_unless_that_is_turned_off(bench, tmp_path):
+    app = bench("life-445", 16, backend="cpu", empty=True)
+    app.session.edit(lambda world: world.paint(world.type_names[1], (8, 8, 8), (9, 10, 8), shape="box"))
+    for asset, size in ((True, (2, 3, 1)), (False, (16, 16, 16))):
+        app.files.exporting.asset = asset
+        app.files.export(tmp_path / "box.vox")
+        app.settle()
+        assert voxca.load(tmp_path / "box.vox", backend="cpu").size == size

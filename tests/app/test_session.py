@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import voxca
-from voxca.app.events import Close, Drop, Key
-from voxca.app.pace import step_within
-from voxca.app.requests import Question
+from voxca.app.input.events import Close, Drop, Key
+from voxca.app.session.playback import step_within
+from voxca.app.session.requests import Question
 from voxca.compute import context
+from voxca.render.stage import Stage
 from voxca.world import World
 
 LIFE = 'version = 1\nfamily = "life"\nrule = "{}"\n'
@@ -18,9 +19,9 @@ LIFE = 'version = 1\nfamily = "life"\nrule = "{}"\n'
 
 def test_the_world_keeps_its_pace_at_any_frame_rate(bench):
     app = bench()
-    app.session.pacer.pace = 16
+    app.session.playback.pace = 16
     app.key("space", "period")
-    assert app.session.paused and app.world.generation == 1
+    assert app.session.playback.paused and app.world.generation == 1
     for frames in (4, 64):
         start = app.world.generation
         app.key("space")
@@ -48,18 +49,18 @@ def test_a_slow_step_holds_up_neither_the_camera_nor_an_edit_of_the_rule(bench, 
 
     monkeypatch.setattr(World, "step", slow_step)
     try:
-        app.session.step_once()
+        app.session.playback.step_once()
         app.until(entered.is_set)
         camera = app.viewer.camera
         app.controls.handle(Key("d", "d"))
         app.session.set_rule(app.session.rule.edited(rule="B36/S23"))
         app.frame(0.01)
         assert app.viewer.camera != camera and app.session.rule.rule == "B36/S23"
-        assert app.session.facts.generation == 0
+        assert app.session.status.generation == 0
     finally:
         finish.set()
     app.settle()
-    assert app.session.facts.generation == 1 and app.world.rule.rule == "B36/S23"
+    assert app.session.status.generation == 1 and app.world.rule.rule == "B36/S23"
 
 
 def test_a_change_of_back_end_keeps_the_state_and_the_history(bench):
@@ -77,10 +78,17 @@ def test_a_change_of_back_end_keeps_the_state_and_the_history(bench):
 
 
 @pytest.mark.parametrize(
-    ("backend", "size"), [("gl", (30000, 30000, 30000)), ("cpu", (30000, 2, 2)), ("gl", (0,))]
+    ("backend", "size"), [("gl", (30000, 30000, 30000)), ("cpu", (31, 2, 2)), ("gl", (0,))]
 )
-def test_a_size_that_does_not_fit_is_refused_with_the_world_intact(bench, backend, size):
-    app = bench(backend=backend)
+def test_a_size_that_does_not_fit_is_refused_with_the_world_intact(bench, monkeypatch, backend, size):
+    app, update = bench(backend=backend), Stage.update
+
+    def update_unless_too_wide(stage, view, settings):
+        if view.types.size[0] == 31:
+            raise voxca.VoxcaError("this world can be stepped, but not drawn")
+        update(stage, view, settings)
+
+    monkeypatch.setattr(Stage, "update", update_unless_too_wide)
     app.key("period")
     world, picture = app.world, app.viewer.picture(fine=False)
     app.session.reset(size=size)
@@ -112,7 +120,7 @@ def test_a_failing_step_pauses_with_a_message(bench, monkeypatch):
     app = bench()
     monkeypatch.setattr(World, "step", lambda *_: 1 / 0)
     app.key("space")
-    app.until(lambda: app.session.paused, 0.1)
+    app.until(lambda: app.session.playback.paused, 0.1)
     assert "ZeroDivisionError" in app.messages[0]
 
 
@@ -138,7 +146,7 @@ def test_a_reset_keeps_the_edited_rule_and_the_camera(bench):
     app.key("period", "r")
     assert np.array_equal(app.world.types(), opening) and app.viewer.camera == camera
     assert app.world.rule.rule == "B36/S23" and app.session.opened.unsaved
-    app.session.revert_rule()
+    app.files.rule.revert()
     app.settle()
     assert app.world.rule.rule == "B3/S23" and not app.session.opened.unsaved
 
@@ -158,7 +166,7 @@ def test_a_rule_file_reloads_and_a_broken_one_leaves_the_old_rule_running(bench,
 
 def test_a_tree_turns_into_a_sandbox(bench):
     app = bench("oak", size=32, dispatch="per-type")
-    app.session.steps_asked = 12
+    app.session.playback.steps_asked = 12
     app.settle()
     tree = app.world.types() > 0
     app.session.to_sandbox()
@@ -169,11 +177,11 @@ def test_a_tree_turns_into_a_sandbox(bench):
 
 def test_the_population_is_counted_only_when_watched_and_not_every_frame(bench, monkeypatch):
     app, counts = bench(), []
-    monkeypatch.setattr("voxca.app.meters.Census._INTERVAL", 1000)
+    monkeypatch.setattr("voxca.app.session.meters.Census._INTERVAL", 1000)
     monkeypatch.setattr(World, "totals", lambda world: counts.append(world.generation) or {})
     app.key("period", "period")
     assert counts == []
-    app.session.counting = True
+    app.session.census.watched = True
     app.key(*["period"] * 5)
     assert counts == [3]
 
@@ -213,3 +221,41 @@ def test_a_hundred_switches_leak_nothing(bench, tmp_path):
     first = tour()
     tour()
     assert all(now <= before for now, before in zip(tour(), first, strict=True)) and not app.messages
+
+
+def test_undoing_the_only_edit_leaves_nothing_to_save(bench, tmp_path):
+    app = bench()
+    app.drag((80, 60))
+    app.key("ctrl+z")
+    assert not app.session.opened.unsaved
+    app.key("ctrl+y")
+    assert app.session.opened.unsaved
+    app.files.export(tmp_path / "a.voxca")
+    app.key("ctrl+z")
+    assert app.session.opened.unsaved
+    app.key("ctrl+y")
+    assert not app.session.opened.unsaved
+
+
+def test_an_edit_of_the_rule_can_be_undone_after_regrowing(bench):
+    app = bench()
+    app.session.set_rule(app.session.rule.edited(rule="B36/S23"))
+    app.session.regrow()
+    app.key("ctrl+z")
+    assert app.world.rule.rule == "B3/S23" and not app.session.opened.unsaved
+
+
+def test_a_heat_map_outlasts_a_reset_and_a_change_of_back_end(bench):
+    app = bench("bush", size=24, backend="cpu")
+    app.session.playback.steps_asked = 10
+    app.settle()
+    plain = app.viewer.picture(fine=False)
+    app.session.set_overlay(app.session.status.overlays[1])
+    app.settle()
+    heat = app.viewer.picture(fine=False)
+    app.session.reset()
+    app.session.playback.steps_asked = 10
+    app.settle()
+    app.session.set_backend("opencl")
+    app.settle()
+    assert np.array_equal(app.viewer.picture(fine=False), heat) and not np.array_equal(heat, plain)

@@ -39,7 +39,7 @@ def test_growing_flying_and_the_panel(display, tmp_path):
         stopped = app.send("keyup", "w").camera
         assert app.settle().camera == stopped
         assert app.drag(3, MIDDLE, (560, 280)).camera["yaw"] % 360 > stopped["yaw"] % 360
-        assert app.send("click", 4).speed > start.speed
+        assert app.send("mousedown", 3, "click", 4, "mouseup", 3).speed > start.speed
         framed = app.key("f").camera
         assert framed["yaw"] == start.camera["yaw"]
 
@@ -82,7 +82,8 @@ def test_painting_saving_and_recovering_on_opengl_3(display, tmp_path):
         app.key("ctrl+z")
         assert np.array_equal(app.screen()[275, 450:590], empty[275, 450:590])
         app.key("ctrl+y")
-        assert "OpenGL 4.3" in app.click("gl").messages[-1] and app.now.backend == "cpu"
+        app.click("Engine")
+        assert "OpenGL 4.3" in app.click("gl").messages[-1] and app.key("Escape").backend == "cpu"
 
         assert app.key("ctrl+q").dialog
         assert not app.click("Cancel").dialog

@@ -5,10 +5,11 @@ import pytest
 
 import voxca
 from tests.growth.reference import make_rule
-from voxca.app.editor.nursery import LITTER, Nursery
-from voxca.app.editor.selection import Selection
-from voxca.app.messages import Messages
+from voxca import breeding
+from voxca.app.session.messages import Messages
+from voxca.app.ui.kernel_editor.selection import Selection
 from voxca.automata.growth.mutation import mutated
+from voxca.automata.growth.taps import Tap
 from voxca.sources import read_preset
 
 
@@ -30,7 +31,7 @@ def test_a_drag_through_zero_keeps_the_window(selection):
     for weight in (0.1, 0, -0.2):
         selection.set_weight(weight)
         selection.follow_rule()
-    assert selection.rule.passes[0].taps == ((1, 2, (1, 0, 0), -0.2, 64, 128),)
+    assert selection.rule.passes[0].taps == (Tap(1, 2, (1, 0, 0), -0.2, 64, 128),)
 
 
 def test_a_symmetric_edit_reaches_all_four_headings(selection):
@@ -40,6 +41,16 @@ def test_a_symmetric_edit_reaches_all_four_headings(selection):
     assert weights(selection) == turned | {(1, 0, 0): [0.5]}
     selection.remove_tap()
     assert weights(selection) == {(1, 0, 0): [0.5]}
+
+
+def test_a_new_channel_is_chosen_and_takes_taps(selection):
+    selection.add_channel("petal", visible=True)
+    selection.follow_rule()
+    selection.add_tap()
+    names = selection.rule.channel_names
+    assert "petal" in selection.rule.type_names and (names.index("petal"), 1) in selection.pairs()
+    selection.add_channel("petal", visible=False)
+    assert selection.rule.channel_names == names
 
 
 def test_windows_and_biases_are_set(selection):
@@ -60,12 +71,18 @@ def test_mutation_keeps_disjoint_windows_disjoint():
     assert any(mutant.passes[0].taps[0].high != 64 for mutant in mutants)
 
 
-def test_the_nursery_offers_rules_that_neither_die_nor_fill_the_grid():
+def test_mutate_offers_rules_that_live_fit_the_grid_and_come_to_rest():
     rule, size = read_preset("bush"), (48, 40, 48)
-    nursery = Nursery(rule, size, 1, np.random.default_rng(0))
-    nursery.wait()
-    assert len(nursery.grown) == LITTER
-    for offer in nursery.grown:
+    offers = list(filter(None, breeding.mutants(rule, size, 1, np.random.default_rng(0))))
+    assert len(offers) == breeding.OFFERS
+    for offer in offers:
         world = voxca.World(offer.rule, size, 1, "cpu")
-        world.step(rule.scene.steps)
+        world.step(10 * rule.scene.steps)
         assert offer.rule != rule and 20 <= np.count_nonzero(world.types()) <= np.prod(size) / 4
+        assert np.array_equal(world.types(), offer.types())
+
+
+def test_mutate_never_offers_a_rule_that_goes_on_swelling():
+    creeping = [(1, 1, (0, 0, 0), 1), (1, 1, (0, -1, 0), 0.02), (1, 1, (1, 0, 0), 0.02)]
+    rule = make_rule(2, creeping).edited(seedling={"c1": 255}, scene={"steps": 10})
+    assert not any(breeding.mutants(rule, (16, 32, 16), 1, np.random.default_rng(0)))

@@ -2,13 +2,13 @@
 
 import time
 
-from voxca.app.controls import Controls
-from voxca.app.events import Button, Event, Key, Move, Position, Wheel
+from voxca.app.input.controls import Controls
+from voxca.app.input.events import Button, Event, Key, Move, Position, Wheel
+from voxca.app.input.window import Window
 from voxca.app.state import State
 from voxca.app.ui import dialogs, hud, theme
 from voxca.app.ui.gui import Gui
 from voxca.app.ui.panel import Panel
-from voxca.app.window import Window
 
 _FRAME = 1 / 144
 """The shortest frame, for displays that do not hold a swap back."""
@@ -46,10 +46,12 @@ class Application:
                 raise session.failure
             spent = time.perf_counter() - began
             self.state.frame_times.add(spent)
-            if began - stirred < _WAKEFUL and session.facts is not None and not self.window.hidden:
+            if began - stirred < _WAKEFUL and session.status is not None and not self.window.hidden:
                 self.window.wait(_FRAME - spent)
-            elif session.label or session.overdue:
-                session.wait(_SPINNER_FRAME if session.facts or began - opened > _WAKEFUL else _OPENING_FRAME)
+            elif session.jobs.label or session.jobs.overdue:
+                session.jobs.runner.wait(
+                    _SPINNER_FRAME if session.status or began - opened > _WAKEFUL else _OPENING_FRAME
+                )
             else:
                 self.window.wait(_RESTING_FRAME - spent)
 
@@ -71,10 +73,6 @@ class Application:
         self._draw(seconds)
         self.window.present()
         self._drawing_seconds = time.perf_counter() - began
-
-    def release(self) -> None:
-        self.panel.release()
-        self.gui.release()
 
     @property
     def _panel_width(self) -> float:
@@ -146,10 +144,12 @@ class Application:
             left = self.window.pixels[0] - state.viewer.size[0]
             state.viewer.draw(screen, left, state.brush.preview, state.brush.preview_colour)
         self.gui.begin(seconds)
-        state.session.counting = False  # until a plot asks for it
+        state.session.census.watched = False  # until a plot asks for it
         if state.panel_shown:
             with catching(), self.gui.recovering():
                 self.panel.draw(self._panel_width)
+        if state.help_shown:
+            state.key_labels = self.window.key_labels()
         with catching(), self.gui.recovering():
             hud.draw(state, self._panel_width)
         with catching(), self.gui.recovering():

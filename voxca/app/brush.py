@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxca.app.session import Session
-from voxca.app.viewer import Viewer
+from voxca.app.session.session import Session
+from voxca.app.view.viewer import Viewer
 from voxca.core.grid import Array, Point, Size
 from voxca.core.look import blend
 from voxca.core.tools import Shape, Stroke, Tool
@@ -55,7 +55,7 @@ class Brush:
 
     @property
     def tools(self) -> tuple[Tool, ...]:
-        return self._session.facts.tools if self._session.facts else ()
+        return self._session.status.tools if self._session.status else ()
 
     @property
     def tool(self) -> Tool | None:
@@ -74,13 +74,13 @@ class Brush:
 
     @property
     def radius(self) -> int:
-        facts = self._session.facts
-        return self._radii.get(facts.size, min(max(facts.size) // 64, 24)) if facts else 0
+        status = self._session.status
+        return self._radii.get(status.size, min(max(status.size) // 64, 24)) if status else 0
 
     @radius.setter
     def radius(self, radius: int) -> None:
-        if self._session.facts and radius != self.radius:
-            self._radii = {self._session.facts.size: min(max(radius, 0), MOST_RADIUS)}
+        if self._session.status and radius != self.radius:
+            self._radii = {self._session.status.size: min(max(radius, 0), MOST_RADIUS)}
 
     @property
     def dragging(self) -> bool:
@@ -89,7 +89,7 @@ class Brush:
     def choose(self, index: int) -> None:
         if index < len(self.tools):
             self._tool_name = self.tools[index].name
-            if self.stamp and self._session.facts and self._tool_name in self._session.facts.type_names:
+            if self.stamp and self._session.status and self._tool_name in self._session.status.type_names:
                 self.stamp.type = self._tool_name
 
     def choose_eraser(self) -> None:
@@ -143,16 +143,16 @@ class Brush:
 
     def press(self, pixel: Pixel) -> None:
         self.aim(pixel)
-        tool, facts, target = self.tool, self._session.facts, self.target
-        if facts is None or target is None:
+        tool, status, target = self.tool, self._session.status, self.target
+        if status is None or target is None:
             return
         if stamp := self.stamp:
             self._session.edit(lambda world: world.stamp(stamp.model, stamp.type, target), "Stamping")
             self.stamp = None
         elif tool is not None:
-            level = facts.plane == "xz" or (target[1] == 0 and self.shape != "line")
+            level = status.plane == "xz" or (target[1] == 0 and self.shape != "line")
             normal = np.array((0.0, 1.0, 0.0)) if level else self._viewer.navigator.camera.forward
-            if facts.size[2] == 1 and facts.plane == "xy":
+            if status.size[2] == 1 and status.plane == "xy":
                 normal = np.array((0.0, 0.0, 1.0))
             if tool.drags and self.shape != "fill":
                 self._drag = _Drag(tool, self.shape, target, target, target, normal, np.zeros(3))
@@ -171,7 +171,7 @@ class Brush:
         if (
             drag.shape == "brush"
             and (hold or drag.end != drag.painted)
-            and self._session.backlog < _MOST_WAITING
+            and self._session.jobs.backlog < _MOST_WAITING
         ):
             self._catch_up(drag)
 
@@ -187,24 +187,24 @@ class Brush:
         drag.painted = drag.end
 
     def _picked(self, pixel: Pixel) -> Point | None:
-        pick, facts = self._viewer.pick(pixel), self._session.facts
-        if pick is None or facts is None:
+        pick, status = self._viewer.pick(pixel), self._session.status
+        if pick is None or status is None:
             return None
         aim = "beside" if self.stamp or self.tool is None else self.tool.aim
         x, y, z = pick.cell if aim == "inside" and not pick.ground else pick.beside
         if aim == "ground" and not self._viewer.flat:
             y = 0
         if not (self._viewer.flat or pick.ground):  # beside a face of the world itself there is no cell
-            return _point(np.clip((x, y, z), 0, np.subtract(facts.size, 1)))
+            return _point(np.clip((x, y, z), 0, np.subtract(status.size, 1)))
         margin = 2**16 if self._drag else self.radius if self._viewer.flat and not self.stamp else 0
-        inside = all(-margin <= p < side + margin for p, side in zip((x, y, z), facts.size, strict=True))
+        inside = all(-margin <= p < side + margin for p, side in zip((x, y, z), status.size, strict=True))
         return (x, y, z) if inside else None
 
     def _in_plane(self, pixel: Pixel, drag: _Drag) -> Point | None:
-        under, facts = self._crossing(pixel, drag), self._session.facts
-        if under is None or facts is None:
+        under, status = self._crossing(pixel, drag), self._session.status
+        if under is None or status is None:
             return None
-        return _point(np.clip(under - drag.anchor, 0, np.subtract(facts.size, 1)))
+        return _point(np.clip(under - drag.anchor, 0, np.subtract(status.size, 1)))
 
     def _crossing(self, pixel: Pixel, drag: _Drag) -> Array | None:
         camera = self._viewer.navigator.camera

@@ -5,12 +5,13 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 from voxca.app.application import Application
-from voxca.app.origins import read_origin
+from voxca.app.input.window import Window
+from voxca.app.session.origins import read_origin
 from voxca.app.state import State
-from voxca.app.window import Window
 from voxca.compute import context
 from voxca.core.errors import VoxcaWarning
 from voxca.render.registry import check_renderer
@@ -23,13 +24,14 @@ def run(
     backend: str = "auto",
     dispatch: str = "auto",
     renderer: str | None = None,
+    dials: Mapping[str, float] | None = None,
 ) -> None:
     """Shows a world until the user quits. If it cannot be opened, that is raised as a VoxcaError."""
     if renderer is not None:
         check_renderer(renderer)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", VoxcaWarning)
-        origin = read_origin(source)
+        origin = read_origin(source, dials)
     # numba compiles in Python, on the worker. The UI thread needs the GIL back many times a frame.
     sys.setswitchinterval(0.0005)
     gc.set_threshold(50_000)  # loading numba makes a great many objects, and each collection is a pause
@@ -56,6 +58,5 @@ def run(
             application.run()
     finally:
         window.hide()
-        application.release()
         state.close()
         window.close()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from voxca.app.requests import FileRequest
+from voxca.app.session.requests import FileRequest
 from voxca.app.ui import theme, widgets
 from voxca.app.ui.theme import Icon
 from voxca.app.ui.widgets import button, em

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from voxca.app.requests import FileRequest, Question
+from voxca.app.session.requests import FileRequest, Question
 from voxca.app.state import State
 from voxca.app.ui import widgets
 from voxca.app.ui.browser import Browser
@@ -25,7 +25,7 @@ class Dialogs:
 
     def draw(self) -> None:
         session = self._state.session
-        subject = session.request or (session.facts and self._state.autosave.offer)
+        subject = session.request or (session.status and self._state.autosave.offer)
         body: Callable[[], bool] | None
         match subject:
             case FileRequest():

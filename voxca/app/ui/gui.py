@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import moderngl
 from imgui_bundle import imgui
 
-from voxca.app.events import Button, Event, Key, Move, Text, Wheel
+from voxca.app.input.events import Button, Event, Key, Move, Text, Wheel
+from voxca.app.input.window import Window
 from voxca.app.ui import theme
 from voxca.app.ui.painter import Painter
-from voxca.app.window import Window
 
 _BUTTONS = {"left": 0, "right": 1, "middle": 2}
 _KEYS = {
@@ -23,7 +23,7 @@ _MODIFIERS = {"control": imgui.Key.mod_ctrl, "shift": imgui.Key.mod_shift, "supe
 class Gui:
     def __init__(self, window: Window) -> None:
         self._window = window
-        self._context = imgui.create_context()
+        imgui.create_context()
         self._io = imgui.get_io()
         self._io.set_ini_filename(None)
         self._io.config_error_recovery_enable_assert = False
@@ -81,13 +81,11 @@ class Gui:
         imgui.render()
         self._painter.paint(imgui.get_draw_data(), target, self._window.pixels)
 
-    def release(self) -> None:
-        self._painter.release()
-        imgui.destroy_context(self._context)
-
     def _feed_key(self, event: Key) -> None:
         if modifier := _MODIFIERS.get(event.name.removeprefix("left_").removeprefix("right_")):
             self._io.add_key_event(modifier, event.down)
-        elif key := _KEYS.get(event.name) or _CHORDS.get(event.name):
-            wanted = self.has_keyboard and (event.ctrl or event.name in _KEYS)
-            self._io.add_key_event(key, event.down and wanted)
+        elif key := _KEYS.get(event.name):
+            self._io.add_key_event(key, event.down and self.has_keyboard)
+        elif event.ctrl and event.down and self.has_keyboard and (key := _CHORDS.get(event.name)):
+            self._io.add_key_event(key, True)
+            self._io.add_key_event(key, False)

@@ -4,9 +4,9 @@ import math
 
 from imgui_bundle import imgui
 
-from voxca.app.facts import Facts
-from voxca.app.film import FPS
-from voxca.app.keys import BINDINGS
+from voxca.app.files.screen_recorder import FPS
+from voxca.app.input.keys import BINDINGS
+from voxca.app.session.status import WorldStatus
 from voxca.app.state import State
 from voxca.app.ui import theme, widgets
 from voxca.app.ui.widgets import em
@@ -26,10 +26,10 @@ def draw(state: State, left: float) -> None:
     screen, margin, session = imgui.get_io().display_size, em(0.6), state.session
     middle, room = (left + screen.x) / 2, max(screen.x - left - 4 * margin, em(4))
     top = margin
-    if session.facts is not None:
-        top = _plate(_readout(state, session.facts), left + margin, top, 0, room) + margin
+    if session.status is not None:
+        top = _plate(_readout(state, session.status), left + margin, top, 0, room) + margin
     for text, colour, busy in _notices(state):
-        y = top if session.facts else screen.y / 2
+        y = top if session.status else screen.y / 2
         top = _plate(text, middle, y, 0.5, room, colour, busy) + margin / 2
     bottom = screen.y - margin
     for message in reversed(session.messages.shown()):
@@ -37,32 +37,36 @@ def draw(state: State, left: float) -> None:
         _plate(message.text, middle, bottom - height, 0.5, room, _LEVEL_COLOURS[message.level])
         bottom -= height + margin / 2
     if state.help_shown:
-        _keys(imgui.ImVec2(middle if room > em(40) else screen.x / 2, screen.y / 2))
+        _keys(state.key_labels, imgui.ImVec2(middle if room > em(40) else screen.x / 2, screen.y / 2))
 
 
-def _readout(state: State, facts: Facts) -> str:
+def _readout(state: State, status: WorldStatus) -> str:
     session = state.session
     parts = [
-        f"generation {facts.generation:,}" + " (paused)" * session.paused,
-        f"step {session.step_times.typical:.2f} ms",
+        f"generation {status.generation:,}" + " (paused)" * session.playback.paused,
+        f"step {session.playback.step_times.typical:.2f} ms",
         f"frame {state.frame_times.typical:.1f} ms",
-        facts.backend + " (auto)" * (session.backend == "auto"),
+        status.backend + " (auto)" * (session.backend == "auto"),
         state.viewer.renderer,
-        facts.status,
+        status.summary,
     ]
     return "   ·   ".join(filter(None, parts))
 
 
 def _notices(state: State) -> list[tuple[str, str, bool]]:
     """Lasting conditions: the text, its colour, and whether it has a spinner."""
-    notices, film, stamp = [], state.files.film, state.brush.stamp
+    notices, recorder, stamp = [], state.files.recorder, state.brush.stamp
     if compiling := activity.now_compiling():
         notices.append((f"Compiling {compiling}. Later runs skip this.", theme.TEXT, True))
-    elif state.session.label or state.session.overdue:
-        notices.append((state.session.label or "Working", theme.TEXT, True))
-    if film.output:
+    elif state.session.jobs.label or state.session.jobs.overdue:
+        notices.append((state.session.jobs.label or "Working", theme.TEXT, True))
+    if recorder.output:
         notices.append(
-            (f"Recording {film.output.path.name}, {film.frames / FPS:.1f} s. F9 stops.", theme.ERROR, False)
+            (
+                f"Recording {recorder.output.path.name}, {recorder.frames / FPS:.1f} s. F9 stops.",
+                theme.ERROR,
+                False,
+            )
         )
     if stamp:
         text = f"Click to stamp {stamp.name} as {stamp.type}. A swatch changes the type, and Esc cancels."
@@ -90,7 +94,7 @@ def _plate(
     return y + height
 
 
-def _keys(centre: imgui.ImVec2) -> None:
+def _keys(labels: dict[str, str], centre: imgui.ImVec2) -> None:
     imgui.set_next_window_pos(centre, pivot=imgui.ImVec2(0.5, 0.5))
     imgui.set_next_window_bg_alpha(0.96)
     imgui.begin("keys", None, _FLOATING)
@@ -101,7 +105,7 @@ def _keys(centre: imgui.ImVec2) -> None:
             for title, bindings in column:
                 widgets.heading(title)
                 for binding in bindings:
-                    imgui.text(binding.keys)
+                    imgui.text(" ".join(labels.get(word, word) for word in binding.keys.split(" ")))
                     imgui.same_line(em(7))
                     imgui.text_disabled(f"{binding.meaning}    ")
         imgui.end_table()

@@ -1,13 +1,10 @@
 """Draws imgui's triangles with moderngl, and lends textures to imgui."""
 
 import ctypes
-from typing import Any
 
 import moderngl
-import numpy as np
 from imgui_bundle import imgui
 
-from voxca.core.grid import Array
 from voxca.core.resources import device_source
 
 _textures: dict[int, moderngl.Texture] = {}
@@ -18,12 +15,6 @@ def texture_ref(texture: moderngl.Texture) -> imgui.ImTextureRef:
     """For `imgui.image` and the like, in this frame. The texture's first row is drawn at the top."""
     _textures[texture.glo] = texture
     return imgui.ImTextureRef(texture.glo)
-
-
-def upload(ctx: moderngl.Context, picture: Array) -> moderngl.Texture:
-    """A texture of a uint8 [height, width, 3 or 4] array. The caller releases it."""
-    height, width, components = picture.shape
-    return ctx.texture((width, height), components, np.ascontiguousarray(picture))
 
 
 class Painter:
@@ -65,11 +56,6 @@ class Painter:
         self._ctx.enable_only(moderngl.NOTHING)
         target.color_mask = (True, True, True, True)
         _textures.clear()
-
-    def release(self) -> None:
-        owned: list[Any] = [self._array, self._vertices, self._indices, self._program]
-        for resource in [*owned, *self._atlases.values()]:
-            resource.release()
 
     def _update_atlases(self) -> None:
         """imgui draws glyphs into its atlas as they are first needed, and replaces an atlas that is full."""

@@ -1,14 +1,18 @@
 """The panel docked at the left: a fixed head, a tab for each topic, and a drawer of plots."""
 
+from collections.abc import Callable
+
 from imgui_bundle import imgui
 
-from voxca.app.facts import Facts
-from voxca.app.keys import PACES
+from voxca.app.session.playback import PACES
+from voxca.app.session.status import WorldStatus
 from voxca.app.state import State
-from voxca.app.ui import files_tab, paint_tab, theme, view_tab, widgets, world_tab
+from voxca.app.ui import engine_menu, theme, widgets
 from voxca.app.ui.plots import Plots
 from voxca.app.ui.preset_menu import PresetMenu
-from voxca.app.ui.rule_tab import RuleTab
+from voxca.app.ui.tabs import files, paint, view, world
+from voxca.app.ui.tabs.rule import RuleTab
+from voxca.app.ui.tabs.tree import TreeTab
 from voxca.app.ui.theme import Icon
 from voxca.app.ui.widgets import button, em
 
@@ -25,38 +29,39 @@ class Panel:
     def __init__(self, state: State) -> None:
         self._state = state
         self._presets = PresetMenu(state.session)
-        self._rule = RuleTab(state.session)
+        self._rule = RuleTab(state)
         self._plots = Plots(state)
+        self._tree = TreeTab(state)
         self._tab = "World"
+        self._was_tree = False
 
     def draw(self, width: float) -> None:
         imgui.set_next_window_pos(imgui.ImVec2(0, 0))
         imgui.set_next_window_size(imgui.ImVec2(width, imgui.get_io().display_size.y))
         imgui.begin("panel", None, _DOCKED)
         self._title()
-        if (facts := self._state.session.facts) is not None:
-            self._toolbar(facts)
+        if (status := self._state.session.status) is not None:
+            self._toolbar(status)
+            engine_menu.draw(self._state, status)
             self._presets.draw()
             self._transport()
-            self._tabs(facts)
-            self._plots.draw(facts)
+            self._tabs(status)
+            self._plots.draw(status)
         imgui.end()
-
-    def release(self) -> None:
-        self._rule.release()
 
     def _title(self) -> None:
         imgui.push_font(None, theme.FONT_SIZE * 1.5)
         imgui.text_colored(theme.colour(theme.ACCENT), "voxca")
         imgui.pop_font()
 
-    def _toolbar(self, facts: Facts) -> None:
+    def _toolbar(self, status: WorldStatus) -> None:
         state, session, width = self._state, self._state.session, em(2.1)
         tools = (
             (Icon.OPEN, "Open a file (Ctrl+O), or drop one on the window", True, state.files.ask_to_open),
             (Icon.SAVE, "Save (Ctrl+S)", True, state.files.save),
-            (Icon.UNDO, "Undo (Ctrl+Z)", facts.undos > 0, session.undo),
-            (Icon.REDO, "Redo (Ctrl+Y)", facts.redos > 0, session.redo),
+            (Icon.UNDO, "Undo (Ctrl+Z)", status.undos > 0, session.undo),
+            (Icon.REDO, "Redo (Ctrl+Y)", status.redos > 0, session.redo),
+            (f"{Icon.GEAR}###Engine", "Back end and dispatch", True, engine_menu.show),
             (Icon.HELP, "The keys (F1)", True, lambda: state.toggle("help_shown")),
         )
         pitch = width + imgui.get_style().item_spacing.x
@@ -67,41 +72,46 @@ class Panel:
                 command()
 
     def _transport(self) -> None:
-        session = self._state.session
+        session, playback = self._state.session, self._state.session.playback
         for label, hint, command in (
             (Icon.RESET, "Reset (R)", session.reset),
             (
-                f"{Icon.PLAY if session.paused else Icon.PAUSE}###pause",
+                f"{Icon.PLAY if playback.paused else Icon.PAUSE}###pause",
                 "Pause or run (Space)",
-                session.toggle_pause,
+                playback.toggle_pause,
             ),
-            (Icon.STEP, "One step (.)", session.step_once),
+            (Icon.STEP, "One step (.)", playback.step_once),
         ):
-            if button(label, hint, em(2.4), lit=session.paused and command == session.toggle_pause):
+            if button(label, hint, em(2.4), lit=playback.paused and command == playback.toggle_pause):
                 command()
             imgui.same_line()
         imgui.set_next_item_width(-1)
-        flags = imgui.SliderFlags_.logarithmic.value | imgui.SliderFlags_.always_clamp.value
-        form = "%.1f steps a second" if session.pacer.pace < 10 else "%.0f steps a second"
-        _, session.pacer.pace = imgui.slider_float("##Pace", session.pacer.pace, *PACES, form, flags)
-        widgets.tip("The pace (- and =). Ctrl+click a slider to type a value.")
+        form = "%.1f steps a second" if playback.pace < 10 else "%.0f steps a second"
+        hint = "The pace (- and =). Ctrl+click a slider to type a value."
+        playback.pace = widgets.bare_slider("##Pace", playback.pace, PACES, form, hint, True) or playback.pace
         imgui.spacing()
 
-    def _tabs(self, facts: Facts) -> None:
+    def _tabs(self, status: WorldStatus) -> None:
         state = self._state
 
         def first() -> None:
-            world_tab.draw(state.session, facts)
-            paint_tab.draw(state, facts)
+            world.draw(state.session, status)
+            paint.draw(state, status)
 
-        tabs = {
+        tabs: dict[str, Callable[[], None]] = {
             "World": first,
             "Rule": self._rule.draw,
-            "View": lambda: view_tab.draw(state.viewer, state.session, facts),
-            "Files": lambda: files_tab.draw(state, facts),
+            "View": lambda: view.draw(state.viewer, state.session, status),
+            "Files": lambda: files.draw(state, status),
         }
-        self._tab = widgets.tab_bar(list(tabs), self._tab)
-        self._plots.crowded = self._tab == "Rule"
-        if imgui.begin_child(self._tab, imgui.ImVec2(0, -self._plots.height(facts))):
+        rule = state.session.rule
+        is_tree = rule.family == "growth" and bool(rule.dials)
+        if is_tree:
+            tabs = {"Tree": lambda: self._tree.draw(status)} | tabs
+        if self._tab not in tabs or (is_tree and not self._was_tree):
+            self._tab = next(iter(tabs))
+        self._tab, self._was_tree = widgets.tab_bar(list(tabs), self._tab), is_tree
+        self._plots.crowded = self._tab != "World"
+        if imgui.begin_child(self._tab, imgui.ImVec2(0, -self._plots.height(status))):
             tabs[self._tab]()
         imgui.end_child()

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from imgui_bundle import imgui
 
-from voxca.app.facts import Facts
-from voxca.app.meters import SAMPLES
+from voxca.app.session.meters import SAMPLES
+from voxca.app.session.status import WorldStatus
 from voxca.app.state import State
 from voxca.app.ui import theme, widgets
 from voxca.app.ui.widgets import em
@@ -47,39 +47,39 @@ class Plots:
         self.crowded = False
         """Whether the tab above needs the room. The drawer is then shut, unless the user has opened it."""
 
-    def height(self, facts: Facts) -> float:
+    def height(self, status: WorldStatus) -> float:
         gap = imgui.get_style().item_spacing.y
         plots = em(_POPULATION_HEIGHT + _TIME_HEIGHT) + 2 * gap
-        return imgui.get_frame_height() + gap + plots * self._is_open(facts)
+        return imgui.get_frame_height() + gap + plots * self._is_open(status)
 
-    def draw(self, facts: Facts) -> None:
-        was_open = self._is_open(facts)
+    def draw(self, status: WorldStatus) -> None:
+        was_open = self._is_open(status)
         imgui.set_next_item_open(was_open)
         imgui.push_style_color(imgui.Col_.header.value, theme.colour(theme.CONTROL))
         if imgui.collapsing_header("Plots") != was_open:
             self._chosen = not was_open
         imgui.pop_style_color()
         if was_open:
-            self._state.session.counting = True
-            _plot("Population", self._populations(facts), em(_POPULATION_HEIGHT))
+            self._state.session.census.watched = True
+            _plot("Population", self._populations(status), em(_POPULATION_HEIGHT))
             widgets.tip("Cells of each type, over the generations counted while this drawer is open.")
             _plot("Times", self._times(), em(_TIME_HEIGHT), (1 - SAMPLES, 0))
             widgets.tip(f"The last {SAMPLES} steps and frames.")
 
-    def _is_open(self, facts: Facts) -> bool:
+    def _is_open(self, status: WorldStatus) -> bool:
         if self._chosen is not None:
             return self._chosen
         roomy = imgui.get_io().display_size.y > em(70 if self.crowded else 40)
-        return roomy and not facts.flat and math.prod(facts.size) <= _QUICK_TO_COUNT
+        return roomy and not status.flat and math.prod(status.size) <= _QUICK_TO_COUNT
 
-    def _populations(self, facts: Facts) -> list[Curve]:
+    def _populations(self, status: WorldStatus) -> list[Curve]:
         samples = self._state.session.census.samples
         if not samples:
             return []
         generations = [generation for generation, _ in samples]
         latest = samples[-1][1]
-        colours = {name: look.colour for name, look in zip(facts.type_names, facts.palette, strict=False)}
-        present = [name for name in facts.type_names[1:] if any(totals.get(name) for _, totals in samples)]
+        colours = {name: look.colour for name, look in zip(status.type_names, status.palette, strict=False)}
+        present = [name for name in status.type_names[1:] if any(totals.get(name) for _, totals in samples)]
         names = sorted(present, key=lambda name: (-latest[name], name))
         return [
             Curve(
@@ -88,13 +88,13 @@ class Plots:
                 generations,
                 [t[name] for _, t in samples],
             )
-            for name in sorted(names[:_MOST_CURVES], key=facts.type_names.index)
+            for name in sorted(names[:_MOST_CURVES], key=status.type_names.index)
         ]
 
     def _times(self) -> list[Curve]:
         curves = []
         for name, colour, timings in (
-            ("step", theme.WARNING, self._state.session.step_times),
+            ("step", theme.WARNING, self._state.session.playback.step_times),
             ("frame", theme.BLUE, self._state.frame_times),
         ):
             samples = np.array(timings.samples.copy())

@@ -1,12 +1,13 @@
-"""The menu of presets, with a box that filters them and that also takes a life rule string."""
+"""The gallery of presets, with a box that filters them and that also takes a life rule string."""
+
+import itertools
 
 from imgui_bundle import imgui
 
-from voxca.app.origins import Preset, presets
-from voxca.app.session import Session
-from voxca.app.ui import theme, widgets
+from voxca.app.session.origins import presets
+from voxca.app.session.session import Session
+from voxca.app.ui import pictures, widgets
 from voxca.app.ui.widgets import em
-from voxca.automata.registry import FAMILIES
 
 
 class PresetMenu:
@@ -19,7 +20,7 @@ class PresetMenu:
         title = document.origin.name + "  (edited)" * document.unsaved
         imgui.set_next_item_width(-1)
         screen = imgui.get_io().display_size
-        size = imgui.ImVec2(min(em(44), screen.x - em(2)), min(em(40), screen.y - em(6)))
+        size = imgui.ImVec2(min(em(58), screen.x - em(2)), min(em(50), screen.y - em(6)))
         imgui.set_next_window_size_constraints(imgui.ImVec2(size.x, 0), size)
         if not imgui.begin_combo("##Preset", title):
             widgets.tip(self._session.rule.description)
@@ -31,26 +32,18 @@ class PresetMenu:
         prompt = "Find a preset, or type a life rule such as B36/S23 or 4/4/5/M"
         _, self._typed = imgui.input_text_with_hint("##Find", prompt, self._typed)
         word = self._typed.strip()
-        found = sorted(
-            (each for each in presets() if word.lower() in " ".join(each).lower()),
-            key=lambda each: list(FAMILIES).index(each.family),
-        )
+        found = [each for each in presets() if word.lower() in " ".join(each).lower()]
         if word and imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter):
             best = min(found, key=lambda each: (each.name != word, word not in each.name), default=None)
             self._open(best.name if best else word)
-        for index, preset in enumerate(found):
-            if index == 0 or preset.family != found[index - 1].family:
-                widgets.heading(preset.family.capitalize())
-            self._entry(preset, preset.name == document.origin.name)
+        for kind, group in itertools.groupby(found, lambda each: each.kind):
+            widgets.heading(kind)
+            tiles = [pictures.preset_tile(each, document.origin.name) for each in group]
+            if (clicked := pictures.grid(tiles, max(int(size.x / em(6.4)), 1))) is not None:
+                self._open(tiles[clicked].name)
         if not found:
             widgets.note(f"No preset matches. Enter opens '{word}' as a rule or a file.")
         imgui.end_combo()
-
-    def _entry(self, preset: Preset, current: bool) -> None:
-        if imgui.selectable(preset.name, current)[0]:
-            self._open(preset.name)
-        imgui.same_line(em(10))
-        imgui.text_colored(theme.colour(theme.DIM), preset.description)
 
     def _open(self, source: str) -> None:
         self._session.open(source)

@@ -1,11 +1,13 @@
 """Controls that the panel's sections share. Each labelled one takes a row, with its label at the left."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
 from voxca.app.ui import theme
+from voxca.core.look import rgb
 
 _LABEL_WIDTH = 6.2
 """In ems."""
@@ -133,9 +135,40 @@ def slider(
     logarithmic: bool = False,
 ) -> float | None:
     """Returns the new value while it is dragged."""
+    return bare_slider(row(label, hint), value, bounds, form, hint, logarithmic)
+
+
+def bare_slider(
+    name: str,
+    value: float,
+    bounds: tuple[float, float],
+    form: str,
+    hint: str = "",
+    logarithmic: bool = False,
+) -> float | None:
+    """A slider with no label. It is filled up to its value, from zero if that is in its range."""
     flags = imgui.SliderFlags_.always_clamp.value | imgui.SliderFlags_.logarithmic.value * logarithmic
-    changed, value = imgui.slider_float(row(label, hint), value, *bounds, form, flags)
+    changed, value = imgui.slider_float(name, value, *bounds, form, flags)
+    scale = math.log if logarithmic and bounds[0] > 0 else float
+    least, most = map(scale, bounds)
+    low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    start, end = sorted(
+        low.x + (high.x - low.x) * (scale(min(max(mark, bounds[0]), bounds[1])) - least) / (most - least or 1)
+        for mark in (0, value)
+    )
+    fill, rounding = theme.packed(theme.ACCENT, 0.26), imgui.get_style().frame_rounding
+    imgui.get_window_draw_list().add_rect_filled((start, low.y), (end, high.y), fill, rounding)
+    if not imgui.is_item_active():
+        tip(hint)
     return value if changed else None
+
+
+def colour_chip(name: str, colour: str) -> str | None:
+    """A swatch that opens a picker. Returns the new colour while it is picked."""
+    flags = imgui.ColorEditFlags_.no_inputs.value | imgui.ColorEditFlags_.no_label.value
+    flags |= imgui.ColorEditFlags_.no_options.value | imgui.ColorEditFlags_.no_drag_drop.value
+    changed, parts = imgui.color_edit3(name, [part / 255 for part in rgb(colour)], flags)
+    return "#" + bytes(round(255 * min(max(part, 0), 1)) for part in parts).hex() if changed else None
 
 
 def checkbox(label: str, value: bool, hint: str = "") -> bool:

@@ -1,0 +1,103 @@
+"""Dials, seeds and species, as the Tree tab changes them."""
+
+import numpy as np
+import pytest
+
+import voxca
+from voxca.app.session.grower import Grower
+from voxca.app.session.requests import Question
+
+POLE = """
+# A pole for beans.
+seedling = { tip = "10 * height" }
+scene = { size = [16, "height + 8", 16], steps = "height + 4" }
+channels = [
+    { name = "air" },
+    { name = "bark", colour = "#6b4c33" },
+    { name = "tip", hidden = true, bias = -10 },
+]
+kernels = [
+    { write = "tip", read = "tip", taps = [{ to = [0, 1, 0] }] },
+    { write = "bark", read = "bark", taps = [{}] },
+    { write = "bark", read = "tip", taps = [{ ball = [2, 0, 2], weight = 0.5, chance = [0, 0.6] }] },
+]
+
+[dials]
+height = { value = 8, low = 2, high = 24 }
+"""
+
+
+@pytest.fixture
+def pole(bench, tmp_path):
+    def open_pole(backend="cpu"):
+        (tmp_path / "pole.toml").write_text(POLE)
+        app = bench(tmp_path / "pole.toml", None, backend)
+        return app, Grower(app.session)
+
+    return open_pole
+
+
+def mature(rule, seed=1):
+    world = voxca.World(rule, seed=seed, backend="cpu")
+    world.step(rule.scene.steps)
+    return world.types()
+
+
+def test_a_drag_of_a_dial_shows_the_mature_tree_and_is_one_step_of_undo(pole, backend, monkeypatch):
+    monkeypatch.setattr("voxca.app.session.session._ONE_DRAG", 1e6)
+    monkeypatch.setattr("voxca.app.session.grower._SPELL", 0)
+    app, grower = pole(backend)
+    before, rule = app.world, app.world.rule
+    grower.set_dial("height", 12)
+    app.frame()
+    assert backend != "gl" or app.world is before  # a frame is drawn between spells of growth
+    for height in (14, 16, 20):
+        grower.set_dial("height", height)
+    assert app.session.jobs.backlog <= 1 and app.session.rule.dials["height"].value == 20
+    app.settle()
+    tall = mature(rule.with_dials({"height": 20}))
+    assert np.array_equal(app.world.types(), tall) and app.session.status.undos == 1
+    app.key("ctrl+z")
+    assert (app.world.rule, app.world.generation, app.session.opened.unsaved) == (rule, 0, False)
+    app.key("ctrl+y")
+    assert np.array_equal(app.world.types(), tall) and not app.messages
+
+
+def test_a_new_seed_asks_nothing_and_undo_brings_back_the_painting(pole):
+    app, grower = pole()
+    app.session.edit(lambda world: world.paint("bark", (2, 2, 2), radius=1))
+    app.settle()
+    painted = app.world.types()
+    grower.set_seed(5)
+    app.settle()
+    assert np.array_equal(app.world.types(), mature(app.world.rule, 5)) and not app.session.opened.unsaved
+    grower.replay()
+    app.settle()
+    assert (app.world.generation, app.world.seed, app.session.playback.paused) == (0, 5, False)
+    app.key("ctrl+z")
+    assert np.array_equal(app.world.types(), painted) and app.session.opened.unsaved
+
+
+def test_a_change_of_species_asks_only_about_deeper_edits_and_can_be_undone(pole):
+    app, grower = pole()
+    grower.set_dial("height", 12)
+    grower.set_species("bush")
+    app.settle()
+    assert app.session.opened.origin.name == "bush" and app.world.generation == app.world.rule.scene.steps
+    app.key("ctrl+z")
+    assert app.session.opened.origin.name == "pole.toml" and app.world.rule.dials["height"].value == 12
+    app.session.set_rule(app.session.rule.with_channel("sap", hidden=True))
+    app.settle()
+    grower.set_species("bush")
+    assert isinstance(app.session.request, Question)
+
+
+def test_a_saved_rule_has_its_dials_its_colours_and_its_comments(pole, tmp_path):
+    app, grower = pole()
+    grower.set_dial("height", 12)
+    app.session.set_rule(app.session.rule.with_colour("bark", "#102030"))
+    app.files.rule.save(tmp_path / "mine.toml")
+    app.settle()
+    saved = voxca.load(tmp_path / "mine.toml", backend="cpu")
+    assert (saved.rule.dials["height"].value, saved.palette[1].colour) == (12, "#102030")
+    assert "# A pole for beans." in (tmp_path / "mine.toml").read_text() and not app.session.opened.unsaved

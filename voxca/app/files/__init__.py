@@ -1,0 +1,1 @@
+"""Saving, exporting and recording from the window."""

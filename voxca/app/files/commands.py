@@ -1,0 +1,137 @@
+"""The commands that read and write files, and the dialogs that ask for their names."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from voxca.app.brush import Brush, Stamp
+from voxca.app.files.exporting import Exporting
+from voxca.app.files.rule_file import RULE_SUFFIXES, RuleFile
+from voxca.app.files.screen_recorder import ScreenRecorder, write_picture
+from voxca.app.session.requests import FileRequest
+from voxca.app.session.runner import Stages, Thread, thread_for
+from voxca.app.session.session import Session
+from voxca.app.view.viewer import Viewer
+from voxca.core.errors import VoxcaError
+from voxca.formats import disk, registry
+from voxca.render.camera import Resolution
+from voxca.world import World, load
+
+_SEQUENCES = (".png", ".glb", ".ply", ".vox", ".npy")
+
+
+class Files:
+    def __init__(self, session: Session, viewer: Viewer, brush: Brush) -> None:
+        self._session, self._viewer, self._brush = session, viewer, brush
+        self.recorder = ScreenRecorder(session, viewer)
+        self.rule = RuleFile(session)
+        self.exporting = Exporting()
+        self.resolution: Resolution | None = None
+        """Of pictures and videos; None for that of the window's picture."""
+        self.transparent = False
+
+    def ask_to_open(self) -> None:
+        self._session.request = FileRequest("Open", tuple(registry.READERS), self._session.open)
+
+    def ask_to_stamp(self) -> None:
+        self._session.request = FileRequest("Stamp a model", (".vox",), self.pick_up)
+
+    def ask_to_export(self, suffix: str = ".voxca") -> None:
+        assert self._session.status is not None
+        suffixes = (
+            suffix,
+            *(each for each in self.exporting.suffixes(self._session.status) if each != suffix),
+        )
+        self._ask_to_write("Save as", suffixes, self.export)
+
+    def ask_to_record(self) -> None:
+        videos = [suffix for suffix, writer in registry.WRITERS.items() if writer.kind == "video"]
+        self._ask_to_write(
+            "Record", (*videos, *_SEQUENCES), lambda path: self.recorder.start(path, self.resolution)
+        )
+
+    def toggle_recording(self) -> None:
+        (self.recorder.stop if self.recorder.output else self.ask_to_record)()
+
+    def save(self, then: Callable[[], None] | None = None) -> None:
+        """Writes the world's .voxca file, and asks for its name the first time."""
+        if path := self._session.opened.ties.save_path:
+            self._save_world(path, then)
+        elif then is None:
+            self.ask_to_export()
+        else:
+            self._ask_to_write("Save as", (".voxca",), lambda chosen: self._save_world(chosen, then))
+
+    def export(self, path: Path) -> None:
+        """Writes the format that the suffix names. A video or a numbered name starts a recording."""
+        output, suffix = registry.output(path), path.suffix.lower()
+        if output.writer.kind == "video" or output.numbered:
+            self.recorder.start(path, self.resolution)
+        elif output.writer.kind == "picture":
+            self._save_picture(path)
+        elif suffix == ".voxca":
+            self._save_world(path)
+        elif suffix in RULE_SUFFIXES:
+            self.rule.save(path)
+        else:
+            self._session.do(lambda world: self._save_data(world, path), f"Writing {path.name}")
+
+    def screenshot(self) -> None:
+        name = f"voxca-{self._session.opened.origin.stem}-{time.strftime('%Y%m%d-%H%M%S')}.png"
+        self._save_picture(Path.cwd() / name, replace=False)
+
+    def pick_up(self, path: Path) -> None:
+        """Reads a model for the brush to stamp."""
+
+        def stages() -> Stages:
+            yield Thread.WORKER
+            model = load(path, backend="cpu")
+            solid = model.types() > 0
+            if not solid.any():
+                raise VoxcaError(f"{path}: the model is empty, so there is nothing to stamp; choose another")
+            x, y, z = (int(np.ptp(np.flatnonzero(solid.any(axes)))) + 1 for axes in ((0, 1), (0, 2), (1, 2)))
+            yield Thread.UI
+            names, tool = self._session.opened.world.type_names, self._brush.tool
+            type_name = tool.name if tool and tool.name in names else names[-1]
+            self._brush.stamp = Stamp(path.name, model, (x, y, z), type_name)
+
+        self._session.submit(stages(), f"Reading {path.name}")
+
+    def _ask_to_write(self, title: str, suffixes: tuple[str, ...], accept: Callable[[Path], None]) -> None:
+        ties = self._session.opened.ties
+        stem = (ties.save_path or ties.origin).stem
+        self._session.request = FileRequest(title, suffixes, accept, stem)
+
+    def _save_world(self, path: Path, then: Callable[[], None] | None = None) -> None:
+        notes = self._viewer.viewpoint().notes()
+
+        def stages() -> Stages:
+            document = self._session.opened
+            yield thread_for(document.world.backend)
+            snapshot = document.world.snapshot()
+            yield Thread.WORKER
+            registry.write_snapshot(path, snapshot, notes)
+            yield Thread.UI
+            document.saved(path)
+            self._session.messages.post(f"Saved {path}")
+            if then is not None:
+                then()
+
+        self._session.submit(stages(), f"Saving {path.name}")
+
+    def _save_data(self, world: World, path: Path) -> None:
+        world.save(path, **self.exporting.options(path.suffix.lower()))
+        self._session.messages.post(f"Saved {path}")
+
+    def _save_picture(self, path: Path, replace: bool = True) -> None:
+        def stages() -> Stages:
+            yield Thread.UI
+            output = registry.output(path if replace else disk.unused_name(path))
+            pixels = self._viewer.picture(self.resolution, self.transparent)
+            yield Thread.WORKER
+            write_picture(output, pixels)
+            self._session.messages.post(f"Saved {output.path}")
+
+        self._session.submit(stages(), "Drawing the picture")

@@ -1,0 +1,1 @@
+"""The open world, its undo history, and the jobs that step and edit it."""

@@ -1,0 +1,56 @@
+"""Replaces the open tree with a mature one of other dials, another seed or another species."""
+
+from voxca.app.session.origins import Origin, Ties, read_origin
+from voxca.app.session.playback import step_within
+from voxca.app.session.runner import Stages, Thread, thread_for
+from voxca.app.session.session import Session
+from voxca.core.rule import Rule
+from voxca.world import World
+
+_SPELL = 0.02
+"""Seconds of growing between frames, where the two share a thread."""
+
+
+class Grower:
+    """The old tree is shown until the new one has grown. Each change is a step of undo."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def set_dial(self, name: str, value: float) -> None:
+        self._regrow(self._session.rule.with_dials({name: value}), f"dial {name}")
+
+    def set_seed(self, seed: int) -> None:
+        self._regrow(self._session.rule, f"seed {seed}", seed=seed)
+
+    def set_species(self, preset: str) -> None:
+        session, origin = self._session, read_origin(preset)
+
+        def proceed() -> None:
+            self._regrow(origin.rule, f"species {preset}", origin=origin)
+
+        loaded = session.opened.ties.loaded_rule
+        only_dials = session.rule.dials.keys() == loaded.dials.keys() and loaded == session.rule.with_dials(
+            {name: dial.value for name, dial in loaded.dials.items()}
+        )
+        session.confirm(f"open {preset}", proceed, rule_kept=only_dials)
+
+    def replay(self) -> None:
+        self._session.playback.paused = False
+        self._session.regrow()
+
+    def _regrow(self, rule: Rule, topic: str, seed: int | None = None, origin: Origin | None = None) -> None:
+        gesture = self._session.expect(rule, topic)
+        self._session.submit(self._stages(rule, seed, origin, gesture), topic=topic)
+
+    def _stages(self, rule: Rule, seed: int | None, origin: Origin | None, gesture: object) -> Stages:
+        session, old = self._session, self._session.opened.world
+        yield (thread := thread_for(old.backend))
+        world = World(rule, None, old.seed if seed is None else seed, old.backend, old.simulation.dispatch)
+        while left := rule.scene.steps - world.generation:
+            step_within(world, left, _SPELL)
+            if world.generation < rule.scene.steps:
+                yield Thread.UI_NEXT_FRAME if thread is Thread.UI else thread
+        session.opened.keep(old.snapshot, gesture)
+        session.playback.pace = rule.scene.pace
+        session.take(session.opened.restarted(world, Ties.of(origin, world.size) if origin else None))

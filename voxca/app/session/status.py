@@ -1,0 +1,63 @@
+"""What the UI knows of the world. It is taken between steps, so it can be read during one."""
+
+from dataclasses import dataclass
+
+from voxca.app.session.document import Document
+from voxca.compute.view import Plane
+from voxca.core.grid import Box, Size
+from voxca.core.look import Palette
+from voxca.core.rule import Rule
+from voxca.core.tools import Action, Tool
+
+
+@dataclass(frozen=True)
+class WorldStatus:
+    lineage: object
+    """Tells worlds apart, as `Document.lineage` does."""
+    rule: Rule
+    size: Size
+    seed: int
+    generation: int
+    backend: str
+    device: str
+    dispatch: str
+    dispatches: tuple[str, ...]
+    type_names: tuple[str, ...]
+    palette: Palette
+    tools: tuple[Tool, ...]
+    actions: tuple[Action, ...]
+    overlays: tuple[str, ...]
+    summary: str
+    flat: bool
+    plane: Plane
+    subject: Box
+    undos: int
+    redos: int
+    undo_bytes: int
+
+    @classmethod
+    def of(cls, document: Document) -> "WorldStatus":
+        simulation, history = document.world.simulation, document.history
+        return cls(
+            lineage=document.lineage,
+            rule=simulation.rule,
+            size=simulation.size,
+            seed=simulation.seed,
+            generation=simulation.generation,
+            backend=simulation.device.name,
+            device=simulation.device.description,
+            dispatch=simulation.dispatch,
+            dispatches=simulation.dispatches,
+            type_names=simulation.type_names,
+            palette=simulation.palette,
+            tools=simulation.tools,
+            actions=simulation.actions,
+            overlays=simulation.overlays,
+            summary=simulation.status(),
+            flat=simulation.flat,
+            plane=simulation.plane,
+            subject=simulation.subject(),
+            undos=len(history.past),
+            redos=len(history.future),
+            undo_bytes=history.nbytes,
+        )

@@ -1,0 +1,73 @@
+"""A grid of pictures to choose from."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+from imgui_bundle import imgui
+from PIL import Image
+
+from voxca.app.session.origins import Preset
+from voxca.app.ui import painter, theme, widgets
+from voxca.app.ui.widgets import em
+from voxca.app.view.thumbnails import texture_of
+from voxca.core.resources import data_folder
+
+
+class Tile(NamedTuple):
+    name: str
+    texture: moderngl.Texture | None
+    """None leaves the tile blank."""
+    caption: str = ""
+    hint: str = ""
+    chosen: bool = False
+    faded: bool = False
+
+
+def preset_tile(preset: Preset, current: str) -> Tile:
+    return Tile(
+        preset.name, _preset_picture(preset.name), preset.name, preset.description, preset.name == current
+    )
+
+
+@functools.cache
+def _preset_picture(name: str) -> moderngl.Texture | None:
+    path = data_folder("presets") / "pictures" / f"{name}.jpg"
+    return texture_of(np.asarray(Image.open(path))) if path.exists() else None
+
+
+def grid(tiles: Sequence[Tile], columns: int, side: float = 0) -> int | None:
+    """Square tiles, which fill the row unless `side` is given. Returns the index of one that was clicked."""
+    side, clicked = side or int(widgets.share(columns)), None
+    for index, tile in enumerate(tiles):
+        if index % columns:
+            imgui.same_line()
+        if imgui.invisible_button(tile.name, (side, side)):
+            clicked = index
+        if imgui.is_item_visible():
+            _paint(tile)
+            widgets.tip(tile.hint)
+    return clicked
+
+
+def _paint(tile: Tile) -> None:
+    canvas, low, high = imgui.get_window_draw_list(), imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    rounding = em(0.3)
+    if tile.texture is None:
+        canvas.add_rect_filled(low, high, theme.packed(theme.CONTROL), rounding)
+    else:
+        texture, tint = painter.texture_ref(tile.texture), theme.packed("#ffffff", 0.35 if tile.faded else 1)
+        canvas.add_image_rounded(texture, low, high, (0, 0), (1, 1), tint, rounding)
+    if tile.caption:
+        size, top = em(0.85), high.y - em(1.15)
+        canvas.add_rect_filled((low.x, top), high, theme.packed(theme.WELL, 0.72), rounding)
+        left = max((low.x + high.x - 0.85 * imgui.calc_text_size(tile.caption).x) / 2, low.x)
+        canvas.push_clip_rect(low, high, True)
+        place = (round(left), round(top + em(0.12)))
+        canvas.add_text(imgui.get_font(), size, place, theme.packed(theme.TEXT), tile.caption)
+        canvas.pop_clip_rect()
+    if tile.chosen or imgui.is_item_hovered():
+        colour = theme.packed(theme.ACCENT if tile.chosen else theme.TEXT)
+        canvas.add_rect(low + imgui.ImVec2(1, 1), high - imgui.ImVec2(1, 1), colour, rounding, thickness=2.0)

@@ -1,0 +1,68 @@
+"""The panel's section for editing the world: swatches, the brush, and actions."""
+
+from imgui_bundle import imgui
+
+from voxca.app.brush import MOST_RADIUS, Brush
+from voxca.app.session.status import WorldStatus
+from voxca.app.state import State
+from voxca.app.ui import theme, widgets
+from voxca.app.ui.widgets import em
+from voxca.core.tools import Tool
+
+_TREE_TYPES = {"flesh", "leaf", "bark"}
+_COLUMNS = 3
+
+
+def draw(state: State, status: WorldStatus) -> None:
+    session = state.session
+    if status.tools:
+        widgets.heading("Paint")
+        _swatches(state.brush)
+        _brush(state.brush)
+    if status.actions or set(status.type_names) >= _TREE_TYPES:
+        widgets.heading("The whole world")
+    names = [action.name for action in status.actions]
+    clicked = widgets.buttons(
+        [name.capitalize() for name in names], 2, [each.hint for each in status.actions]
+    )
+    if clicked is not None:
+        session.act(names[clicked])
+    hint = "The trees become wood and leaf, to be set alight, flooded or buried."
+    if set(status.type_names) >= _TREE_TYPES and widgets.button("Turn into a sandbox", hint, -1):
+        session.to_sandbox(state.viewer.viewpoint().notes())
+
+
+def _swatches(brush: Brush) -> None:
+    width = widgets.share(_COLUMNS)
+    for index, tool in enumerate(brush.tools):
+        if index % _COLUMNS:
+            imgui.same_line()
+        key = f" ({(index + 1) % 10})" if index < 10 else ""
+        if widgets.button(f"##{tool.name}", f"{tool.hint or tool.name}{key}", width, lit=tool == brush.tool):
+            brush.choose(index)
+        _swatch_face(tool)
+
+
+def _swatch_face(tool: Tool) -> None:
+    low, high, canvas = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_window_draw_list()
+    side, inset = high.y - low.y, em(0.3)
+    chip = (low.x + inset, low.y + inset), (low.x + side - inset, high.y - inset)
+    canvas.add_rect_filled(*chip, theme.packed(tool.colour), em(0.2))
+    canvas.add_rect(*chip, theme.packed("#ffffff", 0.25), em(0.2))
+    canvas.push_clip_rect(low, high, True)
+    text_top = low.y + imgui.get_style().frame_padding.y
+    canvas.add_text((low.x + side, text_top), theme.packed(theme.TEXT), tool.name.replace("_", " "))
+    canvas.pop_clip_rect()
+
+
+def _brush(brush: Brush) -> None:
+    tool = brush.tool
+    assert tool is not None
+    hint = "B steps through them. Drag out a line or a box; Esc cancels it."
+    if len(tool.shapes) > 1 and (shape := widgets.segments("Shape", tool.shapes, brush.shape, hint)):
+        brush.shape = tool.shapes[tool.shapes.index(shape)]
+    if not tool.drags:
+        widgets.note(tool.hint)
+    elif brush.shape in ("brush", "line"):
+        radius = widgets.slider("Radius", brush.radius, (0, MOST_RADIUS), "%.0f", "[ and ]")
+        brush.radius = brush.radius if radius is None else round(radius)

@@ -1,0 +1,85 @@
+"""The panel's tab for how the world is drawn."""
+
+from dataclasses import replace
+
+from imgui_bundle import imgui
+
+from voxca.app.session.session import Session
+from voxca.app.session.status import WorldStatus
+from voxca.app.ui import widgets
+from voxca.app.view.navigator import SPEEDS, Navigator
+from voxca.app.view.viewer import Viewer
+from voxca.render.settings import AXES, Cutaway
+
+_NO_OVERLAY = "none"
+
+
+def draw(viewer: Viewer, session: Session, status: WorldStatus) -> None:
+    if renderer := widgets.combo("Renderer", viewer.renderers, viewer.renderer, "Tab steps through them."):
+        viewer.choose(renderer)
+    if status.overlays:
+        options, hint = [_NO_OVERLAY, *status.overlays], "Shows a field of the state in place of the types."
+        shown = session.display.overlay if session.display.overlay in options else _NO_OVERLAY
+        if overlay := widgets.combo("Heat map", options, shown, hint):
+            session.set_overlay(None if overlay == _NO_OVERLAY else overlay)
+    if not viewer.flat:
+        _cutaway(viewer)
+        _sun(viewer)
+        _camera(viewer.navigator)
+    if widgets.button("Frame the world", "F", -1):
+        viewer.frame()
+
+
+def _cutaway(viewer: Viewer) -> None:
+    cutaway = viewer.settings.cutaway
+    hint = "Hides all that lies past a plane, to show the inside."
+    if axis := widgets.segments("Cutaway", ["off", *AXES], cutaway.axis if cutaway else "off", hint):
+        turned = None if axis == "off" else replace(cutaway or Cutaway(), axis=AXES[AXES.index(axis)])
+        viewer.change(cutaway=turned)
+    elif cutaway is not None:
+        flip = widgets.em(3)
+        name = widgets.row("Plane", spare=flip + imgui.get_style().item_spacing.x)
+        at = widgets.bare_slider(name, cutaway.at, (0, 1), "%.3f")
+        imgui.same_line()
+        flipped = widgets.button("Flip", "Hides the other side.", flip, lit=cutaway.flipped)
+        if at is not None:
+            viewer.change(cutaway=replace(cutaway, at=at))
+        elif flipped:
+            viewer.change(cutaway=replace(cutaway, flipped=not cutaway.flipped))
+
+
+def _sun(viewer: Viewer) -> None:
+    widgets.heading("Sun")
+    for label, name, bounds in (
+        ("Direction", "sun_azimuth", (-180, 180)),
+        ("Height", "sun_elevation", (2, 90)),
+    ):
+        if (angle := widgets.slider(label, getattr(viewer.settings, name), bounds, "%.0f°")) is not None:
+            viewer.change(**{name: angle})
+    if widgets.checkbox("Shadows", viewer.settings.shadows):
+        viewer.change(shadows=not viewer.settings.shadows)
+
+
+def _camera(navigator: Navigator) -> None:
+    widgets.heading("Camera")
+    speed = widgets.slider(
+        "Speed",
+        navigator.speed,
+        SPEEDS,
+        "%.0f cells a second",
+        "The wheel, while you move.",
+        logarithmic=True,
+    )
+    navigator.speed = speed or navigator.speed
+    turntable(navigator)
+
+
+def turntable(navigator: Navigator) -> None:
+    if widgets.checkbox(
+        "Turntable", navigator.turntable, "Circles the world (T). A recording ends after one turn."
+    ):
+        navigator.toggle_turntable()
+    imgui.same_line(widgets.em(6.2))
+    imgui.set_next_item_width(-1)
+    seconds = widgets.bare_slider("##Turn", navigator.turn_seconds, (1, 60), "%.0f s a turn")
+    navigator.turn_seconds = seconds or navigator.turn_seconds

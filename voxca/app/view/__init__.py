@@ -1,0 +1,1 @@
+"""The picture in the window, its cameras, and thumbnails."""

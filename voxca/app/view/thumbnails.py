@@ -1,0 +1,87 @@
+"""Grows worlds beside the open one, a little at a time, and keeps a small picture of each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+
+from voxca.app.session.messages import Messages
+from voxca.app.session.runner import Job, Runner, Stages, Thread, thread_for
+from voxca.compute import context
+from voxca.core.grid import Array
+from voxca.core.rule import Rule
+from voxca.render.stage import Stage
+from voxca.render.still import still
+from voxca.world import World
+
+_PIXELS = (160, 160)
+
+
+def texture_of(picture: Array) -> moderngl.Texture:
+    """Of a uint8 [height, width, 3] array. It is freed when it is dropped."""
+    height, width, components = picture.shape
+    texture = context.current().texture((width, height), components, np.ascontiguousarray(picture))
+    texture.build_mipmaps()
+    return texture
+
+
+class Thumbnail(NamedTuple):
+    rule: Rule
+    seed: int
+    texture: moderngl.Texture
+
+
+@dataclass
+class Album:
+    pictures: list[Thumbnail] = field(default_factory=list)
+    growing: bool = True
+    """Clear it to stop the work."""
+    interrupted: bool = False
+    """Whether another album took its turn."""
+
+
+class Thumbnails:
+    def __init__(self, messages: Messages) -> None:
+        self._runner = Runner(messages.report)
+        self._stage: Stage | None = None
+        self._latest = Album(growing=False)
+
+    @property
+    def busy(self) -> bool:
+        return not self._runner.idle
+
+    def start(self, worlds: Iterator[World | None], backend: str) -> Album:
+        """`worlds` gives None after each short spell of work. An album that is still growing is stopped."""
+        self._latest.interrupted = self._latest.growing
+        self._latest.growing, self._latest = False, Album()
+        self._runner.start([Job(self._fill(self._latest, worlds, backend))])
+        return self._latest
+
+    def tick(self) -> None:
+        self._runner.advance(patience=0)
+
+    def close(self) -> None:
+        self._runner.close()
+
+    def _fill(self, album: Album, worlds: Iterator[World | None], backend: str) -> Stages:
+        thread = Thread.UI_NEXT_FRAME if thread_for(backend) is Thread.UI else Thread.WORKER
+        try:
+            yield thread
+            for world in worlds:
+                if world is not None:
+                    yield Thread.UI_NEXT_FRAME
+                    album.pictures.append(self._photograph(world))
+                yield thread
+                if not album.growing:
+                    break
+        finally:
+            album.growing = False
+
+    def _photograph(self, world: World) -> Thumbnail:
+        self._stage = self._stage or Stage()
+        samples = 4 if context.is_hardware(context.current()) else 1
+        picture = still(self._stage, world.simulation, _PIXELS, "raymarch", samples=samples, pitch=8)
+        world.close()
+        return Thumbnail(world.rule, world.seed, texture_of(picture))

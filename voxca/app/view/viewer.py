@@ -1,0 +1,165 @@
+"""The picture in the window: which renderer draws it, with what settings, and from where."""
+
+from dataclasses import replace
+from typing import Any
+
+import moderngl
+
+from voxca.app.session.driver import Update
+from voxca.app.session.origins import Origin
+from voxca.app.session.runner import Stages, Thread
+from voxca.app.session.session import Session
+from voxca.app.session.status import WorldStatus
+from voxca.app.view.navigator import Navigator
+from voxca.app.view.viewpoint import Viewpoint
+from voxca.compute import context
+from voxca.core.grid import Array
+from voxca.core.tools import Stroke
+from voxca.render.camera import Camera, MapCamera, Pixel, Resolution
+from voxca.render.picking import Pick
+from voxca.render.registry import FLAT, RENDERERS, default_renderer
+from voxca.render.settings import Settings
+from voxca.render.stage import Stage
+from voxca.render.still import chosen_renderer
+
+
+class Viewer:
+    def __init__(self, session: Session) -> None:
+        self.navigator = Navigator()
+        self.settings = Settings()
+        """Its renderer is the one for 3D, which is kept while the slice renderer draws."""
+        self.size: Resolution = (1, 1)
+        self.flat = False
+        """Whether the slice renderer is drawing."""
+        self.moving = False
+        """Whether the last picture differed from the one before."""
+        self.stage = Stage()
+        self._session = session
+        self._shown: str | None = None
+        """The renderer that has the world, if one has."""
+        self._framed: tuple[Origin, WorldStatus] | None = None
+        self._coming: list[str] = []
+        """Renderers that have been chosen, and wait their turn."""
+        self._content: object = None
+        self._drawn: object = None
+        self._insists_on_flat = False
+
+    @property
+    def renderer(self) -> str:
+        return self._shown or self.settings.renderer
+
+    @property
+    def renderers(self) -> list[str]:
+        status = self._session.status
+        return [name for name in RENDERERS if name != FLAT or (status and status.flat)]
+
+    @property
+    def camera(self) -> Camera | MapCamera:
+        return self.navigator.map if self.flat else self.navigator.camera
+
+    def change(self, **settings: Any) -> None:
+        self.settings = replace(self.settings, **settings)
+
+    def begin_with(self, renderer: str | None) -> None:
+        """The renderer for the first world. Left out, it is the one that suits the world."""
+        self._insists_on_flat = renderer == FLAT
+        self._prefer(renderer or FLAT)
+
+    def choose(self, renderer: str) -> None:
+        def stages() -> Stages:
+            yield Thread.UI
+            self._prefer(renderer)
+            self._coming.pop(0)
+
+        self._coming.append(renderer)
+        self._session.submit(stages(), f"Preparing the {renderer} renderer")
+
+    def choose_next(self, direction: int = 1) -> None:
+        names = self.renderers
+        present = next((name for name in reversed(self._coming) if name in names), self.renderer)
+        self.choose(names[(names.index(present) + direction) % len(names)])
+
+    def resize(self, size: Resolution) -> None:
+        self.size = size
+        self.navigator.resize(size)
+
+    def frame(self) -> None:
+        """Frames the subject, with whatever has been built beside it."""
+        if status := self._session.status:
+            occupied = self.stage.occupied() if self._shown and not self.flat else None
+            self.navigator.frame(status.subject.union(occupied or status.subject), status.size, status.plane)
+
+    def show(self, update: Update) -> None:
+        """Catches up with the world, while no job is running."""
+        if self._insists_on_flat and self._framed is None:
+            chosen_renderer(self._session.opened.world.simulation, FLAT)
+        renderer = FLAT if update.flat else self.settings.renderer
+        self._shown = None
+        try:
+            self.stage.update(update.view, replace(self.settings, renderer=renderer))
+        except Exception as error:
+            if renderer == default_renderer(update.flat):
+                raise
+            self._session.messages.report(error)
+            self.change(renderer=default_renderer(flat=False))
+            self.show(update)
+            return
+        self._shown, self.flat = renderer, update.flat
+        volumes = filter(None, (update.view.types, update.view.shade))
+        self._content = (renderer, update.view.markers, [(id(each), each.version) for each in volumes])
+        self._keep_framed(update.status, self._session.opened.origin)
+
+    def draw(self, target: moderngl.Framebuffer, left: int, highlight: Stroke | None, colour: str) -> None:
+        """Fills the framebuffer from `left` to its right edge."""
+        if self._shown is None or self._session.status is None:
+            return
+        state = (self.camera, self.settings, self.size, self._content)
+        self.moving, self._drawn = state != self._drawn, state
+        settings = replace(self.settings, renderer=self._shown, highlight=highlight, highlight_colour=colour)
+        self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving=True)
+
+    def pick(self, pixel: Pixel) -> Pick | None:
+        return self.stage.pick(self.camera, pixel, self.size) if self._shown else None
+
+    def picture(self, size: Resolution | None = None, transparent: bool = False, fine: bool = True) -> Array:
+        """The picture with no panel or brush. A `fine` one is anti-aliased even where that is slow."""
+        size, camera = size or self.size, self.camera
+        if isinstance(camera, MapCamera):
+            camera = replace(camera, zoom=camera.zoom * min(size[0] / self.size[0], size[1] / self.size[1]))
+        samples = 16 if context.is_hardware(context.current()) else 4 if fine else 1
+        settings = replace(self.settings, renderer=self.renderer, transparent=transparent)
+        return self.stage.picture(camera, settings, size, samples)
+
+    def viewpoint(self) -> Viewpoint:
+        camera, flat = self.navigator.camera, self.navigator.map
+        return Viewpoint(
+            position=camera.position,
+            yaw=camera.yaw,
+            pitch=camera.pitch,
+            fov=camera.fov,
+            map_centre=flat.centre,
+            map_zoom=flat.zoom,
+            sun_azimuth=self.settings.sun_azimuth,
+            sun_elevation=self.settings.sun_elevation,
+        )
+
+    def _keep_framed(self, status: WorldStatus, origin: Origin) -> None:
+        before, self._framed = self._framed, (origin, status)
+        if before is None or before[0] is not origin:
+            self.navigator.frame(status.subject, status.size, status.plane)
+            if viewpoint := Viewpoint.from_notes(origin.notes):
+                self._restore(viewpoint)
+        elif status.rule is not before[1].rule and status.rule.dials != before[1].rule.dials:
+            self.navigator.follow(status.subject, status.size)
+        elif status.size != before[1].size:
+            self.navigator.frame(status.subject, status.size, status.plane)
+
+    def _prefer(self, renderer: str) -> None:
+        self._session.display.prefer_flat = renderer == FLAT
+        if renderer != FLAT:
+            self.change(renderer=renderer)
+
+    def _restore(self, seen: Viewpoint) -> None:
+        self.navigator.camera = Camera(seen.position, seen.yaw, seen.pitch, seen.fov)
+        self.navigator.map = replace(self.navigator.map, centre=seen.map_centre, zoom=seen.map_zoom)
+        self.change(sun_azimuth=seen.sun_azimuth, sun_elevation=seen.sun_elevation)
