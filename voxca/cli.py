@@ -14,6 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from voxca import sources
+from voxca.core.dials import parse_settings
 from voxca.core.errors import VoxcaError, VoxcaWarning, one_line, unknown
 from voxca.core.grid import parse_size
 from voxca.formats import disk
@@ -46,6 +47,10 @@ Size = Annotated[str | None, _world("256, 256x128x256, or 640x360 for a flat wor
 Seed = Annotated[
     int | None, _world("Picks the tree, the soup or the map.", min=0, max=2**32 - 1, metavar="N")
 ]
+Settings = Annotated[
+    list[str] | None,
+    _world("Turns a dial, like height=120; as often as you like.", "--set", metavar="DIAL=N"),
+]
 Backend = Annotated[str, _world("auto, gl, opencl or cpu.", metavar="NAME")]
 Dispatch = Annotated[str, _world("For growth on a GPU: auto, fused or per-type.", metavar="NAME")]
 Renderer = Annotated[str | None, _picture("raymarch, mesh, boxes, lattice or slice.", metavar="NAME")]
@@ -63,6 +68,7 @@ def open_window(
     backend: Backend = "auto",
     dispatch: Dispatch = "auto",
     renderer: Renderer = None,
+    settings: Settings = None,
 ) -> int:
     """Open the window; the word `open` may be left out. With no display, write a picture instead."""
     sides = _sides(size, "--size", "256, 256x128x256 or 640x360")
@@ -73,7 +79,7 @@ def open_window(
         return 0
     print("There is no display, so voxca draws a picture instead of opening its window.")
     picture = disk.unused_name(Path(f"{_name(source)}.png"))
-    return run(source, [picture], None, size, seed, backend, dispatch, renderer, samples=4)
+    return run(source, [picture], None, size, seed, backend, dispatch, renderer, settings, samples=4)
 
 
 @app.command()
@@ -98,6 +104,7 @@ def run(
     backend: Backend = "auto",
     dispatch: Dispatch = "auto",
     renderer: Renderer = None,
+    settings: Settings = None,
     resolution: Annotated[str | None, _picture("Pixels; 1280x720 if left out.", metavar="WxH")] = None,
     samples: Annotated[int | None, _picture("Anti-aliasing: rays for each pixel.", metavar="N")] = None,
     transparent: Annotated[bool, _picture("A .png with no ground or sky.", "--transparent")] = False,
@@ -148,7 +155,7 @@ def run(
     }
     options = {"every": every, "frames": frames, "fps": fps, "turntable": turntable}
     options |= {"asset": asset, "scale": scale, "lods": lods, "sway": sway, "teardown": teardown}
-    loader = partial(load, source, sides, seed, backend, dispatch)
+    loader = partial(load, source, sides, seed, backend, dispatch, parse_settings(settings or []))
     return run_headless(loader, _name(source), out or [], steps, options, picture)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxca import sources
+from voxca.automata.growth.directing import directed
 from voxca.automata.registry import simulation_type
 from voxca.automata.simulation import Simulation
 from voxca.compute.backends import fall_back, open_device
@@ -19,7 +20,7 @@ from voxca.core.bricks import Bricks
 from voxca.core.errors import DriverError, VoxcaError
 from voxca.core.grid import Array, Box, Point, Size, size_text
 from voxca.core.look import Palette
-from voxca.core.rule import MAX_SEED, MAX_SIDE, Rule
+from voxca.core.rule import MAX_SEED, MAX_SIDE, Dial, Rule
 from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Shape, Stroke
 
@@ -33,9 +34,10 @@ def load(
     seed: int | None = None,
     backend: str = "auto",
     dispatch: str = "auto",
+    dials: Mapping[str, float] | None = None,
 ) -> "World":
     """Opens a preset, a file or a life rule string. Left out, `size` and `seed` come from the source."""
-    origin = sources.read(source)
+    origin = directed(sources.read(source), dials)
     open_device(backend)  # a missing back end is no fault of the file
     with sources.blamed(source):
         return World(origin, size, seed, backend, dispatch)
@@ -114,6 +116,15 @@ class World:
         return self._simulation.type_names
 
     @property
+    def materials(self) -> tuple[str, ...]:
+        """For each of `type_names`, what it is made of: "air", "wood", "leaf", "stone"..."""
+        return self._simulation.materials
+
+    @property
+    def dials(self) -> dict[str, Dial]:
+        return self.rule.dials
+
+    @property
     def palette(self) -> Palette:
         return self._simulation.palette
 
@@ -135,6 +146,10 @@ class World:
                     raise
                 self._rebuild(start, fall_back(self._simulation.device, refusal))
         self._has_stepped |= count > 0
+
+    def grow(self) -> None:
+        """Steps until the scene is mature."""
+        self.step(max(self.rule.scene.steps - self.generation, 0))
 
     def types(self) -> Array:
         """Each cell's index into `type_names`."""

@@ -68,6 +68,11 @@ class Simulation(ABC, Generic[RuleT]):
     @abstractmethod
     def type_names(self) -> tuple[str, ...]: ...
 
+    @property
+    def materials(self) -> tuple[str, ...]:
+        """What each type is made of."""
+        return self.rule.type_materials or self.type_names
+
     @abstractmethod
     def types(self) -> Array: ...
 
