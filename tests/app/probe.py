@@ -19,6 +19,7 @@ from imgui_bundle import imgui
 from voxca import cli
 from voxca.app.application import Application
 from voxca.app.input.window import Window
+from voxca.compute import gl
 
 CONTROLS = (
     "button",
@@ -31,6 +32,7 @@ CONTROLS = (
     "color_edit3",
 )
 CONTROLS += ("input_text", "input_text_with_hint", "slider_int", "slider_float")
+MAX_STORAGE_BLOCK_SIZE = 0x90DE
 places = {}
 
 
@@ -114,6 +116,8 @@ def main():
         report.with_suffix(".part").write_text(json.dumps({"frame": frames} | describe(application)))
         report.with_suffix(".part").replace(report)
 
+    if os.getenv("PROBE_FAKE_MEMORY"):  # llvmpipe crashes on the real queries, so ask it another large number
+        gl.DEDICATED_MEMORY = gl.TOTAL_MEMORY = gl.FREE_DEDICATED_MEMORY = MAX_STORAGE_BLOCK_SIZE
     Application.frame, Window.present = reported, timed_present
     for name in () if os.getenv("PROBE_NO_CONTROLS") else CONTROLS:  # locating them slows the panel
         setattr(imgui, name, locating(getattr(imgui, name)))

@@ -136,6 +136,7 @@ def watch_growth(display, folder, arguments, picture):
 def soak(display, folder, options, picture):
     """Visits each preset in turn, with random input in between. After a failure it starts a new window."""
     dice, names, began = random.Random(options.seed), voxca.presets(), time.monotonic()
+    names = dice.sample(names, len(names))  # so that a short run meets most families
     tour = [(name, BACKENDS[(index + lap) % 3]) for lap in range(3) for index, name in enumerate(names)]
     stay, stops = options.seconds / (len(names) + 2), enumerate(itertools.cycle(tour), 1)
     seen, failures, actions, times = defaultdict(set), 0, 0, []

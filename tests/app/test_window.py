@@ -1,7 +1,10 @@
 """The real window, under real key and mouse events."""
 
 import math
+import os
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -111,3 +114,26 @@ def test_a_world_that_cannot_open_ends_the_command_with_one_line(display, tmp_pa
     app = App(display, tmp_path, "life-445", "--size", "30000", "--backend", "gl")
     assert app.process.wait(PATIENCE) == 2
     assert len(app.log.splitlines()) == 1 and "smaller size" in app.log
+
+
+def test_every_branch_that_only_a_gpu_takes(display, tmp_path):
+    gpu = {"force_gl_renderer": "A GPU", "MESA_EXTENSION_OVERRIDE": "+GL_NVX_gpu_memory_info"}
+    with App(display, tmp_path, "life-445", "--size", "16", PROBE_FAKE_MEMORY="1", **gpu) as app:
+        app.xdotool("windowsize", app.window, 480, 320)
+        assert app.key("space").backend == "gl"
+        app.click("Size")
+        assert "has 137.4 GB" in app.enter("30000").messages[-1]
+        app.key("Escape", "F12")
+        app.click("Engine")
+        assert app.click("cpu").backend == "cpu"
+        app.key("Escape")
+        assert {app.key("period", "Tab").renderer for _ in app.now.renderers} == set(app.now.renderers)
+        assert [message[:5] for message in app.now.messages] in ([], ["Saved"])
+        assert list(tmp_path.glob("voxca-*.png")) and "Traceback" not in app.log
+
+
+def test_wayland_with_no_xwayland_is_named_as_the_cause():
+    environment = os.environ | {"DISPLAY": "", "WAYLAND_DISPLAY": "absent"}
+    command = [sys.executable, "-m", "voxca", "life"]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert result.returncode == 2 and "needs XWayland" in result.stderr
