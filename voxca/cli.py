@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -21,7 +20,7 @@ from voxca.formats import disk
 from voxca.world import load
 
 USER_ERROR = 2
-_COMMANDS = ("open", "run", "presets", "info")
+_COMMANDS = ("open", "run", "batch", "presets", "info")
 
 app = typer.Typer(
     help="A 3D voxel cellular-automaton explorer. `voxca [SOURCE]` opens the window, by default on an oak.",
@@ -78,7 +77,7 @@ def open_window(
         main.run(source, sides, seed, backend, dispatch, renderer)
         return 0
     print("There is no display, so voxca draws a picture instead of opening its window.")
-    picture = disk.unused_name(Path(f"{_name(source)}.png"))
+    picture = disk.unused_name(Path(f"{sources.short_name(source)}.png"))
     return run(source, [picture], None, size, seed, backend, dispatch, renderer, settings, samples=4)
 
 
@@ -156,7 +155,76 @@ def run(
     options = {"every": every, "frames": frames, "fps": fps, "turntable": turntable}
     options |= {"asset": asset, "scale": scale, "lods": lods, "sway": sway, "teardown": teardown}
     loader = partial(load, source, sides, seed, backend, dispatch, parse_settings(settings or []))
-    return run_headless(loader, _name(source), out or [], steps, options, picture)
+    return run_headless(loader, sources.short_name(source), out or [], steps, options, picture)
+
+
+@app.command()
+def batch(
+    names: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...", help="Presets or files; or a manifest.json, to make its files again."
+        ),
+    ],
+    out: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--out",
+            "-o",
+            help="A name like 'pack/{source}-{height}-{seed}.glb', as often as you like.",
+            metavar="NAME",
+        ),
+    ] = None,
+    seeds: Annotated[
+        str | None, _world("Such as 1-5, or 1,4,10-12.", "--seeds", "--seed", metavar="LIST")
+    ] = None,
+    settings: Annotated[
+        list[str] | None, _world("A dial and its values, such as height=24,64.", "--set", metavar="DIAL=LIST")
+    ] = None,
+    size: Size = None,
+    steps: Annotated[int | None, _world("Left out, until each is mature.", metavar="N")] = None,
+    backend: Backend = "auto",
+    sheet: Annotated[Path | None, typer.Option(help="A .png that shows them all.", metavar="FILE")] = None,
+    jobs: Annotated[int | None, typer.Option(help="Cores to use; all if left out.", metavar="N")] = None,
+    cluster: Annotated[
+        str | None, typer.Option(help="A Dask scheduler to work on.", metavar="ADDRESS")
+    ] = None,
+    asset: Annotated[bool | None, _assets("On if left out.", "--asset/--no-asset")] = None,
+    scale: Scale = None,
+    lods: Lods = None,
+    sway: Sway = False,
+    teardown: Teardown = False,
+    resolution: Annotated[str | None, _picture("Pixels.", metavar="WxH")] = None,
+    samples: Annotated[int | None, _picture("Anti-aliasing: rays for each pixel.", metavar="N")] = None,
+    transparent: Annotated[bool, _picture("A .png with no ground or sky.", "--transparent")] = False,
+    yaw: Annotated[float | None, _picture("Degrees round the world.", metavar="DEG")] = None,
+    pitch: Annotated[float | None, _picture("Degrees down; 90 is from above.", metavar="DEG")] = None,
+) -> int:
+    """Make every combination of sources, dials and seeds, as game-ready files."""
+    from voxca.packs.command import run_batch
+
+    options = {
+        "scale": scale,
+        "lods": lods,
+        "sway": sway or None,
+        "teardown": teardown or None,
+        "asset": asset,
+    }
+    options |= {"samples": samples, "transparent": transparent or None, "yaw": yaw, "pitch": pitch}
+    return run_batch(
+        names,
+        out,
+        seeds,
+        settings or [],
+        size=_sides(size, "--size", "256, 256x128x256 or 640x360"),
+        steps=steps,
+        sheet=sheet,
+        backend=backend,
+        jobs=jobs,
+        cluster=cluster,
+        resolution=_sides(resolution, "--resolution", "1920x1080", (2,)),
+        **options,
+    )
 
 
 @app.command()
@@ -233,9 +301,3 @@ def _numbers(text: str | None, flag: str, example: str) -> tuple[float, ...] | N
         if text.count(",") == example.count(","):
             return tuple(map(float, text.split(",")))
     raise VoxcaError(f"{flag} cannot be '{text}'; write it like {example}")
-
-
-def _name(source: str) -> str:
-    """What to call a file made from a source."""
-    stem = Path(source).stem if os.path.isfile(source) else source  # noqa: PTH113
-    return re.sub(r"\W+", "-", re.sub(r"-gen\d+(-\d+)?$", "", stem)).strip("-")[:60] or "world"

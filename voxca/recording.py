@@ -18,7 +18,8 @@ from voxca.formats.options import ExportOptions, parse_export_options
 from voxca.formats.output import Output, Writer
 from voxca.formats.video import Recorder
 from voxca.render.camera import YAW
-from voxca.render.options import PictureOptions, parse_options
+from voxca.render.options import PictureOptions, checked_resolution, parse_options
+from voxca.render.registry import check_renderer
 
 USUAL_FRAMES = 300
 """The most, unless `every` or `frames` says otherwise."""
@@ -40,9 +41,7 @@ class Recordable(Saveable, Protocol):
 def write(path: StrPath, world: Recordable, **options: Any) -> None:
     """Writes one file, a video or a numbered sequence. The options are those of `Recording`."""
     with Recording(world, [registry.output(path)], **options) as recording:
-        for _ in recording.run():
-            pass
-        recording.finish()
+        recording.complete()
 
 
 class Recording:
@@ -64,9 +63,9 @@ class Recording:
         **options: Any,
     ) -> None:
         self._world = world
-        self._turntable = arguments.instance(turntable, bool | np.bool_, "turntable is True or False")
-        self._export, self._picture = split_options(options, [each.writer for each in outputs])
-        fps = arguments.number(fps, "the frame rate", 0.1, 240)
+        self._turntable = turntable
+        writers = [each.writer for each in outputs]
+        self._export, self._picture = check_options(writers, every, frames, fps, turntable, **options)
         self._videos = [Recorder(each, fps) for each in outputs if each.writer.kind == "video"]
         self.sequences: dict[Output, list[Path]] = {each: [] for each in outputs if each.numbered}
         """The files of each sequence so far."""
@@ -95,6 +94,11 @@ class Recording:
     def length(self) -> int:
         """The steps and frames that `run` goes through."""
         return self._steps + len(self._marks)
+
+    def complete(self) -> None:
+        for _ in self.run():
+            pass
+        self.finish()
 
     def run(self) -> Iterator[int]:
         """Gives the steps and frames just done, often enough for a progress bar. It may be left early."""
@@ -140,7 +144,6 @@ class Recording:
                     each.writer.resolve()(io.BytesIO(), self._world)
         if drawn:
             with drawn[0].errors():
-                parse_options({"samples": self._picture.get("samples")})
                 self._draw(0, samples=1)
 
     def _advance(self, generation: int) -> Iterator[int]:
@@ -182,8 +185,20 @@ class Recording:
         return [output.frame_path(number)]
 
 
-def split_options(options: dict[str, Any], writers: Sequence[Writer]) -> tuple[ExportOptions, dict[str, Any]]:
-    """The export's options and the picture's. One that none of the formats takes is refused."""
+def check_options(
+    writers: Sequence[Writer],
+    every: int | None = None,
+    frames: int | None = None,
+    fps: float = 30,
+    turntable: bool = False,
+    **options: Any,
+) -> tuple[ExportOptions, dict[str, Any]]:
+    """Refuses what is wrong whatever the world. Gives the export's options and the picture's."""
+    arguments.instance(turntable, bool | np.bool_, "turntable is True or False")
+    arguments.number(fps, "the frame rate", 0.1, 240)
+    for name, value in (("every", every), ("frames", frames)):
+        if value is not None:
+            arguments.whole_number(value, name, 2**31 - 1, 1)
     picture = {name: value for name, value in options.items() if value is not None}
     export = parse_export_options({n: picture.pop(n) for n in ExportOptions.model_fields if n in picture})
     for name in export.model_dump(exclude_defaults=True).keys() & options.keys():
@@ -194,15 +209,17 @@ def split_options(options: dict[str, Any], writers: Sequence[Writer]) -> tuple[E
         if (name := next(iter(picture))) not in (*PictureOptions.model_fields, "size", "renderer"):
             raise unknown("option", name, ExportOptions.model_fields)
         raise VoxcaError(f"'{name}' is an option of .png, .gif and .mp4 files only")
+    parse_options({name: value for name, value in picture.items() if name not in ("size", "renderer")})
+    if "size" in picture:
+        checked_resolution(picture["size"])
+    if "renderer" in picture:
+        check_renderer(picture["renderer"])
     return export, picture
 
 
 def _frame_marks(steps: int, every: int | None, frames: int | None, turntable: bool) -> list[int]:
     """The steps done at each frame. The first frame shows the start, and the last the end."""
     arguments.whole_number(steps, "steps", 2**31 - 1)
-    for name, value in (("every", every), ("frames", frames)):
-        if value is not None:
-            arguments.whole_number(value, name, 2**31 - 1, 1)
     if every and frames:
         raise VoxcaError("every and frames both set the number of frames; give only one")
     if (frames or steps // (every or steps + 1)) > _FRAME_LIMIT:

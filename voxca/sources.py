@@ -3,6 +3,7 @@
 import difflib
 import math
 import os
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -68,6 +69,12 @@ def _missing(path: Path) -> VoxcaError:
     nearest = difflib.get_close_matches(path.name, others, n=1, cutoff=0.8)
     remedy = f"did you mean '{nearest[0]}'?" if nearest else "check the name"
     return VoxcaError(f"{path}: there is no such file; {remedy}")
+
+
+def short_name(source: str) -> str:
+    """What to call a file made from a source."""
+    stem = Path(source).stem if Path(source).suffix.lower() in registry.READERS else source
+    return re.sub(r"\W+", "-", re.sub(r"-gen\d+(-\d+)?$", "", stem)).strip("-")[:60] or "world"
 
 
 def blamed(source: disk.StrPath) -> AbstractContextManager[None]:

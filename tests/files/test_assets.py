@@ -10,7 +10,7 @@ from scipy import ndimage
 
 import voxca
 from tests.files.shapes import BARK, LOOKS, PALE_LEAF, STONE, gltf, one_mesh, parts, save, tree
-from tests.files.worlds import listing
+from tests.files.worlds import listing, model, scatter
 from voxca.core.bricks import Bricks
 from voxca.core.look import rgb
 from voxca.formats.searches import without_hollows
@@ -43,9 +43,9 @@ def test_the_pivot_is_at_the_foot_of_the_trunk(name):
     ]
 
 
-def test_a_slab_is_twelve_triangles():
-    cells = np.full((16, 1, 16), STONE, np.uint8)
-    assert len(one_mesh(save(cells, "a.glb", asset=True)).faces) == 12
+def test_a_slab_of_several_colours_is_twelve_triangles():
+    model(scatter((16, 1, 16), share=1)).save("a.glb", asset=True)
+    assert len(one_mesh("a.glb").faces) == 12
 
 
 @pytest.mark.parametrize("name", ["a.glb", "a.obj"])
@@ -54,7 +54,7 @@ def test_the_texture_gives_each_cell_its_own_colour(name):
         np.uint8([BARK, PALE_LEAF, 3, STONE]), (9, 70, 5), p=[0.8, 0.1, 0.05, 0.05]
     )
     found = parts(save(cells, name, asset=True))
-    assert {"wood", "leaf", "stone"} <= found.keys()
+    assert {"a_wood", "a_leaf", "a_stone"} <= found.keys()
     floor = np.argwhere(np.isin(cells[:, 0], (BARK, STONE))).mean(axis=0)
     foot = np.round(2 * floor + 1)[[1, 0, 0]] / 2 * (1, 0, 1)
     colours = np.array([rgb(look.colour) for _, look in LOOKS])
@@ -83,7 +83,7 @@ def test_the_oak_has_at_most_60_percent_of_its_faces_and_two_materials(oak):
     oak.save("plain.glb")
     oak.save("asset.glb", asset=True)
     found = parts("asset.glb")
-    assert "leaf" in found
+    assert found.keys() == {"asset_wood", "asset_leaf"}
     assert sum(len(p.faces) for p in found.values()) <= 0.6 * sum(
         len(p.faces) for p in parts("plain.glb").values()
     )
@@ -140,10 +140,10 @@ def test_sway_rises_along_the_wood_and_leaves_the_ground_still():
             rows(each["attributes"]["POSITION"])[:, 1],
             colours[:, 3],
         )
-    assert not weights["stone"][1].any()
-    heights, wood = weights["wood"]
+    assert not weights["a_stone"][1].any()
+    heights, wood = weights["a_wood"]
     assert set(wood[heights == 2]) == {0} and wood[heights > 2].min() > 60
-    heights, leaf = weights["leaf"]
+    heights, leaf = weights["a_leaf"]
     assert set(leaf[heights == 2]) == {255} and leaf.min() >= wood.max() - 4
     ply = trimesh.load(save(cells, "a.ply", sway=True), process=False).metadata["_ply_raw"]["vertex"]["data"]
     assert (ply["sway"].min(), ply["sway"].max()) == (0, 1)

@@ -101,7 +101,7 @@ def obj(files: FileSet, world: Saveable, options: ExportOptions) -> None:
         with files.opened(path.name) as file:
             write(file, mesh, name)
         with files.opened(f"{name}.mtl") as file:
-            write_materials(file, mesh, texture)
+            write_materials(file, mesh, name, texture)
         if mesh.texture:
             with files.opened(texture) as file:
                 file.write(mesh.texture)

@@ -64,7 +64,7 @@ _DYES = {
 
 def minecraft_block(kind: Kind) -> str:
     """The rule's choice, or else the material's, or else the block nearest in colour."""
-    block = kind.block or _MATERIALS.get(_known_material(kind), (None,))[0]
+    block = kind.block or _MATERIALS.get(known_material(kind), (None,))[0]
     if block is None:
         dye = list(_DYES)[nearest_colour(kind.look.colour, _DYES.values())]
         block = f"{dye}_{'stained_glass' if kind.clear else 'concrete'}"
@@ -72,13 +72,14 @@ def minecraft_block(kind: Kind) -> str:
 
 
 def teardown_numbers(kind: Kind) -> range:
-    return _MATERIALS.get(_known_material(kind), (None, _GLASS if kind.clear else _CONCRETE))[1]
+    return _MATERIALS.get(known_material(kind), (None, _GLASS if kind.clear else _CONCRETE))[1]
 
 
 def nearest_colour(colour: str, choices: Iterable[str]) -> int:
     return int(np.square(np.array([rgb(each) for each in choices]) - rgb(colour)).sum(axis=1).argmin())
 
 
-def _known_material(kind: Kind) -> str:
-    """A type that says nothing of its material, such as a model's colour, counts as stone elsewhere."""
-    return "" if kind.material == "stone" != kind.name else kind.material
+def known_material(kind: Kind) -> str:
+    """Its material, or "solid" if that says nothing, as for the colours of a model."""
+    unspecified = kind.material == "stone" and kind.name != "stone"
+    return "solid" if unspecified or kind.material not in _MATERIALS else kind.material

@@ -69,10 +69,12 @@ def read(path: StrPath) -> Rule | Snapshot:
 
 def output(path: StrPath) -> Output:
     """A place to write to. A path that cannot be written, or an unknown suffix, is refused here."""
-    path = Path(path)
-    with disk.named(path):
-        writer = WRITERS[_suffix(path, WRITERS, "writes")]
-    return Output(path, writer)
+    return Output(Path(path), writer_of(path))
+
+
+def writer_of(path: StrPath) -> Writer:
+    with disk.named(Path(path)):
+        return WRITERS[_suffix(Path(path), WRITERS, "writes")]
 
 
 def write_snapshot(path: StrPath, snapshot: Snapshot, notes: dict[str, Any] | None = None) -> None:

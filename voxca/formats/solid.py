@@ -54,7 +54,7 @@ class Solid:
         types = list(
             zip(
                 simulation.type_names,
-                getattr(simulation, "materials", simulation.type_names),
+                simulation.materials,
                 simulation.blocks,
                 strict=True,
             )

@@ -10,6 +10,7 @@ import numpy as np
 
 from voxca.core.grid import Array
 from voxca.formats.disk import warn
+from voxca.formats.materials import known_material
 from voxca.formats.mesh.faces import NORMALS, Quads, surface
 from voxca.formats.options import ExportOptions
 from voxca.formats.solid import Kind, Solid, empty_world
@@ -42,6 +43,10 @@ class Mesh:
     parts: list[Part]
     texture: bytes | None = None
     """A PNG, which then gives the colours."""
+
+    def material_name(self, part: Part, owner: str) -> str:
+        """Engines share materials of one name among files, which would give a mesh another's texture."""
+        return part.name if self.texture is None else f"{owner}_{part.name}"
 
 
 def meshes(solid: Solid, options: ExportOptions, takes_texture: bool) -> Iterator[Mesh]:
@@ -77,7 +82,7 @@ def _materials(solid: Solid) -> Array:
     groups = np.zeros(256, np.uint8)
     for value, kind in enumerate(solid.kinds[1:], 1):
         groups[value] = first.setdefault(
-            (kind.material, kind.light, kind.look.transparency, kind.clear), value
+            (known_material(kind), kind.light, kind.look.transparency, kind.clear), value
         )
     return groups
 
@@ -125,6 +130,6 @@ def _spans(solid: Solid, quads: Quads, by_material: bool) -> Iterator[tuple[str,
     ends = np.searchsorted(quads.groups, np.arange(257)).tolist()
     for kind, (start, stop) in zip(solid.kinds, itertools.pairwise(ends), strict=False):
         if start < stop:
-            name = kind.material if by_material else kind.name
+            name = known_material(kind) if by_material else kind.name
             uses[name] += 1
             yield (name if uses[name] == 1 else f"{name} ({uses[name]})"), kind, slice(start, stop)

@@ -32,6 +32,7 @@ def coarsened(solid: Solid, factor: int) -> Solid:
     kept = _kept(points + shift, block, places, factor)
 
     shown = surface(solid.cells, np.arange(256, dtype=np.uint8), solid.clear, False)
+    values = _usual_skins(solid, np.bincount(shown.groups, minlength=256))[values]
     voters = np.concatenate([block, np.searchsorted(keys, blocks_of(shown.cells))])
     votes, choice = np.unique(voters * 256 + np.concatenate([values, shown.groups]), return_inverse=True)
     weights = np.bincount(choice, np.repeat([_HIDDEN_VOTE, 1], [len(block), len(shown.groups)]))
@@ -40,6 +41,15 @@ def coarsened(solid: Solid, factor: int) -> Solid:
     cells = _scattered(places[kept], looks[kept], brick_counts(sides))
     x, y, z = ((solid.pivot + shift) / factor).tolist()
     return replace(solid, cells=cells, extent=sides, pivot=(x, y, z), cell_side=factor)
+
+
+def _usual_skins(solid: Solid, faces: Array) -> Array:
+    """For each value, that of its material which shows most. Heartwood that a level lays bare gets bark."""
+    skins = np.arange(256)
+    for value, kind in enumerate(solid.kinds):
+        alike = [other for other, each in enumerate(solid.kinds) if each.material == kind.material]
+        skins[value] = max([value, *alike], key=faces.__getitem__)
+    return skins
 
 
 def _kept(points: Array, block: Array, places: Array, factor: int) -> Array:

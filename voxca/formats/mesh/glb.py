@@ -55,10 +55,12 @@ def write(file: BinaryIO, mesh: Mesh, name: str) -> None:
         "scenes": [{"nodes": [0]}],
         "nodes": [{"name": name, "mesh": 0}],
         "meshes": [{"name": name, "primitives": primitives}],
-        "materials": [_material(part) for part in mesh.parts],
+        "materials": [_material(part, mesh.material_name(part, name)) for part in mesh.parts],
     }
     if mesh.texture is not None:
-        document["images"] = [{"bufferView": buffer.view(memoryview(mesh.texture)), "mimeType": "image/png"}]
+        document["images"] = [
+            {"name": "colours", "bufferView": buffer.view(memoryview(mesh.texture)), "mimeType": "image/png"}
+        ]
         document["samplers"] = [
             {"magFilter": _NEAREST, "minFilter": _NEAREST, "wrapS": _CLAMP, "wrapT": _CLAMP}
         ]
@@ -95,7 +97,7 @@ def _primitive(buffer: _Buffer, part: Part) -> dict[str, Any]:
     return {"attributes": attributes, "indices": buffer.accessor(narrow, _INDICES)}
 
 
-def _material(part: Part) -> dict[str, Any]:
+def _material(part: Part, name: str) -> dict[str, Any]:
     encoded = np.array(rgb(part.kind.look.colour)) / 255
     linear = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4).round(7)
     colour, light = linear if part.uvs is None else np.ones(3), part.kind.light
@@ -104,7 +106,7 @@ def _material(part: Part) -> dict[str, Any]:
         "metallicFactor": 0.0,
         "roughnessFactor": 0.1 if part.kind.look.transparency else 0.9,
     }
-    material = {"name": part.name, "pbrMetallicRoughness": surface}
+    material = {"name": name, "pbrMetallicRoughness": surface}
     if part.uvs is not None:
         surface["baseColorTexture"] = {"index": 0}
     if part.kind.clear:

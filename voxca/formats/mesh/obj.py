@@ -33,17 +33,18 @@ def write(file: BinaryIO, mesh: Mesh, name: str) -> None:
             file.writelines(_lines("vt %.7f %.7f", places * (1, -1) + (0, 1)))  # v counts from the bottom
             columns.insert(1, uv[part.quads] + first_uv)
             corner, first_uv = " %d/%d/%d", first_uv + len(places)
-        file.write(f"usemtl {one_word(part.name)}\n".encode())
+        file.write(f"usemtl {one_word(mesh.material_name(part, name))}\n".encode())
         file.writelines(_lines("f" + 4 * corner, np.stack(columns, axis=2)))
 
 
-def write_materials(file: BinaryIO, mesh: Mesh, texture_file: str | None) -> None:
-    file.writelines(f"{line}\n".encode() for part in mesh.parts for line in _material(part, texture_file))
+def write_materials(file: BinaryIO, mesh: Mesh, name: str, texture_file: str | None) -> None:
+    for part in mesh.parts:
+        lines = [f"newmtl {one_word(mesh.material_name(part, name))}", *_material(part, texture_file)]
+        file.writelines(f"{line}\n".encode() for line in lines)
 
 
 def _material(part: Part, texture_file: str | None) -> Iterator[str]:
     colour = np.array(rgb(part.kind.look.colour)) / 255
-    yield f"newmtl {one_word(part.name)}"
     yield "Kd 1 1 1" if texture_file else "Kd {:.4f} {:.4f} {:.4f}".format(*colour)
     yield from ("Ks 0 0 0", f"d {part.opacity:.3g}", "illum 1")
     if part.kind.light:

@@ -32,13 +32,16 @@ def textured(solid: Solid, quads: Quads) -> tuple[bytes, Array]:
 
     quad, u, v, cells = unit_faces(quads, across, down)
     values, texels = solid.cells.at(cells), (top[quad] + v) * width + left[quad] + u
-    counts = np.bincount(values)
-    pixels = np.empty((height * width, 3), np.uint8)
-    # Spare texels take the commonest colour, so that they do not darken an engine's mipmaps.
-    pixels[:] = cell_colours(solid.kinds[counts.argmax()].look, cells[:1])
-    for value in np.flatnonzero(counts).tolist():
+    colours = np.empty((len(values), 3), np.uint8)
+    for value in np.flatnonzero(np.bincount(values)).tolist():
         (chosen,) = np.nonzero(values == value)
-        pixels[texels[chosen]] = cell_colours(solid.kinds[value].look, cells[chosen] + solid.offset)
+        colours[chosen] = cell_colours(solid.kinds[value].look, cells[chosen] + solid.offset)
+    # A spare texel repeats the one before it, so that an engine's mipmaps mix in no other colour.
+    sources = np.zeros(height * width, np.intp)
+    sources[texels] = np.arange(len(texels))
+    latest = np.zeros_like(sources)
+    latest[texels] = texels
+    pixels = colours.take(sources[np.maximum.accumulate(latest)], axis=0)
     file = io.BytesIO()
     Image.fromarray(pixels.reshape(height, width, 3)).save(file, "PNG", compress_level=1)
 
