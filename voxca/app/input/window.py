@@ -6,6 +6,10 @@ import warnings
 from collections import deque
 from typing import Any
 
+# It points glfw at its own copy of the library. If another copy is loaded first, imgui may fail to link.
+import imgui_bundle  # noqa: F401
+
+# isort: split
 import glfw
 import moderngl
 from moderngl_window.context.glfw import Window as GlfwWindow

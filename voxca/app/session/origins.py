@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from voxca import sources
 from voxca.app.session.watcher import Watcher
-from voxca.core.errors import VoxcaError
+from voxca.automata.growth.directing import directed
 from voxca.core.grid import Size
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
@@ -92,13 +92,7 @@ def _kind(table: dict[str, Any]) -> str:
 
 
 def read_origin(source: disk.StrPath, dials: Mapping[str, float] | None = None) -> Origin:
-    start, text = sources.read(source), os.fspath(source)
-    if dials and not isinstance(start, Rule):
-        raise VoxcaError(
-            f"{text}: a saved world has grown already; open it, and move its dials in the window"
-        )
-    if dials and isinstance(start, Rule):
-        start = start.with_dials(dials)
+    start, text = directed(sources.read(source), dials), os.fspath(source)
     if text.lower() in sources.presets():
         return Origin(text.lower(), start, sources.preset_path(text.lower()))
     if (path := Path(text)).is_file():

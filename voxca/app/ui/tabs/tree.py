@@ -25,8 +25,8 @@ _SETTLED = 0.5
 """Seconds for which the rule must hold still before other seeds are grown."""
 _SPELL = 0.006
 """Seconds of a frame that growing other seeds may take."""
-_WHOLE_FROM = 20
-"""A dial with a range this wide moves in whole numbers."""
+_WHOLE_OVER = 10
+"""A dial with a wider range moves in whole numbers."""
 
 
 class TreeTab:
@@ -69,7 +69,7 @@ class TreeTab:
     def _dials(self, rule: GrowthRule) -> None:
         imgui.push_style_var_y(imgui.StyleVar_.item_spacing.value, em(0.2))
         for name, dial in rule.dials.items():
-            digits = 0 if dial.high - dial.low >= _WHOLE_FROM else 2
+            digits = 0 if dial.high - dial.low > _WHOLE_OVER else 2
             label, hint = name.replace("_", " ").capitalize(), f"{dial.description}\nRight-click resets it."
             value = widgets.slider(label, dial.value, (dial.low, dial.high), f"%.{digits}f", hint.strip())
             value = dial.default if imgui.is_item_clicked(1) else value and round(value, digits)
