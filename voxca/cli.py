@@ -74,7 +74,9 @@ def open_window(
     if sys.platform in ("win32", "darwin") or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
         from voxca.app import main
 
-        main.run(source, sides, seed, backend, dispatch, renderer)
+        main.run(
+            source, sides, seed, backend, dispatch, renderer, parse_settings(settings) if settings else None
+        )
         return 0
     print("There is no display, so voxca draws a picture instead of opening its window.")
     picture = disk.unused_name(Path(f"{sources.short_name(source)}.png"))
