@@ -15,6 +15,9 @@ from voxca.app.ui.widgets import em
 from voxca.app.view.thumbnails import texture_of
 from voxca.core.resources import data_folder
 
+CAPTION_HEIGHT, _CAPTION_SIZE = 1.1, 0.87
+"""In ems."""
+
 
 class Tile(NamedTuple):
     name: str
@@ -44,7 +47,7 @@ def grid(tiles: Sequence[Tile], columns: int, side: float = 0) -> int | None:
     for index, tile in enumerate(tiles):
         if index % columns:
             imgui.same_line()
-        if imgui.invisible_button(tile.name, (side, side)):
+        if imgui.invisible_button(tile.name, (side, side + em(CAPTION_HEIGHT) * bool(tile.caption))):
             clicked = index
         if imgui.is_item_visible():
             _paint(tile)
@@ -53,7 +56,8 @@ def grid(tiles: Sequence[Tile], columns: int, side: float = 0) -> int | None:
 
 
 def _paint(tile: Tile) -> None:
-    canvas, low, high = imgui.get_window_draw_list(), imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    canvas, low, side = imgui.get_window_draw_list(), imgui.get_item_rect_min(), imgui.get_item_rect_size().x
+    high = low + imgui.ImVec2(side, side)
     rounding = em(0.3)
     if tile.texture is None:
         canvas.add_rect_filled(low, high, theme.packed(theme.CONTROL), rounding)
@@ -61,12 +65,11 @@ def _paint(tile: Tile) -> None:
         texture, tint = painter.texture_ref(tile.texture), theme.packed("#ffffff", 0.35 if tile.faded else 1)
         canvas.add_image_rounded(texture, low, high, (0, 0), (1, 1), tint, rounding)
     if tile.caption:
-        size, top = em(0.85), high.y - em(1.15)
-        canvas.add_rect_filled((low.x, top), high, theme.packed(theme.WELL, 0.72), rounding)
-        left = max((low.x + high.x - 0.85 * imgui.calc_text_size(tile.caption).x) / 2, low.x)
-        canvas.push_clip_rect(low, high, True)
-        place = (round(left), round(top + em(0.12)))
-        canvas.add_text(imgui.get_font(), size, place, theme.packed(theme.TEXT), tile.caption)
+        left = max((low.x + high.x - _CAPTION_SIZE * imgui.calc_text_size(tile.caption).x) / 2, low.x)
+        colour = theme.packed(theme.TEXT if tile.chosen else theme.DIM)
+        canvas.push_clip_rect(low, imgui.get_item_rect_max(), True)
+        place = (round(left), round(high.y + em(0.1)))
+        canvas.add_text(imgui.get_font(), em(_CAPTION_SIZE), place, colour, tile.caption)
         canvas.pop_clip_rect()
     if tile.chosen or imgui.is_item_hovered():
         colour = theme.packed(theme.ACCENT if tile.chosen else theme.TEXT)

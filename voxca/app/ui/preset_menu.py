@@ -20,7 +20,7 @@ class PresetMenu:
         title = document.origin.name + "  (edited)" * document.unsaved
         imgui.set_next_item_width(-1)
         screen = imgui.get_io().display_size
-        size = imgui.ImVec2(min(em(58), screen.x - em(2)), min(em(50), screen.y - em(6)))
+        size = imgui.ImVec2(min(em(66), screen.x - em(2)), min(em(50), screen.y - em(6)))
         imgui.set_next_window_size_constraints(imgui.ImVec2(size.x, 0), size)
         if not imgui.begin_combo("##Preset", title):
             widgets.tip(self._session.rule.description)
@@ -39,7 +39,7 @@ class PresetMenu:
         for kind, group in itertools.groupby(found, lambda each: each.kind):
             widgets.heading(kind)
             tiles = [pictures.preset_tile(each, document.origin.name) for each in group]
-            if (clicked := pictures.grid(tiles, max(int(size.x / em(6.4)), 1))) is not None:
+            if (clicked := pictures.grid(tiles, max(int(size.x / em(5.9)), 1))) is not None:
                 self._open(tiles[clicked].name)
         if not found:
             widgets.note(f"No preset matches. Enter opens '{word}' as a rule or a file.")

@@ -94,12 +94,12 @@ def apply(scale: float) -> None:
     style.item_spacing, style.item_inner_spacing = pair(6, 6), pair(5, 4)
     style.frame_rounding = style.grab_rounding = style.tab_rounding = style.child_rounding = 4 * scale
     style.window_rounding = style.popup_rounding = style.scrollbar_rounding = 6 * scale
-    style.scrollbar_size, style.grab_min_size = 11 * scale, 3 * scale
+    style.scrollbar_size, style.grab_min_size = 9 * scale, 3 * scale
     style.separator_text_border_size, style.separator_text_padding = 1, pair(0, 3)
     style.window_border_size = 1
     for code, names in _COLOURS.items():
         for name in names.split():
             style.set_color_(imgui.Col_[name].value, colour(code))
-    style.set_color_(imgui.Col_.slider_grab.value, colour(ACCENT, 0.45))
-    style.set_color_(imgui.Col_.slider_grab_active.value, colour(ACCENT, 0.9))
+    for grab in (imgui.Col_.slider_grab, imgui.Col_.slider_grab_active):  # a slider is filled instead
+        style.set_color_(grab.value, colour(ACCENT, 0))
     style.set_color_(imgui.Col_.modal_window_dim_bg.value, colour("#000000", 0.45))

@@ -146,21 +146,30 @@ def bare_slider(
     hint: str = "",
     logarithmic: bool = False,
 ) -> float | None:
-    """A slider with no label. It is filled up to its value, from zero if that is in its range."""
+    """A slider with no label."""
     flags = imgui.SliderFlags_.always_clamp.value | imgui.SliderFlags_.logarithmic.value * logarithmic
     changed, value = imgui.slider_float(name, value, *bounds, form, flags)
-    scale = math.log if logarithmic and bounds[0] > 0 else float
-    least, most = map(scale, bounds)
-    low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
-    start, end = sorted(
-        low.x + (high.x - low.x) * (scale(min(max(mark, bounds[0]), bounds[1])) - least) / (most - least or 1)
-        for mark in (0, value)
-    )
-    fill, rounding = theme.packed(theme.ACCENT, 0.26), imgui.get_style().frame_rounding
-    imgui.get_window_draw_list().add_rect_filled((start, low.y), (end, high.y), fill, rounding)
+    fill_slider(value, bounds, logarithmic)
     if not imgui.is_item_active():
         tip(hint)
     return value if changed else None
+
+
+def fill_slider(value: float, bounds: tuple[float, float], logarithmic: bool) -> None:
+    """Fills the last slider up to its value, from zero if that is in its range."""
+    least, most = bounds
+    if logarithmic:
+        least = least or min(most / 1000, 1)
+
+    def share_of(mark: float) -> float:
+        scale = math.log if logarithmic else float
+        return (scale(min(max(mark, least), most)) - scale(least)) / (scale(most) - scale(least) or 1)
+
+    low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    rounding = imgui.get_style().frame_rounding
+    start, end = sorted(low.x + (high.x - low.x - rounding) * share_of(mark) for mark in (0, value))
+    fill = theme.packed(theme.ACCENT, (0.4 if imgui.is_item_active() else 0.28) * imgui.get_style().alpha)
+    imgui.get_window_draw_list().add_rect_filled((start, low.y), (end + rounding, high.y), fill, rounding)
 
 
 def colour_chip(name: str, colour: str) -> str | None:

@@ -43,6 +43,7 @@ def setting(rule: Rule, key: str) -> Any:
         digits = max(3 - math.floor(math.log10(high - low)), 1) + wide
         changed, value = imgui.slider_float(name, value, low, high, f"%.{digits}f", flags)
         value = round(value, digits)
+    widgets.fill_slider(value, (low, high), wide)
     widgets.tip(hint)
     # A typed value is left as it is, so that the rule can say why it refuses one.
     typed = imgui.get_io().want_text_input

@@ -51,7 +51,7 @@ class TreeTab:
 
     def _strip(self) -> None:
         name, side = self._state.session.opened.origin.name, int(widgets.share(_COLUMNS) * 0.9)
-        height = side + imgui.get_style().scrollbar_size + em(0.2)
+        height = side + imgui.get_style().scrollbar_size + em(pictures.CAPTION_HEIGHT)
         if imgui.begin_child("species", (0, height), 0, imgui.WindowFlags_.horizontal_scrollbar.value):
             names = _species()
             if name != self._species and name in names:
