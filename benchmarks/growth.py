@@ -74,7 +74,7 @@ def growing_step(preset: str, size: int, device: Device) -> tuple[float, float, 
         start = time.perf_counter()
         world.step(10)
         times.append((time.perf_counter() - start) / 10)
-    held = world.simulation.nbytes
+    held = world.memory
     world.close()
     return float(np.mean(times[:-1])), max(times), held
 
@@ -87,7 +87,7 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
         for dispatch in ("fused", "per-type") if isinstance(device, Gpu) else ("auto",):
             world = dense_world(state, device, dispatch)
             step = dense_step(world)
-            note = f"{dispatch}; {world.simulation.nbytes / side**3:.2f} bytes a cell"
+            note = f"{dispatch}; {world.memory / side**3:.2f} bytes a cell"
             yield Row(work, device.name, 1e3 * step, "ms", note)
             world.close()
         if device.name == "cpu":

@@ -52,7 +52,7 @@ def test_two_numbers_are_x_and_z_for_a_map():
         (lambda w: voxca.load("oak", (8, 8, 8, 8)), "one, two or three numbers"),
         (lambda w: voxca.load("oak", 8, seed=-1), "the seed must be"),
         (lambda w: voxca.load("oak", 8, dispatch="fuse"), "did you mean 'fused'"),
-        (lambda w: voxca.load("oak", 30000, backend="cpu"), "needs 27.0 TB"),
+        (lambda w: voxca.load("oak", 30000, backend="cpu"), "needs 105.5 GB"),
         (lambda w: w.step(-1), "number of steps"),
         (lambda w: w.step(1.5), "number of steps"),
         (lambda w: w.set_types(np.zeros((8, 9, 10))), r"needs \(10, 9, 8\)"),

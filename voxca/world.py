@@ -151,9 +151,20 @@ class World:
         """Steps until the scene is mature."""
         self.step(max(self.rule.scene.steps - self.generation, 0))
 
-    def types(self) -> Array:
-        """Each cell's index into `type_names`."""
-        return self.simulation.types()
+    @property
+    def memory(self) -> int:
+        """The bytes that it holds on its device, with what is drawn."""
+        return self._simulation.scope.nbytes + (self._stage.nbytes if self._stage else 0)
+
+    def bounds(self) -> Box | None:
+        """The low and high corners of the solid cells, or None if there are none."""
+        return self.simulation.type_bricks().bounds()
+
+    def types(self, box: tuple[Point, Point] | None = None) -> Array:
+        """Each cell's index into `type_names`: all of them, or those in a box (low, high)."""
+        if box is None:
+            return self.simulation.types()
+        return self.simulation.types(_box_within(box, self.size))
 
     def set_types(self, types: ArrayLike) -> None:
         """Makes every cell a full cell of its type."""
@@ -204,8 +215,8 @@ class World:
             x, z = self.size[0] // 2, self.size[2] // 2
             at = (x, int(np.count_nonzero(self.types()[z, :, x])), z)
         place = None if at is None else arguments.point(at)
-        for box, mask in sources.stencil(model.simulation.type_bricks(), place, self.size).pieces():
-            self.simulation.stamp(box, mask, self.type_names.index(type))
+        mask = sources.stencil(model.simulation.type_bricks(), place, self.size)
+        self.simulation.paint(mask, self.type_names.index(type))
 
     def act(self, action: str) -> None:
         """Does one of the world's actions, such as the sandbox's `rotate left`."""
@@ -325,6 +336,18 @@ def _build(
             if not automatic:
                 raise
             device = fall_back(device, refusal)
+
+
+def _box_within(given: Any, size: Size) -> Box:
+    if not isinstance(given, tuple | list | np.ndarray) or len(given) != 2:
+        raise VoxcaError(f"a box is its low and high corners, each (x, y, z), not {given!r:.40}")
+    box = Box(*map(arguments.point, given))
+    if not all(0 <= low <= high <= side for low, high, side in zip(*box, size, strict=True)):
+        raise VoxcaError(
+            f"the box from {box.low} to {box.high} is not within this {size_text(size)} world; "
+            "give its low corner first, and keep both inside"
+        )
+    return box
 
 
 def _carried_over(snapshot: Snapshot, simulation: Simulation) -> Snapshot:

@@ -4,5 +4,10 @@
 uint either(uvec4 row) { return row.x | row.y | row.z | row.w; }
 bool differs(uvec4 a, uvec4 b) { return either(a ^ b) != 0u; }
 
+int cell_in(uvec4 row, int x) {
+    uint word = x < 4 ? row.x : x < 8 ? row.y : x < 12 ? row.z : row.w;
+    return int(word >> (8 * (x & 3)) & 255u);
+}
+
 #define take_page(list) list[RING + (atomicAdd(list[HEAD], 1) & list[RING_MASK])]
 #define give_page(list, page) list[RING + (atomicAdd(list[TAIL], 1) & list[RING_MASK])] = page

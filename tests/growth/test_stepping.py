@@ -78,8 +78,7 @@ def test_memory_follows_what_is_there(make_world):
     world.paint("c1", (5, 30, 30))
     world.step(199)
     assert world.types()[30, 30, 1995] == 1
-    pages = world.simulation.nbytes - 2000 * 64 * 64
-    assert pages < 200 * 8 * 16**3  # its path crosses 500 of the 2,000 bricks
+    assert world.memory < 6e6  # a byte for each cell would be 8e6
 
 
 def test_a_bias_wakes_empty_space(make_world):

@@ -14,6 +14,7 @@ from voxca.core.drawn import Drawn
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box, Size, size_text
 from voxca.core.look import Palette
+from voxca.core.mask import Mask
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Action, Stroke, Tool
@@ -74,7 +75,8 @@ class Simulation(ABC, Generic[RuleT]):
         return self.rule.type_materials or self.type_names
 
     @abstractmethod
-    def types(self) -> Array: ...
+    def types(self, box: Box | None = None) -> Array:
+        """Of a box within the world, or of all of it."""
 
     def type_bricks(self) -> Bricks:
         """The types, brick by brick. A sparse family gives them at a cost that follows what it holds."""
@@ -175,6 +177,11 @@ class Simulation(ABC, Generic[RuleT]):
     def apply(self, stroke: Stroke) -> None:
         """Uses one of `tools`. The stroke may reach outside the world."""
         raise NotImplementedError
+
+    def paint(self, mask: Mask, type_index: int) -> None:
+        """Gives one type to some cells. All others keep their whole state."""
+        for box, chosen in mask.pieces():
+            self.stamp(box, chosen, type_index)
 
     def stamp(self, box: Box, mask: Array, type_index: int) -> None:
         """Gives one type to the cells of a [z, y, x] mask over `box`. All others keep their whole state."""

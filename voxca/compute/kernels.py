@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from voxca.compute.arrays import DeviceArray
-from voxca.compute.device import Buffer, Gpu
+from voxca.compute.device import Buffer, Gpu, Kernel
 from voxca.compute.scope import Scope
 from voxca.core.grid import Array
 
@@ -44,19 +44,42 @@ class Kernels:
     """`kernels.name(work, **arguments)` runs a kernel. It sees all that earlier calls wrote."""
 
     def __init__(
-        self, scope: Scope, folder: str, twins: str, constants: Mapping[str, int | float | str] | None = None
+        self,
+        scope: Scope,
+        folder: str,
+        twins: str,
+        constants: Mapping[str, int | float | str] | None = None,
+        generated: dict[str, str] | None = None,
     ) -> None:
-        """`twins` names their module, which is imported on first use: numba is slow to load."""
+        """`twins` names their module, which is imported on first use: numba is slow to load.
+
+        `generated` has the text of files that a GPU kernel includes, and that are not on the disk.
+        """
         self.scope, self._folder, self._twins, self._constants = scope, folder, twins, constants or {}
+        self._generated = generated
         self._staging: dict[str, Buffer] = {}
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_"):
             raise AttributeError(name)
-        device = self.scope.device
-        launch = self._on_gpu(device, name) if isinstance(device, Gpu) else self._on_cpu(name)
+        launch = self._on_gpu(name) if isinstance(self.scope.device, Gpu) else self._on_cpu(name)
         setattr(self, name, launch)
         return launch
+
+    def prepare(self, name: str, work: Work, **arguments: Any) -> Callable[[], Any]:
+        """A call that is cheap to make many times. A GPU kernel's buffers must all be `DeviceArray`s."""
+        if not isinstance(self.scope.device, Gpu):
+            from voxca.compute import twins
+
+            return twins.prepare(twins.find(self._twins, name), work, **arguments)
+        arguments = {
+            key: each.data if isinstance(each, DeviceArray) else each for key, each in arguments.items()
+        }
+        return self._kernel(name).prepare(work.groups, **arguments)
+
+    def compiled(self, name: str) -> bool:
+        """Whether a GPU kernel can run with no wait."""
+        return self._kernel(name).compiled
 
     def zeros(self, shape: int | tuple[int, ...], dtype: DTypeLike) -> DeviceArray:
         return DeviceArray.zeros(self.scope, shape, dtype)
@@ -73,8 +96,12 @@ class Kernels:
         getattr(self, name)(work, reports=reports, **arguments)
         return reports.read(np.float32, 4 * count).reshape(count, 4)
 
-    def _on_gpu(self, device: Gpu, name: str) -> Callable[..., None]:
-        kernel = device.kernel(f"{self._folder}/{name}.c", None, **self._constants)
+    def _kernel(self, name: str) -> Kernel:
+        assert isinstance(self.scope.device, Gpu)
+        return self.scope.device.kernel(f"{self._folder}/{name}.c", self._generated, **self._constants)
+
+    def _on_gpu(self, name: str) -> Callable[..., None]:
+        kernel = self._kernel(name)
         buffers = [each.name for each in kernel.source.arguments if each.kind in ("buffer", "readonly")]
 
         def launch(work: Work | int, **arguments: Any) -> None:

@@ -1,5 +1,6 @@
 """The CPU's side of `Kernels`: calls a kernel's twin, and gives twins their helpers."""
 
+import functools
 import importlib
 import inspect
 from collections.abc import Callable
@@ -34,6 +35,7 @@ class Twin(NamedTuple):
     """Those after `first` and `last`."""
 
 
+@functools.cache
 def find(module: str, name: str) -> Twin:
     function = getattr(importlib.import_module(module), name)
     return Twin(function, tuple(inspect.signature(function).parameters)[2:])
@@ -41,9 +43,13 @@ def find(module: str, name: str) -> Twin:
 
 def launch(twin: Twin, work: Work | int, /, **arguments: Any) -> list[Any]:
     """Returns each run's result, in order. The runs never depend on the cores, so neither do sums of them."""
+    return prepare(twin, work, **arguments)()
+
+
+def prepare(twin: Twin, work: Work | int, /, **arguments: Any) -> Callable[[], list[Any]]:
     _, items, run = work if isinstance(work, Work) else Work(work, work)
     values = [_for_twin(arguments[name]) for name in twin.parameters]
-    return threads.in_runs(twin.function, items, run, *values)
+    return functools.partial(threads.in_runs, twin.function, items, run, *values)
 
 
 def _for_twin(value: Any) -> Any:

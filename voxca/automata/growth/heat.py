@@ -4,11 +4,10 @@ import functools
 
 import numpy as np
 
-from voxca.automata.growth.engine import Engine
-from voxca.automata.growth.paging import Pages
+from voxca.automata.growth.stepping import GrowthSystem
+from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.view import View
-from voxca.compute.volume import Volume
-from voxca.core.grid import Array
+from voxca.core.bricks import Bricks
 from voxca.core.look import Look, Palette, rgb
 
 _RAMP = ("#2a2a8c", "#8a2fa0", "#e0503c", "#fca418", "#fff9b0")
@@ -29,29 +28,25 @@ def _palette() -> Palette:
 class HeatMap:
     """It holds no memory, and costs nothing, until it is viewed."""
 
-    def __init__(self, engine: Engine, pages: Pages) -> None:
-        self._engine, self._pages = engine, pages
-        self._volume: Volume | None = None
-        self._channel = 0
-        self._stale: Array = np.zeros(0, bool)
-
-    def note(self, bricks: Array) -> None:
-        """These bricks may have changed."""
-        if self._volume is not None:
-            self._stale[bricks] = True
+    def __init__(self, system: GrowthSystem) -> None:
+        self._system = system
+        self._volume: PagedVolume | None = None
+        self._shows: tuple[int, int] | None = None
+        """The channel, and the count of the layers' resets, when the volume was last emptied."""
+        self.outdated = True
 
     def view(self, channel: int) -> View:
-        if self._volume is None or channel != self._channel:
-            self.release()
-            self._volume, self._channel = self._engine.device.volume(self._engine.size), channel
-            self._stale = np.full(len(self._pages.table), self._pages.background[channel] != 0)
-            self._stale[self._pages.resident] = True
-        if len(bricks := np.flatnonzero(self._stale)):
-            self._engine.show(bricks, self._pages.table[bricks], self._volume, channel)
-            self._stale[:] = False
+        layers = self._system.layers
+        self._volume = self._volume or PagedVolume(layers.scope, layers.size)
+        if self._shows != (channel, layers.resets):
+            self._volume.load(Bricks.full(layers.size[::-1], layers.background[channel]))
+            self._shows, self.outdated = (channel, layers.resets), True
+        if self.outdated:
+            self._system.show_all(self._volume, channel, 1)
+            self.outdated = False
         return View(self._volume, _palette())
 
-    def release(self) -> None:
+    def hide(self) -> None:
         if self._volume is not None:
             self._volume.release()
-            self._volume = None
+        self._volume = self._shows = None

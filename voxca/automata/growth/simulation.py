@@ -1,28 +1,21 @@
 """The growth family as a `Simulation`."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from voxca.automata.growth.engine import Engine
 from voxca.automata.growth.heat import HeatMap
-from voxca.automata.growth.paging import Pages
 from voxca.automata.growth.rule import GrowthRule
+from voxca.automata.growth.stepping import GrowthSystem
 from voxca.automata.simulation import Layout, Simulation
-from voxca.compute.device import Device, Gpu
+from voxca.compute.device import Device
 from voxca.compute.view import View
 from voxca.core.bricks import Bricks
-from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box, Size
 from voxca.core.look import Palette
+from voxca.core.mask import Mask
 from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Shape, Stroke, Tool
-
-# Straight-line code takes longer to compile the more taps it has.
-_FUSE_UP_TO = 1000
-_MOST_FUSED = 5000
 
 
 class Growth(Simulation[GrowthRule]):
@@ -30,82 +23,73 @@ class Growth(Simulation[GrowthRule]):
 
     def __init__(self, rule: GrowthRule, size: Size, seed: int, device: Device) -> None:
         super().__init__(rule, size, seed, device)
-        self._engine = _engine_type(device)(device, size, seed, *_dimensions(rule))
-        self._pages = Pages(self._engine, rule.passes)
-        self._heat = HeatMap(self._engine, self._pages)
+        self.system = GrowthSystem(self.scope, size, seed, rule)
+        self._heat = HeatMap(self.system)
         self._edited_under: str | None = None
         """The dispatch that was chosen when the rule was last edited."""
 
     def start(self) -> None:
-        empty = Bricks.zeros(self.size[::-1], np.uint8)
-        self._load([replace(empty, fill=empty.fill + np.uint8(value)) for value in self.rule.background])
+        self._load([Bricks.full(self.size[::-1], np.uint8(value)) for value in self.rule.background])
         if self.rule.scene.extent is not None:
-            self._pages.expect(self.subject())
-        for box, mask, values in self.rule.plantings(self.size, self.seed):
-            self._paint(box, mask, values)
+            self.system.expect(self.subject())
+        for points, values in self.rule.seedlings(self.size, self.seed):
+            self._paint(Mask.of_points(self.size, points), values)
 
     def step(self, count: int) -> None:
-        fused, end = self._fused(), self.generation + count
-        while self.generation < end and len(self._pages.awake):
-            self._heat.note(self._pages.awake)
-            self._pages.step(fused)
-            self.generation += 1
-        self.generation = end
-
-    def _fused(self) -> bool:
-        """An edited rule runs per-type, which needs no compile, until another dispatch is chosen."""
-        if self.dispatch == self._edited_under or not isinstance(self.device, Gpu):
-            return False
-        self._edited_under = None
-        taps = sum(len(each.taps) for each in self.rule.passes)
-        if self.dispatch == "fused" and taps > _MOST_FUSED:
-            raise VoxcaError(
-                f"the rule has {taps} taps, and at most {_MOST_FUSED} can be fused; use per-type"
-            )
-        return self.dispatch == "fused" or (self.dispatch == "auto" and taps <= _FUSE_UP_TO)
+        # An edited rule never waits for a compile, until another dispatch is chosen.
+        if self.dispatch != self._edited_under:
+            self._edited_under = None
+        self.system.fuse(self.dispatch != "per-type", may_compile=self._edited_under is None)
+        schedule = self.system.schedule
+        self._heat.outdated |= schedule.awake > 0
+        schedule.generation = self.generation
+        try:
+            schedule.run(count)
+        finally:
+            self.generation = schedule.generation
 
     def adopt(self, rule: GrowthRule) -> bool:
-        if rule.channel_names != self.rule.channel_names or _dimensions(rule) != _dimensions(self.rule):
+        if _layers(rule) != _layers(self.rule):
             return False
-        if rule.passes != self.rule.passes:
-            self._pages.set_passes(rule.passes)
+        if (rule.passes, rule.luck) != (self.rule.passes, self.rule.luck):
+            self.system.set_rule(rule)
             self._edited_under = self.dispatch
         self.rule = rule
         return True
-
-    def release(self) -> None:
-        self._heat.release()
-        self._engine.release()
 
     @property
     def type_names(self) -> tuple[str, ...]:
         return self.rule.type_names
 
-    def types(self) -> Array:
-        return self._engine.types.read()
+    def types(self, box: Box | None = None) -> Array:
+        return self.system.shown_types().read_box(box)
+
+    def type_bricks(self) -> Bricks:
+        return self.system.shown_types().stored()
 
     def set_types(self, types: Array) -> None:
-        packed = Bricks.pack(types)
-        brushes = np.array([self.rule.brush(name) for name in self.type_names], np.uint8)
-        self._load([replace(packed, fill=value[packed.fill], data=value[packed.data]) for value in brushes.T])
+        packed, brushes = Bricks.pack(types), np.zeros((256, len(self.rule.channel_names)), np.uint8)
+        brushes[: len(self.type_names)] = [self.rule.brush(name) for name in self.type_names]
+        self._load([packed.mapped(values) for values in brushes.T])
 
     def totals(self) -> dict[str, float]:
-        cells = self._engine.types.read_bricks(self._pages.resident)
-        counts = [int(np.count_nonzero(cells == index)) for index in range(1, len(self.type_names))]
-        return dict(zip(self.type_names, [math.prod(self.size) - sum(counts), *counts], strict=True))
+        return dict(zip(self.type_names, self.system.shown_types().counts().tolist(), strict=False))
 
     def layout(self) -> Layout:
         return dict.fromkeys(self.rule.channel_names, (self.size[::-1], np.uint8))
 
     def fields(self) -> dict[str, Array]:
-        return {name: bricks.unpack() for name, bricks in self.snapshot().fields.items()}
+        return {name: bricks.unpack() for name, bricks in self._channels()}
 
     def set_fields(self, fields: Mapping[str, Array]) -> None:
         self._load([Bricks.pack(fields[name]) for name in self.rule.channel_names])
 
     def snapshot(self) -> Snapshot:
-        fields = dict(zip(self.rule.channel_names, self._pages.store(), strict=True))
-        return Snapshot(self.rule, self.size, self.seed, self.generation, fields)
+        return Snapshot(self.rule, self.size, self.seed, self.generation, dict(self._channels()))
+
+    def _channels(self) -> Iterator[tuple[str, Bricks]]:
+        names = self.rule.channel_names
+        return zip(names, self.system.layers.stored(len(names)), strict=True)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.check_layout(snapshot)
@@ -113,8 +97,7 @@ class Growth(Simulation[GrowthRule]):
         self.generation = snapshot.generation
 
     def _load(self, channels: Sequence[Bricks]) -> None:
-        self._pages.load(channels)
-        self._heat.release()
+        self.system.load(channels)
 
     @property
     def palette(self) -> Palette:
@@ -123,8 +106,8 @@ class Growth(Simulation[GrowthRule]):
     def view(self, flat: bool) -> View:
         if self.overlay is not None:
             return self._heat.view(self.rule.channel_names.index(self.overlay))
-        self._heat.release()
-        return View(self._engine.types, self.palette)
+        self._heat.hide()
+        return View(self.system.shown_types(), self.palette)
 
     def subject(self) -> Box:
         return self.rule.subject(self.size)
@@ -135,13 +118,8 @@ class Growth(Simulation[GrowthRule]):
 
     @property
     def awake(self) -> int:
-        """Bricks that the next step will visit."""
-        return len(self._pages.awake)
-
-    @property
-    def nbytes(self) -> int:
-        """Device memory in pages and the type volume."""
-        return self._engine.capacity * self._engine.page_bytes + math.prod(self.size)
+        """About how many bricks the next step will visit."""
+        return self.system.schedule.awake
 
     def status(self) -> str:
         return f"{self.awake:,} bricks awake" if self.awake else "at rest"
@@ -158,30 +136,22 @@ class Growth(Simulation[GrowthRule]):
 
     def apply(self, stroke: Stroke) -> None:
         if stroke.tool == "plant":
-            spot = (stroke.end[0], 0, stroke.end[2])
-            self._paint(*Stroke("plant", spot, spot).cells(self.size), self.rule.seedling)
+            spot = np.array([(stroke.end[0], 0, stroke.end[2])])
+            self._paint(Mask.of_points(self.size, spot), self.rule.seedling)
         else:
-            self.stamp(
-                *stroke.cells(self.size), 0 if stroke.tool == "erase" else self.type_names.index(stroke.tool)
+            self.paint(
+                stroke.mask(self.size), 0 if stroke.tool == "erase" else self.type_names.index(stroke.tool)
             )
 
-    def stamp(self, box: Box, mask: Array, type_index: int) -> None:
-        self._paint(box, mask, self.rule.brush(self.type_names[type_index]))
+    def paint(self, mask: Mask, type_index: int) -> None:
+        self._paint(mask, self.rule.brush(self.type_names[type_index]))
 
-    def _paint(self, box: Box, mask: Array, values: Sequence[int]) -> None:
-        self._pages.paint(box, mask, values)
-        self._heat.note(self._pages.awake)
-
-
-def _dimensions(rule: GrowthRule) -> tuple[int, int, int]:
-    return len(rule.channel_names), len(rule.type_names), len(rule.passes)
+    def _paint(self, mask: Mask, values: Sequence[int]) -> None:
+        if mask:
+            self.system.paint(mask, values)
+            self._heat.outdated = True
 
 
-def _engine_type(device: Device) -> type[Engine]:
-    if isinstance(device, Gpu):
-        from voxca.automata.growth.gpu import GpuEngine
-
-        return GpuEngine
-    from voxca.automata.growth.cpu.engine import CpuEngine
-
-    return CpuEngine
+def _layers(rule: GrowthRule) -> tuple:
+    """What an edit must keep, for the world to go on in the same store."""
+    return rule.channel_names, len(rule.type_names), len(rule.passes)

@@ -1,31 +1,30 @@
 """A model's state is its type volume, which only tools change."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from voxca.automata.model.rule import ModelRule
 from voxca.automata.simulation import Layout, Simulation
-from voxca.compute.device import Device, Gpu
+from voxca.compute.device import Device
+from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.view import View
-from voxca.compute.volume import HostVolume
+from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import BRICK, Array, Box, Size, ceil_div, size_text
+from voxca.core.grid import Array, Box, Size
 from voxca.core.look import Look, Palette
+from voxca.core.mask import Mask
+from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Stroke, Tool
 
 AIR_COLOUR = "#dfeaf2"
 _ERASE = "erase"
-_PAINT_GROUP = 16
-"""Cells along x and y of a work group of model/paint.c."""
 
 
 class Model(Simulation[ModelRule]):
     def __init__(self, rule: ModelRule, size: Size, seed: int, device: Device) -> None:
         super().__init__(rule, size, seed, device)
-        device.require(3 * math.prod(size), f"a {size_text(size)} model")  # restoring takes two copies
-        self._volume = device.volume(size)
+        self._volume = PagedVolume(self.scope, size)
 
     def start(self) -> None:
         """A new model is empty."""
@@ -33,15 +32,18 @@ class Model(Simulation[ModelRule]):
     def step(self, count: int) -> None:
         self.generation += count
 
-    def release(self) -> None:
-        self._volume.release()
-
     @property
     def type_names(self) -> tuple[str, ...]:
         return ("air", *(f"colour {number + 1}" for number in range(len(self.rule.colours))))
 
-    def types(self) -> Array:
-        return self._volume.read()
+    def types(self, box: Box | None = None) -> Array:
+        return self._volume.read_box(box)
+
+    def type_bricks(self) -> Bricks:
+        return self._volume.stored()
+
+    def totals(self) -> dict[str, float]:
+        return dict(zip(self.type_names, self._volume.counts().tolist(), strict=False))
 
     def set_types(self, types: Array) -> None:
         self._volume.write(types)
@@ -53,9 +55,20 @@ class Model(Simulation[ModelRule]):
         return {"types": self.types()}
 
     def set_fields(self, fields: Mapping[str, Array]) -> None:
-        if (highest := fields["types"].max()) > len(self.rule.colours):
+        self._load(Bricks.pack(fields["types"]))
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.rule, self.size, self.seed, self.generation, {"types": self.type_bricks()})
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.check_layout(snapshot)
+        self._load(snapshot.fields["types"])
+        self.generation = snapshot.generation
+
+    def _load(self, types: Bricks) -> None:
+        if (highest := max(types.fill.max(), types.data.max(initial=0))) > len(self.rule.colours):
             raise VoxcaError(f"type {highest} does not exist; this model has 0 to {len(self.rule.colours)}")
-        self.set_types(fields["types"])
+        self._volume.load(types)
 
     @property
     def palette(self) -> Palette:
@@ -80,23 +93,7 @@ class Model(Simulation[ModelRule]):
 
     def apply(self, stroke: Stroke) -> None:
         kind = 0 if stroke.tool == _ERASE else self.type_names.index(stroke.tool)
-        self.stamp(*stroke.cells(self.size), kind)
+        self.paint(stroke.mask(self.size), kind)
 
-    def stamp(self, box: Box, mask: Array, type_index: int) -> None:
-        if not mask.any():
-            return
-        if isinstance(self._volume, HostVolume):
-            self._volume.array[box.slices][mask] = type_index
-            touched = np.zeros(self._volume.bricks[::-1], bool)
-            touched[tuple(slice(each.start // BRICK, ceil_div(each.stop, BRICK)) for each in box.slices)] = (
-                True
-            )
-            self._volume.touch(touched)
-            return
-        assert isinstance(self.device, Gpu)
-        width, height, depth = box.size
-        bits = self.device.upload(np.packbits(mask, axis=None, bitorder="little"))
-        groups = (ceil_div(width, _PAINT_GROUP), ceil_div(height, _PAINT_GROUP), depth)
-        paint = self.device.kernel("model/paint.c")
-        paint(groups, cells=self._volume, mask=bits, low=box.low, extent=box.size, kind=type_index)
-        bits.release()
+    def paint(self, mask: Mask, type_index: int) -> None:
+        self._volume.paint(mask, type_index)

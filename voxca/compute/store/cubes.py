@@ -14,8 +14,8 @@ _BATCH = 4096
 """Bricks moved to or from a back end at a time."""
 
 
-def batches(count: int) -> Iterator[slice]:
-    return (slice(start, start + _BATCH) for start in range(0, count, _BATCH))
+def batches(count: int, step: int = _BATCH) -> Iterator[slice]:
+    return (slice(start, start + step) for start in range(0, count, step))
 
 
 def constant_cubes(values: Array) -> Array:
@@ -52,5 +52,5 @@ def cubes_of(field: Bricks, bricks: Array) -> Array:
 
 def pages_needed(field: Bricks, size: Size) -> Array:
     """The bricks, ascending, that may not be uniform once their overhang is cleared."""
-    filled = np.flatnonzero(field.fill)
+    filled = field.occupied() if any(side % BRICK for side in size) else field.index
     return np.union1d(field.index, filled[overhanging(size, filled)])

@@ -135,7 +135,9 @@ class PagedVolume(Volume):
         self.version += 1
         cells = self.atlas.cells
         return {
-            "atlas": cells.array.reshape(-1) if isinstance(cells, HostVolume) else cells,
+            "atlas": cells.array.reshape(self.atlas.capacity, -1).view(np.uint64)
+            if isinstance(cells, HostVolume)
+            else cells,
             "atlas_shift": self.atlas.shift,
             "volume_table": self.table,
             "volume_stamps": self.stamps,

@@ -1,9 +1,10 @@
 """Vector instructions for the CPU's growth step, which numba would not find by itself.
 
-`Sums` is a block of float32 accumulators that stays in registers while a channel's taps go by.
-Arrays are flat, tiles float32 and the rest uint8, and nothing checks bounds.
+A `Block` is 64 float32, four rows of a brick, which stay in registers while a channel's taps go by.
+Arrays are flat, and nothing checks bounds. With no fast-math flags, LLVM may not fuse a product and a sum.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -11,140 +12,178 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
+from voxca.automata.growth import tables
+from voxca.compute.store.layout import MASK_AT, SCALE_AT, SHIFT_AT
 from voxca.core.grid import BRICK
 
 ROWS = 4
-"""Rows of a brick in one block: eight AVX2 registers."""
-STRIDE = 3 * BRICK
-"""Cells in a row of a tile: a brick's row between those of its two neighbours."""
+LANES = ROWS * BRICK
+STRIDE = 4 * BRICK
+"""Bytes from one row of a tile to the next. It holds a brick's row between those of its two neighbours."""
 
-_LANES = ROWS * BRICK
-_BYTE, _INT = ir.IntType(8), ir.IntType(32)
-_ROW, _BYTES = ir.VectorType(_BYTE, BRICK), ir.VectorType(_BYTE, _LANES)
-_FLOAT_ROW = ir.VectorType(ir.FloatType(), BRICK)
-_INTS, _FLOATS = ir.VectorType(_INT, _LANES), ir.VectorType(ir.FloatType(), _LANES)
+_BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
+_ROW, _PAIRS = ir.VectorType(_BYTE, BRICK), ir.VectorType(_SHORT, BRICK // 2)
+_BYTES, _INTS, _FLOATS = (ir.VectorType(each, LANES) for each in (_BYTE, _INT, ir.FloatType()))
 
 
-class _SumsType(types.Type):
+class _BlockType(types.Type):
     def __init__(self) -> None:
-        super().__init__("Sums")
+        super().__init__("Block")
 
 
-@register_model(_SumsType)
-class _SumsModel(models.PrimitiveModel):
+@register_model(_BlockType)
+class _BlockModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _FLOATS)
 
 
-_SUMS = _SumsType()
+_BLOCK = _BlockType()
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
-    return builder.gep(context.make_array(array_type)(context, builder, array).data, [at])
+class _Code:
+    """The instructions of one intrinsic, as they are built."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+        self.build, self.values = builder, values
+        self._context, self._types = context, signature.args
+
+    def address(self, array: int, index: Any) -> Any:
+        """Of an item of the argument with this number."""
+        data = self._context.make_array(self._types[array])(
+            self._context, self.build, self.values[array]
+        ).data
+        return self.build.gep(data, [index])
+
+    def load(self, address: Any, type_: Any) -> Any:
+        return self.build.load(self.build.bitcast(address, type_.as_pointer()), align=1)
+
+    def store(self, value: Any, address: Any) -> None:
+        self.build.store(value, self.build.bitcast(address, value.type.as_pointer()), align=1)
+
+    def splat(self, value: Any, count: int = LANES) -> Any:
+        first = self.build.insert_element(ir.VectorType(value.type, count)(ir.Undefined), value, _INT(0))
+        return self.build.shuffle_vector(first, first, ir.VectorType(_INT, count)(None))
+
+    def joined(self, address: Any, convert: Callable[[Any], Any] = lambda row: row) -> Any:
+        """Four rows of a tile as one vector."""
+        parts = [
+            convert(self.load(self.build.gep(address, [_INT(row * STRIDE)]), _ROW)) for row in range(ROWS)
+        ]
+        while len(parts) > 1:
+            count = 2 * parts[0].type.count
+            order = ir.Constant(ir.VectorType(_INT, count), list(range(count)))
+            parts = [
+                self.build.shuffle_vector(a, b, order) for a, b in zip(parts[::2], parts[1::2], strict=True)
+            ]
+        return parts[0]
+
+    def floats(self, cells: Any) -> Any:
+        ints = self.build.zext(cells, ir.VectorType(_INT, cells.type.count))
+        return self.build.sitofp(ints, ir.VectorType(ir.FloatType(), cells.type.count))
+
+    def larger(self, a: Any, b: Any) -> Any:
+        return self.build.select(self.build.fcmp_ordered(">", a, b), a, b)
 
 
-def _load_row(builder: Any, address: Any) -> Any:
-    return builder.load(builder.bitcast(address, _ROW.as_pointer()), align=1)
-
-
-def _load_block(builder: Any, address: Any) -> Any:
-    rows = (builder.gep(address, [_INT(row * STRIDE)]) for row in range(ROWS))
-    parts = [builder.load(builder.bitcast(row, _FLOAT_ROW.as_pointer()), align=4) for row in rows]
-    while len(parts) > 1:
-        count = 2 * parts[0].type.count
-        joined = ir.Constant(ir.VectorType(_INT, count), list(range(count)))
-        parts = [builder.shuffle_vector(a, b, joined) for a, b in zip(parts[::2], parts[1::2], strict=True)]
-    return parts[0]
-
-
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, _LANES)(ir.Undefined), value, _INT(0))
-    return builder.shuffle_vector(first, first, _INTS(None))
-
-
-def _accumulate(builder: Any, sums: Any, cells: Any, weight: Any) -> Any:
-    """A rounded product, then a rounded sum: with no fast-math flags LLVM may not fuse them."""
-    return builder.fadd(sums, builder.fmul(_splat(builder, weight), cells))
+def _built(body: Callable[[_Code], Any]) -> Callable[..., Any]:
+    return lambda *arguments: body(_Code(*arguments))
 
 
 @intrinsic
-def start_sums(_: Any, bias: Any) -> Any:
-    return _SUMS(types.float32), lambda context, builder, signature, values: _splat(builder, values[0])
+def filled(_: Any, value: Any) -> Any:
+    return _BLOCK(types.float32), _built(lambda code: code.splat(code.values[0]))
 
 
 @intrinsic
-def add_tap(_: Any, sums: Any, weight: Any, tile: Any, at: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        cells = _load_block(builder, _address(context, builder, tile, *values[2:4]))
-        return _accumulate(builder, values[0], cells, values[1])
-
-    return _SUMS(_SUMS, types.float32, tile, types.intp), generate
+def load_block(_: Any, floats: Any, at: Any) -> Any:
+    return _BLOCK(floats, types.intp), _built(
+        lambda code: code.load(code.address(0, code.values[1]), _FLOATS)
+    )
 
 
 @intrinsic
-def add_chance_tap(
-    _: Any, sums: Any, weight: Any, tile: Any, at: Any, luck_at: Any, low: Any, high: Any
-) -> Any:
-    """Counts the cells whose luck, elsewhere in the tile, is from `low` to below `high`."""
+def store_block(_: Any, floats: Any, at: Any, block: Any) -> Any:
+    generate = _built(lambda code: code.store(code.values[2], code.address(0, code.values[1])))
+    return types.void(floats, types.intp, _BLOCK), generate
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        cells, luck = (
-            _load_block(builder, _address(context, builder, tile, values[2], i)) for i in values[3:5]
+
+@intrinsic
+def added(_: Any, first: Any, second: Any) -> Any:
+    return _BLOCK(_BLOCK, _BLOCK), _built(lambda code: code.build.fadd(*code.values))
+
+
+@intrinsic
+def larger(_: Any, first: Any, second: Any) -> Any:
+    return _BLOCK(_BLOCK, _BLOCK), _built(lambda code: code.larger(*code.values))
+
+
+@intrinsic
+def plain_terms(_: Any, tiles: Any, at: Any, weight: Any) -> Any:
+    def generate(code: _Code) -> Any:
+        cells = code.joined(code.address(0, code.values[1]), code.floats)
+        return code.build.fmul(code.splat(code.values[2]), cells)
+
+    return _BLOCK(tiles, types.intp, types.float32), _built(generate)
+
+
+@intrinsic
+def gated_terms(_: Any, tiles: Any, at: Any, luck_at: Any, tap: Any) -> Any:
+    """`tap` is a row of the rule's table, and its window and its gate each admit something."""
+
+    def generate(code: _Code) -> Any:
+        build = code.build
+
+        def number(column: int, type_: Any = _BYTE) -> Any:
+            return code.splat(code.load(code.address(3, _INT(column)), type_))
+
+        def between(values: Any, low: Any, high: Any) -> Any:
+            return build.icmp_unsigned("<=", build.sub(values, low), build.sub(high, low))
+
+        one, cells = _BYTES([1] * LANES), code.joined(code.address(0, code.values[1]))
+        luck = code.joined(code.address(0, code.values[2]))
+        beats = build.add(build.mul(cells, number(tables.STRIDE)), number(tables.PHASE))
+        counts = between(luck, number(tables.LOW), build.sub(number(tables.HIGH), one))
+        counts = build.and_(counts, between(cells, number(tables.LEAST), number(tables.MOST)))
+        counts = build.and_(counts, between(beats, _BYTES(None), build.sub(number(tables.SPAN), one)))
+        terms = build.fmul(number(tables.WEIGHT, ir.FloatType()), code.floats(cells))
+        return build.select(counts, build.fadd(terms, number(tables.ADD, ir.FloatType())), _FLOATS(None))
+
+    return _BLOCK(tiles, types.intp, types.intp, tap), _built(generate)
+
+
+@intrinsic
+def store_cells(_: Any, cells: Any, at: Any, block: Any) -> Any:
+    """Clamps and truncates a block to bytes."""
+
+    def generate(code: _Code) -> None:
+        build, most = code.build, _FLOATS([255.0] * LANES)
+        clamped = code.larger(code.values[2], _FLOATS(None))
+        clamped = build.select(build.fcmp_ordered("<", clamped, most), clamped, most)
+        code.store(build.trunc(build.fptosi(clamped, _INTS), _BYTES), code.address(0, code.values[1]))
+
+    return types.void(cells, types.intp, _BLOCK), _built(generate)
+
+
+@intrinsic
+def copy_rows(_: Any, tiles: Any, to: Any, pool: Any, at: Any, count: Any, entry_code: Any) -> Any:
+    """Unpacks rows of a page into a tile by a code other than 0, and says whether any cell is not 0."""
+
+    def generate(code: _Code) -> Any:
+        build, target, source = code.build, code.address(0, code.values[1]), code.address(2, code.values[3])
+        shift, mask, scale = (
+            build.and_(build.trunc(build.lshr(code.values[5], _INT(place)), _SHORT), _SHORT(255))
+            for place in (SHIFT_AT, MASK_AT, SCALE_AT)
         )
-        low, high = (_splat(builder, edge) for edge in values[5:])
-        lucky = builder.and_(builder.fcmp_ordered(">=", luck, low), builder.fcmp_ordered("<", luck, high))
-        return _accumulate(builder, values[0], builder.select(lucky, cells, _FLOATS(None)), values[1])
-
-    return _SUMS(_SUMS, types.float32, tile, types.intp, types.intp, types.float32, types.float32), generate
-
-
-@intrinsic
-def store_sums(_: Any, sums: Any, page: Any, at: Any) -> Any:
-    """Clamps, truncates and stores a block."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        clamped = values[0]
-        for comparison, limit in ((">", 0.0), ("<", 255.0)):
-            limits = _FLOATS([limit] * _LANES)
-            clamped = builder.select(builder.fcmp_ordered(comparison, clamped, limits), clamped, limits)
-        address = builder.bitcast(_address(context, builder, page, *values[1:]), _BYTES.as_pointer())
-        builder.store(builder.trunc(builder.fptosi(clamped, _INTS), _BYTES), address, align=1)
-
-    return types.void(_SUMS, page, types.intp), generate
-
-
-@intrinsic
-def store_winners(_: Any, winners: Any, page: Any, at: Any, visible: Any) -> Any:
-    """For a block of cells, the first of the heaviest among a page's visible channels."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        target, first = (_address(context, builder, signature.args[i], values[i], values[2]) for i in (0, 1))
-        heaviest, winner = (cgutils.alloca_once_value(builder, _BYTES(None)) for _ in range(2))
-        with cgutils.for_range(builder, values[3]) as channel:
-            address = builder.gep(first, [builder.mul(channel.index, channel.index.type(BRICK**3))])
-            cells = builder.load(builder.bitcast(address, _BYTES.as_pointer()), align=1)
-            wins = builder.icmp_unsigned(">", cells, builder.load(heaviest))
-            for place, value in (
-                (heaviest, cells),
-                (winner, _splat(builder, builder.trunc(channel.index, _BYTE))),
-            ):
-                builder.store(builder.select(wins, value, builder.load(place)), place)
-        builder.store(builder.load(winner), builder.bitcast(target, _BYTES.as_pointer()), align=1)
-
-    return types.void(winners, page, types.intp, types.intp), generate
-
-
-@intrinsic
-def copy_row(_: Any, target: Any, to: Any, source: Any, at: Any) -> Any:
-    """Copies a brick's row, widening it if the target is a tile, and says whether any of it is non-zero."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        row = copy = _load_row(builder, _address(context, builder, source, *values[2:]))
-        if target.dtype == types.float32:
-            copy = builder.sitofp(builder.zext(row, ir.VectorType(_INT, BRICK)), _FLOAT_ROW)
-        address = builder.bitcast(_address(context, builder, target, *values[:2]), copy.type.as_pointer())
-        builder.store(copy, address, align=1)
+        shift, mask, scale = (
+            code.splat(each, BRICK // 2) for each in (shift, build.mul(mask, _SHORT(257)), scale)
+        )
+        some = cgutils.alloca_once_value(build, _PAIRS(None))
+        with cgutils.for_range(build, code.values[4]) as loop:
+            row = code.load(build.gep(source, [build.mul(loop.index, loop.index.type(BRICK))]), _PAIRS)
+            row = build.mul(build.and_(build.lshr(row, shift), mask), scale)
+            code.store(row, build.gep(target, [build.mul(loop.index, loop.index.type(STRIDE))]))
+            build.store(build.or_(build.load(some), row), some)
         whole = ir.IntType(8 * BRICK)
-        return builder.icmp_unsigned("!=", builder.bitcast(row, whole), whole(0))
+        return build.icmp_unsigned("!=", build.bitcast(build.load(some), whole), whole(0))
 
-    return types.boolean(target, types.intp, source, types.intp), generate
+    return types.boolean(tiles, types.intp, pool, types.intp, types.intp, types.int32), _built(generate)

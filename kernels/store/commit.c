@@ -1,0 +1,96 @@
+// Puts a brick's new pages in place, and marks the layers that read what changed. A group takes a brick.
+#pragma group MAX_WRITTEN
+#pragma buffer int table stale
+#pragma readonly ivec4 awake
+// voxca/compute/store/marks.py describes this.
+#pragma readonly uint wakes
+#pragma scalar int stage_count first_stale
+#pragma scalar uint shown
+// For each stage and changed layer: the layers that it wakes past each face, and within the brick.
+#pragma shared uint woken[MAX_STAGES * MAX_WRITTEN * (FACES + 1)]
+#pragma shared uint agreed[2]
+#include "store/layers.h"
+#include "store/lists.h"
+#include "store/rows.h"
+
+#define CHANGED agreed[0]
+#define SLOT agreed[1]
+#define WOKEN(of_stage, layer, face) woken[((of_stage) * MAX_WRITTEN + (layer)) * (FACES + 1) + (face)]
+
+void find_woken(PARAMS, int layer, ivec4 result) {
+    for (int face = 0; face <= FACES; face++) {
+        uint planes = uint(face < 2 ? result.y : face < 4 ? result.y >> 16 : result.z) & 0xFFFFu;
+        int nearest = face == FACES ? 0 : face % 2 == 0 ? lowest_bit(planes) : findMSB(planes);
+        for (int each = 0; each < stage_count; each++)
+            WOKEN(each, layer, face) = wakes[((each * layer_count + first_layer + layer) * (FACES + 1) + face) * BRICK + nearest];
+    }
+}
+
+void wake_neighbour(PARAMS, int brick, int direction) {
+    int neighbour = neighbour_of(ARGS, place_of(ARGS, brick), direction);
+    ivec3 way = ivec3(direction % 3, direction / 3 % 3, direction / 9);
+    for (int each = 0; each < stage_count && neighbour >= 0; each++) {
+        uint mark = 0u;
+        for (uint left = CHANGED; left != 0u; left &= left - 1u) {
+            int layer = lowest_bit(left);
+            mark |= WOKEN(each, layer, way.x == 1 ? FACES : way.x / 2) & WOKEN(each, layer, way.y == 1 ? FACES : 2 + way.y / 2)
+                  & WOKEN(each, layer, way.z == 1 ? FACES : 4 + way.z / 2);
+        }
+        if (mark == 0u) continue;
+        atomicOr(MARK(each, neighbour), mark);
+        if (FLAG(each, neighbour / REGION) == 0u) FLAG(each, neighbour / REGION) = 1u;
+        if (status[WOKE] == 0) status[WOKE] = 1;
+    }
+}
+
+void run(PARAMS) {
+    int thread = local_id.x;
+    bool halted = status[HALTED] != 0 || status[NO_ROOM] != 0, dropped = status[NO_PAGES] != 0;
+    if (group_index == 0 && thread == 0 && !halted && !dropped) {
+        status[JOBS] = 0;
+        status[AWAKE] = 0;
+        status[DONE] += 1;
+    }
+    bool idle = halted || group_index >= status[LAST_AWAKE];
+    ivec4 listed = idle ? ivec4(0) : awake[group_index];
+    int brick = listed.x;
+    if (dropped && !idle) {
+        MARK(stage, brick) = uint(listed.y);
+        FLAG(stage, brick / REGION) = 1u;
+    }
+    uint mark = dropped ? 0u : uint(listed.y);
+
+    int old_slot = table[brick];
+    ivec4 result = ivec4(0, 0, 0, 0);
+    if ((mark >> thread & 1u) != 0u) result = jobs[listed.z + bitCount(mark & ((1u << thread) - 1u))];
+    if (thread == 0) CHANGED = 0u;
+    sync_group();
+    if (result.z != 0) {
+        atomicOr(CHANGED, 1u << thread);
+        find_woken(ARGS, thread, result);
+    }
+    sync_group();
+    if (thread == 0 && CHANGED != 0u) {
+        int slot = old_slot != BACKGROUND_SLOT ? old_slot : atomicAdd(status[SLOTS], 1);
+        bool was_stale = SLOT_HEADER(old_slot).y != 0, is_stale = was_stale || (CHANGED & shown) != 0u;
+        if (is_stale && !was_stale) stale[atomicAdd(status[STALE], 1) - first_stale] = slot;
+        SLOT_HEADER(slot) = ivec2(brick, is_stale ? 1 : 0);
+        table[brick] = slot;
+        SLOT = uint(slot);
+    }
+    sync_group();
+    if (CHANGED == 0u) return;
+
+    int slot = int(SLOT);
+    for (int layer = thread; layer < layer_count && slot != old_slot; layer += MAX_WRITTEN) {
+        int bit = layer - first_layer;
+        if (bit < 0 || bit >= MAX_WRITTEN || (CHANGED >> bit & 1u) == 0u) ENTRY(slot, layer) = ENTRY(old_slot, layer);
+    }
+    if (result.z != 0) {
+        ivec2 old = ENTRY(old_slot, first_layer + thread);
+        // Other layers may share a packed page, so only tidying frees one.
+        if (old.x >= CONSTANT_PAGES && old.y == 0) give_page(status, old.x);
+        ENTRY(slot, first_layer + thread) = ivec2(result.x, 0);
+    }
+    if (thread < DIRECTIONS) wake_neighbour(ARGS, brick, thread);
+}

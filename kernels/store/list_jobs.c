@@ -1,0 +1,41 @@
+// Lists the bricks that are marked, and a job for each bit of their marks. A group takes a region.
+#pragma group 256
+// For each brick that is awake: the brick, its mark, and its first job.
+#pragma buffer ivec4 awake
+#pragma shared int counted[2]
+#include "store/lists.h"
+
+void run(PARAMS) {
+    int thread = local_id.x, region = group_index;
+    bool failed = status[NO_ROOM] != 0 || status[NO_PAGES] != 0;
+    if (region == 0 && thread == 0) {
+        if (failed) status[HALTED] = 1;
+        else status[FIRST_HEAD] = status[HEAD];
+    }
+    bool flagged = !failed && FLAG(stage, region) != 0u;
+    if (thread < 2) counted[thread] = 0;
+    sync_group();
+
+    int first = region * REGION + thread * (REGION / 256), bricks = 0, layers = 0;
+    for (int brick = first; flagged && brick < first + REGION / 256; brick++) {
+        bricks += MARK(stage, brick) != 0u ? 1 : 0;
+        layers += bitCount(MARK(stage, brick));
+    }
+    int place = 0, job = 0;
+    if (bricks > 0) {
+        place = atomicAdd(counted[0], bricks);
+        job = atomicAdd(counted[1], layers);
+    }
+    sync_group();
+    if (thread < 2 && flagged) counted[thread] = atomicAdd(status[thread == 0 ? AWAKE : JOBS], counted[thread]);
+    sync_group();
+
+    place += counted[0];
+    job += counted[1];
+    if (bricks == 0 || place + bricks > awake_room || job + layers > job_room) return;
+    for (int brick = first; brick < first + REGION / 256; brick++) {
+        uint mark = MARK(stage, brick);
+        if (mark != 0u) awake[place++] = ivec4(brick, int(mark), job, 0);
+        for (; mark != 0u; mark &= mark - 1u) jobs[job++] = ivec4(brick, lowest_bit(mark), 0, 0);
+    }
+}

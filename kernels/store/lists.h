@@ -1,0 +1,12 @@
+// What the three kernels of a stage share. voxca/compute/store/schedule.py gives their order.
+#pragma buffer int status
+// A job starts as (brick, layer within the stage). It ends as (page, changed x | changed y << 16, changed z),
+// with a bit for each plane of the brick that holds a change.
+#pragma buffer ivec4 jobs
+#pragma buffer uint marks
+#pragma scalar int stage regions first_layer job_room awake_room
+
+#define MARK(of_stage, brick) marks[(of_stage) * regions * (REGION + 1) + (brick)]
+#define FLAG(of_stage, region) MARK(of_stage, regions * REGION + (region))
+
+int lowest_bit(uint bits) { return findMSB(bits & (0u - bits)); }

@@ -1,0 +1,186 @@
+"""Fetches what a brick's taps read of one layer: as a list if few cells are not 0, and otherwise as a tile.
+
+`reach` is the layer's row of `Tables.reaches`. Coordinates count from the brick's low corner.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from voxca.automata.growth import tables
+from voxca.automata.growth.cpu.chance import luck_word, slide_of
+from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows
+from voxca.automata.growth.tables import HIGHEST, LOWEST, OBSTACLE, PUSH, TESTED
+from voxca.automata.growth.taps import MAX_OFFSET
+from voxca.compute.jit import inline
+from voxca.compute.store.cpu.pages import decoded, decoder
+from voxca.compute.store.layout import DIRECTIONS, FIRST_LAYER, HERE, MASK_AT, PAGE_BYTES, SCALE_AT
+from voxca.core.grid import BRICK, Array, Point, Size
+
+SIDE = BRICK + 2 * MAX_OFFSET
+TILE = (SIDE * SIDE + 1) * STRIDE
+"""The odd row keeps tiles from sharing cache sets."""
+X, Y, Z, VALUE, TEST = range(5)
+"""The columns of a list of cells. The last is what a window tests."""
+UNSEEN, TILED = -2, -1
+"""In place of the length of a layer's list."""
+MOST_SLIDING = (BRICK + 4) ** 3
+"""Tips always go in a list. A steering pass reaches one cell, and two for its obstacle."""
+_FEW = 64
+"""Cells. With more than this, a tile is quicker than a list."""
+_PLAIN = 255 << MASK_AT | 1 << SCALE_AT
+
+
+class Sources(NamedTuple):
+    """What one thread knows of the brick that it is working on."""
+
+    pool: Array
+    """[page, word]"""
+    pool_bytes: Array
+    entries: Array
+    around: Array
+    """The slot of the brick in each direction, or -1."""
+    lists: Array
+    lengths: Array
+    tiles: Array
+    """One for each layer, and then one of luck."""
+    luck_words: Array
+    """The tile of luck, four cells to a word."""
+    planes: Array
+    """For each tile, a bit for each z, from -MAX_OFFSET, that is not all zeros. For luck: that is drawn."""
+    luck_rows: tuple[int, int]
+    """The range of y in which any tap needs luck."""
+    size: Size
+    seed: int
+    luck_shift: Point
+
+
+@inline
+def in_tile(x: int, y: int, z: int) -> int:
+    return ((z + MAX_OFFSET) * SIDE + y + MAX_OFFSET) * STRIDE + x + BRICK
+
+
+@inline
+def fetch(sources: Sources, corner: Point, first_read: int, read: int, reach: Array, rule: Array) -> None:
+    layer = first_read + read
+    shifted = corner[0] + sources.luck_shift[0], corner[1], corner[2] + sources.luck_shift[2]
+    most = MOST_SLIDING if reach[TESTED] == tables.SLIDE else _FEW
+    count = sources.lengths[layer] = _list_cells(sources, layer, reach, most)
+    if count == TILED:
+        sources.planes[layer] = _fill_tile(sources, layer, reach)
+        if reach[TESTED] == tables.LUCK:
+            _draw_luck(sources, sources.planes[layer], shifted)
+    elif reach[TESTED] == tables.LUCK:
+        for cell in sources.lists[layer, :count]:
+            x = shifted[0] + cell[X]
+            word = luck_word(sources.seed, x >> 2, shifted[1] + cell[Y], shifted[2] + cell[Z])
+            cell[TEST] = word >> 8 * (x & 3) & 255
+    elif reach[TESTED] == tables.SLIDE:
+        for cell in sources.lists[layer, :count]:
+            cell[TEST] = _slide(sources, corner, cell, rule[tables.PULLS + read], first_read)
+
+
+@inline
+def _within_reach(reach: Array, axis: int, side: int) -> tuple[int, int]:
+    """The range of the planes that are read of the brick on one side, -1, 0 or 1."""
+    low, high = reach[LOWEST + axis], BRICK + reach[HIGHEST + axis]
+    return max(side * BRICK, low), min(side * BRICK + BRICK, high)
+
+
+@inline
+def _entry(sources: Sources, direction: int, layer: int) -> tuple[int, int]:
+    slot = sources.around[direction]
+    if slot < 0:
+        return 0, 0
+    return sources.entries[slot, FIRST_LAYER + layer, 0], sources.entries[slot, FIRST_LAYER + layer, 1]
+
+
+@inline
+def _list_cells(sources: Sources, layer: int, reach: Array, most: int) -> int:
+    """Returns how many are not 0, or TILED if that is more than `most`."""
+    count, cells = 0, sources.lists[layer]
+    for direction in range(DIRECTIONS):
+        page, code = _entry(sources, direction, layer)
+        if page == 0:
+            continue
+        words, decoding = sources.pool[page], decoder(code)
+        x0, x1 = _within_reach(reach, 0, direction % 3 - 1)
+        y0, y1 = _within_reach(reach, 1, direction // 3 % 3 - 1)
+        z0, z1 = _within_reach(reach, 2, direction // 9 - 1)
+        if x0 >= x1 or y0 >= y1:
+            continue
+        for z in range(z0, z1):
+            plane, some = words[(z & BRICK - 1) * 2 * BRICK :], np.uint64(0)
+            for i in range(2 * BRICK):
+                some |= plane[i]
+            if not decoded(some, decoding):
+                continue
+            for y in range(y0, y1):
+                row = 2 * (y & BRICK - 1)
+                left, right = decoded(plane[row], decoding), decoded(plane[row + 1], decoding)
+                if not left | right:
+                    continue
+                for x in range(x0, x1):
+                    word = right if x & 8 else left
+                    value = np.int64(word >> np.uint64(8 * (x & 7))) & 255
+                    if value and count == most:
+                        return TILED
+                    if value:
+                        cells[count, X], cells[count, Y], cells[count, Z] = x, y, z
+                        cells[count, VALUE], cells[count, TEST] = value, 0
+                        count += 1
+    return count
+
+
+@inline
+def _cell_nearby(sources: Sources, layer: int, x: int, y: int, z: int) -> int:
+    page, code = _entry(sources, HERE + (x >> 4) + 3 * (y >> 4) + 9 * (z >> 4), layer)
+    word = decoded(sources.pool[page, ((z & 15) * BRICK + (y & 15)) * 2 + (x >> 3 & 1)], decoder(code))
+    return np.int64(word >> np.uint64(8 * (x & 7))) & 255
+
+
+@inline
+def _slide(sources: Sources, corner: Point, cell: Array, pull: Array, first_read: int) -> int:
+    x, y, z = cell[X], cell[Y], cell[Z]
+    fall_x = fall_y = fall_z = 0
+    if pull[PUSH]:
+        for face in range(6):
+            way = face % 2 * 2 - 1
+            dx, dy, dz = way * (face // 2 == 0), way * (face // 2 == 1), way * (face // 2 == 2)
+            height = _cell_nearby(sources, first_read + pull[OBSTACLE], x + dx, y + dy, z + dz)
+            fall_x, fall_y, fall_z = fall_x - dx * height, fall_y - dy * height, fall_z - dz * height
+    at = corner[0] + x - sources.size[0] // 2, corner[1] + y, corner[2] + z - sources.size[2] // 2
+    return slide_of(sources.seed, pull, at, cell[VALUE], (fall_x, fall_y, fall_z))
+
+
+@inline
+def _fill_tile(sources: Sources, layer: int, reach: Array) -> int:
+    """Returns its planes."""
+    planes = 0
+    for direction in range(DIRECTIONS):
+        x0, x1 = _within_reach(reach, 0, direction % 3 - 1)
+        y0, y1 = _within_reach(reach, 1, direction // 3 % 3 - 1)
+        z0, z1 = _within_reach(reach, 2, direction // 9 - 1)
+        if x0 >= x1 or y0 >= y1:
+            continue
+        page, code = _entry(sources, direction, layer)
+        code = code or _PLAIN
+        for z in range(z0, z1):
+            to = layer * TILE + in_tile((direction % 3 - 1) * BRICK, y0, z)
+            at = page * PAGE_BYTES + ((z & BRICK - 1) * BRICK + (y0 & BRICK - 1)) * BRICK
+            some = copy_rows(sources.tiles, to, sources.pool_bytes, at, y1 - y0, np.int32(code))
+            planes |= some * (1 << z + MAX_OFFSET)
+    return planes
+
+
+@inline
+def _draw_luck(sources: Sources, planes: int, shifted: Point) -> None:
+    """The tile starts at a whole word, so its cells lie `shifted[0] & 3` further along x than others."""
+    first, missing = (shifted[0] - BRICK) >> 2, planes & ~sources.planes[-1]
+    sources.planes[-1] |= planes
+    for z in range(-MAX_OFFSET, BRICK + MAX_OFFSET):
+        if missing >> z + MAX_OFFSET & 1:
+            for y in range(sources.luck_rows[0], sources.luck_rows[1]):
+                row = sources.luck_words[in_tile(-BRICK, y, z) // 4 :]
+                for word in range(STRIDE // 4):
+                    row[word] = luck_word(sources.seed, first + word, shifted[1] + y, shifted[2] + z)

@@ -1,0 +1,233 @@
+"""The twin of step.c. It reads its taps from the table, so that an edited rule needs no compile.
+
+A tap that reads a short list of cells is applied a cell at a time. Any other joins a queue, whose taps are
+applied together, 64 cells at a time. A queue is emptied before it could change the order of a sum.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from voxca.automata.growth import tables
+from voxca.automata.growth.cpu import lanes
+from voxca.automata.growth.cpu.lanes import LANES, ROWS
+from voxca.automata.growth.cpu.sources import (
+    MOST_SLIDING,
+    TEST,
+    TILE,
+    TILED,
+    UNSEEN,
+    VALUE,
+    Sources,
+    X,
+    Y,
+    Z,
+    fetch,
+    in_tile,
+)
+from voxca.automata.growth.tables import DX, DY, DZ, HIGHEST, LOWEST, TESTED
+from voxca.automata.growth.taps import LUCK_LEVELS, MAX_OFFSET
+from voxca.compute.jit import inline, serial
+from voxca.compute.store.cpu import job, pages
+from voxca.compute.store.cpu.atomics import atomic_add
+from voxca.compute.store.layout import (
+    AWAKE,
+    DIRECTIONS,
+    FIRST_LAYER,
+    HERE,
+    MAX_WRITTEN,
+    NEXT_BRICK,
+    PAGE_BYTES,
+)
+from voxca.core.grid import BRICK, Array, Point, Size
+
+_TAP, _AT, _LUCK_AT, _PLANES = range(4)
+"""The columns of a queue."""
+
+
+class Totals(NamedTuple):
+    """Two of each: for the sum, and for the largest competing term."""
+
+    cells: Array
+    queues: Array
+    queued: Array
+    begun: Array
+    """Whether `cells` holds anything yet."""
+
+
+@inline
+def _float(bits: int) -> float:
+    return np.int32(bits).view(np.float32)
+
+
+@inline
+def _admits_any(tap: Array) -> bool:
+    return (
+        tap[tables.LOW] < tap[tables.HIGH] and tap[tables.LEAST] <= tap[tables.MOST] and tap[tables.SPAN] > 0
+    )
+
+
+@inline
+def _scatter(totals: Array, tap: Array, cells: Array) -> None:
+    weight, add = _float(tap[tables.WEIGHT]), _float(tap[tables.ADD])
+    for cell in cells:
+        x, y, z, value = cell[X] - tap[DX], cell[Y] - tap[DY], cell[Z] - tap[DZ], cell[VALUE]
+        counts = (
+            ((x | y | z) & -BRICK == 0) & (tap[tables.LOW] <= cell[TEST]) & (cell[TEST] < tap[tables.HIGH])
+        )
+        counts &= (tap[tables.LEAST] <= value) & (value <= tap[tables.MOST])
+        if counts & ((value * tap[tables.STRIDE] + tap[tables.PHASE]) & LUCK_LEVELS - 1 < tap[tables.SPAN]):
+            at, term = np.uint64((z * BRICK + y) * BRICK + x), weight * np.float32(value) + add
+            totals[at] = max(totals[at], term) if tap[tables.COMPETES] else totals[at] + term
+
+
+@inline
+def _apply_queue(totals: Array, queue: Array, rule: Array, tiles: Array, competing: bool) -> None:
+    for z in range(BRICK):
+        for y in range(0, BRICK, ROWS):
+            at, here = (z * BRICK + y) * BRICK, in_tile(0, y, z) - in_tile(0, 0, 0)
+            block = lanes.load_block(totals, at)
+            for number in range(len(queue)):
+                if queue[number, _PLANES] >> z & 1:  # a term of 0 changes nothing
+                    tap, cells = rule[np.uint64(queue[number, _TAP])], queue[number, _AT] + here
+                    if competing:
+                        terms = lanes.gated_terms(tiles, cells, queue[number, _LUCK_AT] + here, tap)
+                        block = lanes.larger(block, terms)
+                    elif tap[tables.PLAIN]:
+                        block = lanes.added(
+                            block, lanes.plain_terms(tiles, cells, _float(tap[tables.WEIGHT]))
+                        )
+                    else:
+                        terms = lanes.gated_terms(tiles, cells, queue[number, _LUCK_AT] + here, tap)
+                        block = lanes.added(block, terms)
+            lanes.store_block(totals, at, block)
+
+
+@inline
+def _flush(totals: Totals, kind: int, rule: Array, tiles: Array) -> None:
+    if totals.queued[kind]:
+        _apply_queue(totals.cells[kind], totals.queues[kind, : totals.queued[kind]], rule, tiles, kind != 0)
+        totals.queued[kind] = 0
+
+
+@inline
+def _add_taps(
+    totals: Totals, sources: Sources, corner: Point, head: Array, rule: Array, reach: Array
+) -> None:
+    totals.begun.fill(False)
+    luck_at = (len(sources.planes) - 1) * TILE + (corner[0] + sources.luck_shift[0] & 3)
+    for number in range(head[tables.FIRST_TAP], head[tables.END_TAP]):
+        tap = rule[number]
+        layer, kind = head[tables.FIRST_READ] + tap[tables.READ], tap[tables.COMPETES]
+        if sources.lengths[layer] == UNSEEN:
+            fetch(sources, corner, head[tables.FIRST_READ], tap[tables.READ], reach[layer], rule)
+        if sources.lengths[layer] == 0 or not _admits_any(tap):
+            continue
+        if not totals.begun[kind]:
+            start = _float(head[tables.BIAS] * (1 - kind))
+            for at in range(0, PAGE_BYTES, LANES):
+                lanes.store_block(totals.cells[kind], at, lanes.filled(start))
+            totals.begun[kind] = True
+        if sources.lengths[layer] == TILED:
+            entry, offset = totals.queues[kind, totals.queued[kind]], in_tile(tap[DX], tap[DY], tap[DZ])
+            entry[_TAP], entry[_AT], entry[_LUCK_AT] = number, layer * TILE + offset, luck_at + offset
+            entry[_PLANES] = sources.planes[layer] >> tap[DZ] + MAX_OFFSET & 2**BRICK - 1
+            totals.queued[kind] += 1
+        else:
+            if not kind:
+                _flush(totals, 0, rule, sources.tiles)
+            _scatter(totals.cells[kind], tap, sources.lists[layer, : sources.lengths[layer]])
+    for kind in range(2):
+        _flush(totals, kind, rule, sources.tiles)
+
+
+@inline
+def _store_result(result: Array, totals: Totals, bias: float) -> None:
+    has_sum, has_largest = totals.begun[0], totals.begun[1]
+    for at in range(0, PAGE_BYTES, LANES):
+        block = lanes.filled(bias)
+        if has_sum:
+            block = lanes.load_block(totals.cells[0], at)
+        if has_largest:
+            block = lanes.added(block, lanes.load_block(totals.cells[1], at))
+        lanes.store_cells(result, at, block)
+
+
+@inline
+def _luck_rows(reach: Array) -> tuple[int, int]:
+    low, high = 0, BRICK
+    for each in reach:
+        if each[TESTED] == tables.LUCK:
+            low, high = min(low, each[LOWEST + 1]), max(high, BRICK + each[HIGHEST + 1])
+    return low, high
+
+
+@serial
+def step(
+    first: int,
+    last: int,
+    status: Array,
+    table: Array,
+    entries: Array,
+    pool0: Array,
+    awake: Array,
+    jobs: Array,
+    rule: Array,
+    reaches: Array,
+    size: Size,
+    seed: int,
+    luck_shift: Point,
+    stage: int,
+    first_layer: int,
+    job_room: int,
+    awake_room: int,
+    slot_room: int,
+) -> None:
+    """Each call takes bricks until there are none left."""
+    if status[NEXT_BRICK] > status[AWAKE] or not job.has_jobs(status, stage, job_room, awake_room, slot_room):
+        return
+    reach, layers = reaches[stage], reaches.shape[1]
+    pool, tiles = pool0.view(np.uint64), np.empty((layers + 1) * TILE, np.uint8)
+    sources = Sources(
+        pool=pool,
+        pool_bytes=pool0.reshape(-1),
+        entries=entries,
+        around=np.empty(DIRECTIONS, np.int64),
+        lists=np.empty((layers, MOST_SLIDING, TEST + 1), np.int16),
+        lengths=np.empty(layers, np.int64),
+        tiles=tiles,
+        luck_words=tiles[layers * TILE :].view(np.uint32),
+        planes=np.empty(layers + 1, np.int64),
+        luck_rows=_luck_rows(reach),
+        size=size,
+        seed=seed,
+        luck_shift=luck_shift,
+    )
+    queues = np.empty((2, len(rule), _PLANES + 1), np.int32)
+    totals = Totals(
+        np.empty((2, PAGE_BYTES), np.float32), queues, np.zeros(2, np.int64), np.empty(2, np.bool_)
+    )
+    words, changes = np.empty(pages.WORDS, np.uint64), np.empty(job.PLANE_WORDS, np.uint64)
+    result = words.view(np.uint8)
+
+    while True:
+        listed = atomic_add(status, NEXT_BRICK, 1)
+        if listed >= status[AWAKE]:
+            return
+        place, job_index = pages.place_of(size, awake[listed, 0]), awake[listed, 2]
+        corner = place[0] * BRICK, place[1] * BRICK, place[2] * BRICK
+        job.look_around(sources.around, table, size, place)
+        sources.lengths.fill(UNSEEN)
+        sources.planes[layers] = 0
+        for channel in range(MAX_WRITTEN):
+            if awake[listed, 1] >> channel & 1:
+                head = rule[stage * MAX_WRITTEN + channel]
+                old = entries[sources.around[HERE], FIRST_LAYER + first_layer + channel]
+                bias = _float(head[tables.BIAS])
+                _add_taps(totals, sources, corner, head, rule, reach)
+                jobs[job_index, 2] = 0
+                if totals.begun[0] | totals.begun[1] | (bias >= 1) | (old[0] != 0):
+                    _store_result(result, totals, bias)
+                    job.clear_overhang(result, place, size)
+                    job.finish_job(jobs[job_index], words, old, pool, status, changes)
+                job_index += 1

@@ -1,0 +1,145 @@
+"""Growth as a system of the store: it computes the channels, and shows the heaviest as the type."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from voxca.automata.growth import emitter, tables
+from voxca.automata.growth.rule import GrowthRule
+from voxca.automata.growth.tables import Tables
+from voxca.compute.arrays import DeviceArray
+from voxca.compute.device import Gpu
+from voxca.compute.kernels import Kernels, Work
+from voxca.compute.scope import Scope
+from voxca.compute.store.layers import Layers
+from voxca.compute.store.layout import PAGE_BYTES
+from voxca.compute.store.paged_volume import PagedVolume
+from voxca.compute.store.schedule import Launch, Schedule
+from voxca.core.bricks import Bricks
+from voxca.core.grid import Array, Box, Size, brick_counts
+from voxca.core.mask import Mask
+
+_PAGES_A_BRICK = 4
+"""About what a growing tree uses at its peak, for each brick of the box round it."""
+_MOST_EXPECTED = 1 << 18
+UNPACK = 1
+
+
+class GrowthSystem:
+    def __init__(self, scope: Scope, size: Size, seed: int, rule: GrowthRule) -> None:
+        self._scope, self._seed, self._visible = scope, seed, len(rule.type_names)
+        self.shown = (1 << self._visible) - 1
+        self._tables = Tables(rule.passes)
+        self.layers = Layers(scope, size, self._tables.layer_count)
+        self.types = PagedVolume(scope, size)
+        self.schedule = Schedule(self.layers, self, self._tables.stages)
+        self._rule = DeviceArray.of(scope, self._tables.rule)
+        self._luck_shift = rule.luck_shift(size)
+        self._fused_code: str | None = None
+        self._fused = False
+
+    # Editing
+
+    def set_rule(self, rule: GrowthRule) -> None:
+        """It has the same channels and the same number of passes."""
+        new = Tables(rule.passes)
+        table = DeviceArray.of(self._scope, new.rule)
+        self.schedule.set_stages(new.stages)
+        self._scope.free(self._rule)
+        self._tables, self._rule, self._fused_code = new, table, None
+        self._luck_shift = rule.luck_shift(self.layers.size)
+        self._wake_unsettled(self.layers.slots()[:, 0, 0])
+
+    def load(self, channels: Sequence[Bricks]) -> None:
+        """Replaces the whole state."""
+        values = np.array([_commonest_fill(channel) for channel in channels], np.uint8)
+        if values[: self._visible].argmax() != 0:
+            values[:] = 0  # a brick with no slot is drawn as air
+        bricks = self.layers.load(channels, self._tables.background(values)[0])
+        self.schedule.sleep()
+        self._wake_unsettled(bricks)
+        self.types.clear(len(bricks))
+        self.show_all(self.types, 0, self._visible)
+
+    def paint(self, mask: Mask, values: Sequence[int]) -> None:
+        self.types.reserve(len(mask.bricks))
+        self.layers.paint(mask, values)
+        self.schedule.wake(mask.bricks)
+        self.types.paint(mask, int(np.argmax(values[: self._visible])))
+
+    def expect(self, box: Box) -> None:
+        """Makes room ahead for what will grow in a box, if there is plenty: a pool is slow to enlarge."""
+        pages = min(_PAGES_A_BRICK * math.prod(brick_counts(box.size)), _MOST_EXPECTED)
+        self.layers.pool.reserve(min(pages, self._scope.device.memory() // PAGE_BYTES // 4))
+
+    def _wake_unsettled(self, bricks: Array) -> None:
+        """Wakes all that might change, knowing only which bricks differ from the background."""
+        layers = self.layers
+        background, still = self._tables.background(layers.background[: self._tables.channels])
+        if not still or (background != layers.background).any():
+            bricks = np.arange(layers.brick_count)
+        elif background.any():  # the edges border on zeros
+            edges = np.ones(brick_counts(layers.size)[::-1], bool)
+            edges[1:-1, 1:-1, 1:-1] = False
+            bricks = np.union1d(bricks, np.flatnonzero(edges))
+        self.schedule.wake(bricks)
+
+    # Stepping
+
+    def fuse(self, wanted: bool, may_compile: bool = True) -> None:
+        """Chooses between the fused kernel and the one that serves any rule."""
+        fused = wanted and isinstance(self._scope.device, Gpu)
+        if fused and not may_compile:
+            fused = self._kernels(fused=True).compiled("step")
+        if fused != self._fused:
+            self._fused = fused
+            self.schedule.prepare_again()
+
+    def prepare(self, work: Work, **arguments: Any) -> Launch:
+        own = {"seed": self._seed, "luck_shift": self._luck_shift, "reaches": self._tables.reaches}
+        return self._kernels(self._fused).prepare("step", work, **arguments, **own, rule=self._rule)
+
+    def _kernels(self, fused: bool = False) -> Kernels:
+        if fused and self._fused_code is None:
+            self._fused_code = emitter.emit(self._tables)
+        steers = any(each.pulls for each in self._tables.sums[-1].values())
+        generated = {"growth/fused": (fused and self._fused_code) or ""}
+        constants = tables.DEFINES | {"STEERS": steers, "UNPACK": UNPACK}
+        return self.layers.kernels("growth", _TWINS, constants, generated)
+
+    def tidied(self) -> None:
+        self.types.shrink()
+
+    # Showing
+
+    def shown_types(self) -> PagedVolume:
+        """The types lag behind the channels only if memory ran out."""
+        self.schedule.show()
+        return self.types
+
+    def show(self, slots: DeviceArray, count: int) -> None:
+        self._show(self.types, slots, count, 0, self._visible)
+
+    def show_all(self, volume: PagedVolume, first_channel: int, channel_count: int) -> None:
+        """For every brick with a slot: the heaviest of some channels or, of just one, its values."""
+        if count := self.layers.slot_count - 1:
+            with self._scope.temporary() as scope:
+                slots = DeviceArray.of(scope, np.arange(1, count + 1, dtype=np.int32))
+                self._show(volume, slots, count, first_channel, channel_count)
+
+    def _show(self, volume: PagedVolume, slots: DeviceArray, count: int, first: int, channels: int) -> None:
+        arguments = (
+            self.layers.arguments | volume.writer(count) | {"first_channel": first, "channel_count": channels}
+        )
+        self.layers.kernels("growth", _TWINS).show(Work(count, count, 64), **arguments, slots=slots)
+
+
+_TWINS = "voxca.automata.growth.cpu"
+
+
+def _commonest_fill(channel: Bricks) -> int:
+    """From a sample of the uniform bricks. Any background gives the right cells; this one needs few slots."""
+    sample = np.setdiff1d(np.linspace(0, len(channel.fill) - 1, 1000).astype(int), channel.index)
+    return int(np.bincount(channel.fill[sample], minlength=1).argmax())

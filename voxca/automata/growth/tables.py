@@ -1,0 +1,174 @@
+"""A rule's passes as the store's stages, and as the table of numbers that the kernels read.
+
+The channels are the first layers. A pass before the last writes layers of its own, so the state changes
+only in the last stage, and a generation is either done or not begun.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from voxca.automata.growth import taps
+from voxca.automata.growth.taps import Gate, Pass, Pull, Tap
+from voxca.compute.store.layout import MAX_STAGES, MAX_WRITTEN
+from voxca.compute.store.marks import Stage
+from voxca.core.grid import Array
+
+# The table has rows of 16 numbers, floats as their bits: a head for each stage and channel, a pull for each
+# channel, and then the taps. A GPU reads a row four numbers at a time, so the order of the columns matters.
+ROW = 16
+PULLS = MAX_STAGES * MAX_WRITTEN
+FIRST_TAP, END_TAP, BIAS, FIRST_READ, READS, STEERS = range(6)
+PULL_X, PULL_Y, PULL_Z, GNARL, FREQUENCY, PUSH, OBSTACLE, GNARL_Y, GNARL_Z, PULL_STRIDE = range(10)
+READ, DX, DY, DZ, WEIGHT, TOWARDS, LOW, HIGH, ADD, LEAST, MOST, STRIDE, PHASE, SPAN, COMPETES, PLAIN = range(
+    ROW
+)
+
+# For the CPU, how a stage reads each layer: the least offsets, the greatest, and what its windows test.
+LOWEST, HIGHEST, TESTED = 0, 3, 6
+NOTHING, LUCK, SLIDE = range(3)
+
+DEFINES: dict[str, int | float | str] = {"PULLS": PULLS} | {
+    name: getattr(taps, name) for name in ("LUCK_LEVELS", "LUCK_ROW", "LUCK_WRAP")
+}
+
+
+class Sum(NamedTuple):
+    """How one layer is computed."""
+
+    bias: float
+    taps: list[Tap]
+    first_read: int
+    """The layer of the first channel that its taps may read."""
+    pulls: tuple[Pull, ...] | None
+
+    def reads(self) -> list[tuple[int, int, int, int]]:
+        """The channel and the offset of each cell that it depends on."""
+        reads = [(tap.read, *tap.offset) for tap in self.taps]
+        for tap in self.taps:
+            if self.pulls and tap.windowed and (pull := self.pulls[tap.read]).push:
+                reads += [(pull.obstacle, *np.add(tap.offset, way).tolist()) for way in taps.SLIDES[1:]]
+        return reads
+
+
+class Tables:
+    def __init__(self, passes: tuple[Pass, ...]) -> None:
+        self.channels = len(passes[0].bias)
+        self.layer_count = self.channels * len(passes)
+        self.sums = _sums(passes)
+        """For each stage, by the channel written."""
+        self.stages = [self._stage(number) for number in range(len(passes))]
+        self.rule = self._rule(passes[-1].pulls or ())
+        self.reaches = self._reaches()
+
+    def background(self, values: Array) -> tuple[Array, bool]:
+        """Every layer in space that is filled with these channel values, and whether it stays so."""
+        layers, still = np.pad(values, (0, self.layer_count - self.channels)), True
+        for stage, sums in zip(self.stages, self.sums, strict=True):
+            for channel, each in sums.items():
+                value = _in_uniform_space(each, layers[each.first_read :].tolist())
+                if value is not None and stage.first_layer:
+                    layers[stage.first_layer + channel] = value
+                still &= value == layers[stage.first_layer + channel]
+        return layers, bool(still)
+
+    def _stage(self, number: int) -> Stage:
+        sums = self.sums[number]
+        reads = {
+            (channel, each.first_read + read, *offset)
+            for channel, each in sums.items()
+            for read, *offset in each.reads()
+        }
+        first_layer = (number + 1) % len(self.sums) * self.channels
+        return Stage(
+            first_layer, sum(1 << channel for channel in sums), np.array(list(reads), int).reshape(-1, 5)
+        )
+
+    def _rule(self, pulls: tuple[Pull, ...]) -> Array:
+        start = np.zeros((PULLS + MAX_WRITTEN, ROW))
+        start[PULLS : PULLS + len(pulls), : len(Pull._fields)] = np.reshape(pulls, (-1, len(Pull._fields)))
+        rows: list[tuple] = []
+        for stage, sums in enumerate(self.sums):
+            for channel, each in sums.items():
+                reads = sum({1 << read for read, *_ in each.reads()})
+                first = len(start) + len(rows)
+                head = (
+                    first,
+                    first + len(each.taps),
+                    each.bias,
+                    each.first_read,
+                    reads,
+                    each.pulls is not None,
+                )
+                start[stage * MAX_WRITTEN + channel, : len(head)] = head
+                rows += map(_tap_row, each.taps)
+        numbers = np.concatenate([start, np.reshape(rows, (-1, ROW))])
+        table = numbers.astype(np.int64).astype(np.int32)
+        for place in (np.s_[:PULLS, BIAS], np.s_[len(start) :, WEIGHT], np.s_[len(start) :, ADD]):
+            table[place] = numbers[place].astype(np.float32).view(np.int32)
+        return table
+
+    def _reaches(self) -> Array:
+        reaches = np.zeros((len(self.stages), self.layer_count, TESTED + 1), np.int32)
+        for reach, stage, sums in zip(reaches, self.stages, self.sums, strict=True):
+            np.minimum.at(reach[:, LOWEST:HIGHEST], stage.reads[:, 1], stage.reads[:, 2:])
+            np.maximum.at(reach[:, HIGHEST:TESTED], stage.reads[:, 1], stage.reads[:, 2:])
+            for each in sums.values():
+                tested = [each.first_read + tap.read for tap in each.taps if tap.windowed]
+                reach[tested, TESTED] = SLIDE if each.pulls else LUCK
+        return reaches
+
+
+def is_plain(tap: Tap) -> bool:
+    """Whether it simply adds its weight times the cell read."""
+    return not (tap.windowed or tap.gate or tap.competes)
+
+
+def towards(offset: tuple[int, ...]) -> int:
+    """A bit for each direction in which lies a brick that holds a cell read at this offset."""
+    x, y, z = (
+        (step < 0) + (1 << shift) + (step > 0) * (1 << 2 * shift)
+        for step, shift in zip(offset, (1, 3, 9), strict=True)
+    )
+    return x * y * z
+
+
+def _tap_row(tap: Tap) -> tuple:
+    window, gate = (tap.low, tap.high), tap.gate or Gate()
+    return tap.read, *tap.offset, tap.weight, towards(tap.offset), *window, *gate, tap.competes, is_plain(tap)
+
+
+def _sums(passes: tuple[Pass, ...]) -> list[dict[int, Sum]]:
+    channels = len(passes[0].bias)
+    stages = [
+        {channel: Sum(bias, [], number * channels, each.pulls) for channel, bias in enumerate(each.bias)}
+        for number, each in enumerate(passes)
+    ]
+    for sums, each in zip(stages, passes, strict=True):
+        for tap in each.taps:
+            sums[tap.write].taps.append(tap)
+    if len(passes) > 1:
+        # What the last pass only copies, the last stage computes in place of the one before.
+        *_, before, last = stages
+        copied = [c for c, each in last.items() if _only_copies(each, c)]
+        needed = {read for c, each in last.items() if c not in copied for read, *_ in each.reads()}
+        last |= {channel: before[channel] for channel in copied if channel not in needed}
+        stages[-2] = {channel: each for channel, each in before.items() if channel in needed}
+    return stages
+
+
+def _only_copies(each: Sum, channel: int) -> bool:
+    return not each.bias and [tap._replace(competes=False) for tap in each.taps] == [
+        Tap(channel, channel, (0, 0, 0), 1.0)
+    ]
+
+
+def _in_uniform_space(each: Sum, values: list[int]) -> int | None:
+    """None if the result depends on the cell's luck."""
+    total, largest = np.float32(each.bias), np.float32(0)
+    for tap in each.taps:
+        if values[tap.read] and (term := tap.term(values[tap.read])):
+            if tap.windowed:
+                return None
+            total, largest = (total, max(largest, term)) if tap.competes else (total + term, largest)
+    return int((total + largest).clip(0, 255))

@@ -1,0 +1,120 @@
+"""The twins of list_jobs.c and commit.c. Each does all of its work in one call."""
+
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+
+from voxca.compute.jit import inline, serial
+from voxca.compute.store import layout
+from voxca.compute.store.cpu.pages import give_page, neighbour_of, place_of
+from voxca.compute.store.layout import BACKGROUND_SLOT, CONSTANT_PAGES, DIRECTIONS, FACES, FIRST_LAYER, REGION
+from voxca.core.grid import Array, Size
+
+
+@inline
+def _set_mark(marks: Array, regions: int, stage: int, brick: int, mark: int) -> None:
+    start = stage * regions * (REGION + 1)
+    marks[start + brick] |= mark
+    marks[start + regions * REGION + brick // REGION] = 1
+
+
+@serial
+def list_jobs(
+    first: int,
+    last: int,
+    status: Array,
+    marks: Array,
+    awake: Array,
+    stage: int,
+    regions: int,
+    awake_room: int,
+) -> None:
+    """It lists only bricks, and counts their jobs: a thread finds them from the mark."""
+    if status[layout.NO_ROOM] or status[layout.NO_PAGES]:
+        status[layout.HALTED] = 1
+        return
+    status[layout.FIRST_HEAD] = status[layout.HEAD]
+    status[layout.NEXT_BRICK] = 0
+    own, bricks, jobs = marks[stage * regions * (REGION + 1) :], 0, 0
+    for region in range(regions):
+        if own[regions * REGION + region]:
+            for brick in range(region * REGION, (region + 1) * REGION):
+                mark = int(own[brick])
+                if mark and bricks < awake_room:
+                    awake[bricks, 0], awake[bricks, 1], awake[bricks, 2] = brick, mark, jobs
+                bricks += mark != 0
+                while mark:
+                    mark &= mark - 1
+                    jobs += 1
+    status[layout.AWAKE] = bricks
+    status[layout.JOBS] = jobs
+
+
+@inline
+def _woken(wakes: Array, result: Array, direction: int) -> int:
+    """The layers that a change wakes in one direction. `wakes` is its own layer's, for one stage."""
+    mark = int(wakes[FACES, 0])
+    for axis in range(3):
+        planes = (result[1] if axis == 0 else result[1] >> 16 if axis == 1 else result[2]) & 0xFFFF
+        way = direction % 3 if axis == 0 else direction // 3 % 3 if axis == 1 else direction // 9
+        if way != 1:
+            mark &= wakes[2 * axis + way // 2, 63 - leading_zeros(planes) if way else trailing_zeros(planes)]
+    return mark
+
+
+@serial
+def commit(
+    first: int,
+    last: int,
+    status: Array,
+    table: Array,
+    entries: Array,
+    marks: Array,
+    wakes: Array,
+    awake: Array,
+    jobs: Array,
+    stale: Array,
+    size: Size,
+    stage: int,
+    regions: int,
+    first_layer: int,
+    first_stale: int,
+    shown: int,
+) -> None:
+    if status[layout.HALTED] or status[layout.NO_ROOM] or status[layout.NO_PAGES]:
+        return
+    # Unlike a GPU, this clears the marks only now, so a stage that failed has none to put back.
+    own = marks[stage * regions * (REGION + 1) :]
+    for listed in awake[: status[layout.AWAKE]]:
+        own[listed[0]] = own[regions * REGION + listed[0] // REGION] = 0
+    for listed in awake[: status[layout.AWAKE]]:
+        brick, mark, job = listed[0], listed[1] & 0xFFFFFFFF, listed[2]
+        place = place_of(size, brick)
+        while mark:
+            bit, result = trailing_zeros(mark), jobs[job]
+            mark, job = mark & mark - 1, job + 1
+            if not result[2]:
+                continue
+            if table[brick] == BACKGROUND_SLOT:
+                table[brick] = status[layout.SLOTS]
+                status[layout.SLOTS] += 1
+                for column in range(entries.shape[1]):
+                    entries[table[brick], column, 0] = (
+                        entries[BACKGROUND_SLOT, column, 0] if column else brick
+                    )
+                    entries[table[brick], column, 1] = 0
+            slot = entries[table[brick]]
+            if shown >> bit & 1 and not slot[0, 1]:
+                slot[0, 1] = 1
+                stale[(status[layout.STALE] - first_stale) & 0xFFFFFFFF] = table[brick]
+                status[layout.STALE] += 1
+            entry = slot[FIRST_LAYER + first_layer + bit]
+            if entry[0] >= CONSTANT_PAGES and entry[1] == 0:
+                give_page(status, entry[0])
+            entry[0], entry[1] = result[0], 0
+            for each in range(len(wakes)):
+                for direction in range(DIRECTIONS):
+                    woken = _woken(wakes[each, first_layer + bit], result, direction)
+                    neighbour = neighbour_of(size, place, direction) if woken else -1
+                    if neighbour >= 0:
+                        _set_mark(marks, regions, each, neighbour, woken)
+                        status[layout.WOKE] = 1
+    status[layout.DONE] += 1

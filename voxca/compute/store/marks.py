@@ -1,0 +1,81 @@
+"""Which layers of which bricks each stage must compute next, and what a change wakes."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxca.compute.arrays import DeviceArray
+from voxca.compute.store.layers import Layers
+from voxca.compute.store.layout import FACES, REGION
+from voxca.core.grid import BRICK, Array, brick_counts, ceil_div
+
+
+class Stage(NamedTuple):
+    """Part of a generation. It computes some layers, each from the cells nearby as the stage found them."""
+
+    first_layer: int
+    written: int
+    """Bit n is set if it writes layer `first_layer + n`."""
+    reads: Array
+    """For each cell that a layer is computed from: n as above, the layer read, and the offset (x, y, z)."""
+
+
+class Marks:
+    """For each stage, a mask of layers for each brick, and then a flag for each region."""
+
+    def __init__(self, layers: Layers, stages: Sequence[Stage]) -> None:
+        self._layers, self._written = layers, [stage.written for stage in stages]
+        self._scope = layers.scope.child()
+        self.regions = ceil_div(layers.brick_count, REGION)
+        self._stride = self.regions * (REGION + 1)
+        self._marks = DeviceArray.zeros(self._scope, len(stages) * self._stride, np.uint32)
+        self._wakes = DeviceArray.of(self._scope, np.stack([_wakes(each, layers.count) for each in stages]))
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        arrays = {"marks": self._marks, "wakes": self._wakes}
+        return arrays | {"regions": self.regions, "stage_count": len(self._written)}
+
+    def release(self) -> None:
+        self._layers.scope.free(self._scope)
+
+    def clear(self) -> None:
+        self._marks.clear()
+
+    def mark(self, bricks: Array) -> None:
+        """Every layer of some bricks."""
+        flags = self.regions * REGION + np.unique(bricks // REGION)
+        for stage, written in enumerate(self._written):
+            self._marks.put(stage * self._stride + np.concatenate([bricks, flags]), np.uint32(written))
+
+    def asleep(self, bricks: Array) -> Array:
+        stages = np.arange(len(self._written))[:, None] * self._stride
+        return ~self._marks.take((stages + bricks).ravel()).reshape(len(stages), -1).any(axis=0)
+
+
+def with_neighbours(layers: Layers, bricks: Array) -> Array:
+    """Some bricks and the 26 round each, ascending."""
+    counts = brick_counts(layers.size)
+    for count, step in zip(counts, (1, counts[0], counts[0] * counts[1]), strict=True):
+        place = bricks // step % count
+        bricks = np.unique(
+            np.concatenate([bricks, bricks[place > 0] - step, bricks[place < count - 1] + step])
+        )
+    return bricks
+
+
+def _wakes(stage: Stage, layer_count: int) -> Array:
+    """[layer, face, p]: in the brick past a face, the layers that read plane p of this layer.
+
+    After the faces comes a row for the layers that read it at all.
+    """
+    wakes = np.zeros((layer_count, FACES + 1, BRICK), np.uint32)
+    bits, read = np.uint32(1) << stage.reads[:, 0].astype(np.uint32), stage.reads[:, 1]
+    np.bitwise_or.at(wakes[:, FACES, 0], read, bits)
+    for axis, high in itertools.product(range(3), (False, True)):
+        readers = np.arange(BRICK) - stage.reads[:, 2 + axis, None]
+        crossing = readers >= BRICK if high else readers < 0
+        np.bitwise_or.at(wakes[:, 2 * axis + high], read, bits[:, None] * crossing)
+    return wakes

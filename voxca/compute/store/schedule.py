@@ -1,0 +1,229 @@
+"""Steps a store's layers where they may change. A batch of generations runs with no word from the device.
+
+Each stage of a generation is three kernels:
+
+    list_jobs   turns the marks into a list of jobs, each one layer of one brick
+    (system's)  computes each job, and writes a result that differs to a new page
+    commit      puts the new pages in place of the old, and marks what reads the cells that changed
+
+A stage that lacks room changes nothing and halts the rest of the batch. The host makes room and goes on.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from voxca.compute.arrays import DeviceArray
+from voxca.compute.device import Gpu
+from voxca.compute.kernels import Work
+from voxca.compute.store import layout
+from voxca.compute.store.layers import Layers
+from voxca.compute.store.marks import Marks, Stage, with_neighbours
+from voxca.compute.store.tidying import tidy
+from voxca.core.errors import DriverError, VoxcaError
+from voxca.core.grid import Array
+
+Launch = Callable[[], Any]
+
+_READS_A_LAUNCH = 2**33
+"""Cells read. A slow GPU does this many well within the two seconds after which Windows resets it."""
+_SMALL_POOL = 4096
+"""Pages. A pool no larger than this is not worth tidying."""
+_TIDY_EVERY = 512
+"""Generations, in a world that does not come to rest."""
+
+
+class System(Protocol):
+    shown: int
+    """Bit n is set if the types depend on the layer n that the last stage writes."""
+
+    def prepare(self, work: Work, **arguments: Any) -> Launch:
+        """The launch that computes jobs. Its kernel includes store/job.h."""
+
+    def show(self, slots: DeviceArray, count: int) -> None:
+        """Brings the types of the first slots in a list up to date, and clears their stale flags."""
+
+    def tidied(self) -> None:
+        """The store has given back what memory it could, and the system may do the same."""
+
+
+class Schedule:
+    def __init__(self, layers: Layers, system: System, stages: Sequence[Stage]) -> None:
+        self._layers, self._system, self._scope = layers, system, layers.scope
+        self._stages, self._marks = stages, Marks(layers, stages)
+        self._jobs, self._awake = (DeviceArray.zeros(self._scope, (1, 4), np.int32) for _ in range(2))
+        self._stale = DeviceArray.zeros(self._scope, 1, np.int32)
+        self._status: list[int] = [0] * layout.RING
+        self._shown = 0
+        """The count of stale slots when they were last shown."""
+        self._expected_jobs = [0] * len(stages)
+        self._launches: list[list[Launch]] = []
+        self._prepared_for: tuple = ()
+        self._stage = 0
+        self._since_tidy = 0
+        self._tidy_capacity = 0
+        self.awake = 0
+        """About how many bricks the next generation will visit. It is 0 only at rest."""
+        self.generation = 0
+
+    # Waking
+
+    def set_stages(self, stages: Sequence[Stage]) -> None:
+        """Leaves everything asleep."""
+        old, self._marks = self._marks, Marks(self._layers, stages)
+        old.release()
+        self._stages, self._expected_jobs, self.awake = stages, [0] * len(stages), 0
+
+    def sleep(self) -> None:
+        """For layers that have been replaced whole."""
+        self._marks.clear()
+        self._shown, self._expected_jobs, self.awake = self._status[layout.STALE], [0] * len(self._stages), 0
+
+    def wake(self, bricks: Array) -> None:
+        """Every layer of these bricks, and of their neighbours, is computed in the next generation."""
+        if len(bricks) < self._layers.brick_count:
+            bricks = with_neighbours(self._layers, bricks)
+        self._marks.mark(bricks)
+        self.awake = min(self.awake + len(bricks), self._layers.brick_count)
+        for number, stage in enumerate(self._stages):
+            self._expected_jobs[number] += len(bricks) * stage.written.bit_count()
+
+    def prepare_again(self) -> None:
+        """For a system whose launches have changed."""
+        self._prepared_for = ()
+
+    # Stepping
+
+    def run(self, count: int) -> None:
+        """Advances `generation`. If memory runs out, the last stage's layers stand at a whole one."""
+        end = self.generation + count
+        try:
+            while self.generation < end and self.awake:
+                self._run_batch(min(end - self.generation, 32 if self._scope.device.hardware else 4))
+            self.generation = end
+            self.show()
+        except DriverError:
+            raise
+        except VoxcaError as error:
+            self._stage = 0
+            cause = str(error).partition(";")[0]
+            raise VoxcaError(
+                f"{cause}; it stopped at generation {self.generation}, and can be saved"
+            ) from None
+        capacity = self._layers.pool.capacity
+        grown = capacity > 1.25 * self._tidy_capacity
+        if capacity > _SMALL_POOL and (self._since_tidy >= _TIDY_EVERY or (grown and not self.awake)):
+            self.tidy()
+
+    def show(self) -> None:
+        if count := (self._status[layout.STALE] - self._shown) % 2**32:
+            self._system.show(self._stale, count)
+            self._shown = self._status[layout.STALE]
+
+    def tidy(self) -> None:
+        self.show()
+        tidy(self._layers, self._marks.asleep, max(self._expected_jobs) if self.awake else 0)
+        self._system.tidied()
+        self._since_tidy, self._tidy_capacity = 0, self._layers.pool.capacity
+        if not self.awake:
+            self._expected_jobs = [0] * len(self._stages)
+            self._jobs, self._awake, self._stale = (
+                each.resized(self._scope, 1) for each in (self._jobs, self._awake, self._stale)
+            )
+
+    def _run_batch(self, generations: int) -> None:
+        stages, launches = len(self._stages), self._prepared()
+        for number in range(self._stage, generations * stages):
+            for launch in launches[number % stages]:
+                launch()
+        before, status = self._status, self._layers.status.peek(layout.RING).tolist()
+        self._status = status
+        done, self._stage = divmod(self._stage + (status[layout.DONE] - before[layout.DONE]) % 2**32, stages)
+        self.generation += done
+        self._since_tidy += done
+        if status[layout.NO_ROOM] or status[layout.NO_PAGES]:
+            self._make_room(status)
+        else:
+            self._expected_jobs = status[layout.LAST_JOBS :][:stages]
+            self.awake = status[layout.LAST_AWAKE] * status[layout.WOKE]
+
+    def _make_room(self, status: list[int]) -> None:
+        layers, cleared = self._layers, np.array(status)
+        cleared[[layout.JOBS, layout.AWAKE, layout.NO_ROOM, layout.NO_PAGES, layout.HALTED]] = 0
+        cleared[layout.HEAD] = status[layout.FIRST_HEAD]
+        layers.status.write(cleared)
+        self._expected_jobs[self._stage] = status[layout.LAST_JOBS + self._stage]
+        self.awake = max(self.awake, status[layout.LAST_AWAKE])
+        if status[layout.NO_PAGES]:
+            wanted = (status[layout.HEAD] - status[layout.FIRST_HEAD]) % 2**32
+            self.show()
+            try:
+                layers.pool.reserve(wanted, spare=self._spare_pages(wanted))
+            except VoxcaError:
+                self.tidy()
+                layers.pool.reserve(wanted)
+        layers.reserve_slots(status[layout.LAST_AWAKE])
+
+    def _spare_pages(self, wanted: int) -> int:
+        """Half as many again, but no more than every layer of every brick could use."""
+        pool, layers = self._layers.pool, self._layers
+        needed = pool.capacity + wanted - len(pool.free)
+        most = layout.CONSTANT_PAGES + layers.brick_count * (
+            layers.count + self._stages[-1].written.bit_count()
+        )
+        return max(min(needed // 2 + 512, most - needed), 0)
+
+    def _prepared(self) -> list[list[Launch]]:
+        """The launches of each stage, large enough for what is awake to spread."""
+        layers = self._layers
+        bricks = self._room(self.awake, layers.brick_count)
+        jobs = [
+            self._room(expected, layers.brick_count * stage.written.bit_count())
+            for expected, stage in zip(self._expected_jobs, self._stages, strict=True)
+        ]
+        if len(layers.entries) <= min(self._status[layout.SLOTS] + bricks, layers.brick_count):
+            layers.reserve_slots(bricks)
+        self._jobs, self._awake = self._at_least(self._jobs, max(jobs)), self._at_least(self._awake, bricks)
+        self._stale = self._at_least(self._stale, len(layers.entries))
+        lists = {"jobs": self._jobs, "awake": self._awake, "stale": self._stale}
+        arguments = layers.arguments | self._marks.arguments | lists | {"first_stale": self._shown}
+        if self._prepared_for != (needs := (bricks, jobs, arguments)):
+            self._launches = [
+                self._prepare(number, bricks, room, arguments) for number, room in enumerate(jobs)
+            ]
+            self._prepared_for = needs
+        return self._launches
+
+    def _prepare(self, number: int, bricks: int, jobs: int, arguments: dict[str, Any]) -> list[Launch]:
+        layers, stage, kernels = self._layers, self._stages[number], self._layers.kernels()
+        arguments = arguments | {
+            "stage": number,
+            "first_layer": stage.first_layer,
+            "shown": self._system.shown if number == len(self._stages) - 1 else 0,
+            "job_room": jobs,
+            "awake_room": bricks,
+            "slot_room": len(layers.entries) if len(layers.entries) <= layers.brick_count else 2**31 - 1,
+        }
+        share, threads = jobs, min(max(bricks // 16, 1), os.cpu_count() or 1)
+        if isinstance(self._scope.device, Gpu):
+            reads = int(np.bincount(stage.reads[:, 0], minlength=1).max())
+            share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
+        return [
+            kernels.prepare("list_jobs", Work(self._marks.regions, 1), **arguments),
+            *(
+                self._system.prepare(Work(min(share, jobs - first), threads, 1), **arguments, first_job=first)
+                for first in range(0, jobs, share)
+            ),
+            kernels.prepare("commit", Work(bricks, 1), **arguments),
+        ]
+
+    def _room(self, expected: int, most: int) -> int:
+        """A spare work group costs a real GPU next to nothing, and a software one dear."""
+        room = 2 * expected + 2048 if self._scope.device.hardware else expected + expected // 4 + 16
+        step = 1 << max(room.bit_length() - 3, 0)  # rounded up, so that it seldom changes
+        return max(min(room + -room % step, most), 1)
+
+    def _at_least(self, array: DeviceArray, rows: int) -> DeviceArray:
+        return array if len(array) >= rows else array.resized(self._scope, rows + rows // 2)
