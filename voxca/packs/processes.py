@@ -100,7 +100,8 @@ def serve() -> None:
     os.dup2(2, 1)  # a driver may print
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that drafts are removed
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError, BrokenPipeError, SystemExit):
         while True:
             pickle.dump(make(*pickle.load(sys.stdin.buffer)), replies)
             replies.flush()
+    os._exit(0)  # nothing is left to write, and unloading numba takes most of a second
