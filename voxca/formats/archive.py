@@ -198,6 +198,8 @@ def _read_field(path: Path, name: str, field: _FieldHeader) -> Bricks:
     extremes = (each(part, initial=0) for part in (fill, data) for each in (np.min, np.max))
     if fill.dtype.kind == "f" and not all(map(np.isfinite, extremes)):
         raise _damaged(f"field {name!r} holds values that are not finite")
+    if fill.dtype.kind != "f" and fill.min() == fill.max():
+        fill = Bricks.full(field.shape, fill[0]).fill  # which takes no memory
     return Bricks(field.shape, fill, index, data)
 
 
