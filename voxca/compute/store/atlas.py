@@ -6,7 +6,7 @@ import numpy as np
 
 from voxca.compute.scope import Scope
 from voxca.compute.store.cubes import CUBE, batches
-from voxca.compute.store.layout import PAGE_BYTES
+from voxca.compute.store.layout import PAGE_BYTES, PAGE_COST
 from voxca.compute.volume import GpuVolume, HostVolume
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import BRICK, Array, ceil_div
@@ -29,7 +29,7 @@ class Atlas:
         side = 1 << self.shift
         layers = ceil_div(capacity, side * side)
         self.capacity = layers * side * side
-        scope.require(self.capacity * PAGE_BYTES)
+        scope.require(self.capacity * PAGE_COST)
         self.cells = scope.volume((side * BRICK, side * BRICK, layers * BRICK))
 
     @property
@@ -49,17 +49,18 @@ class Atlas:
             self.cells.array.reshape(-1, *CUBE)[pages] = cubes
         elif len(pages):
             assert isinstance(self.cells, GpuVolume)
-            with self._scope.temporary() as scope:
-                self.cells.scatter(pages, scope.upload(cubes))
+            staged = self.cells.device.upload(cubes)
+            self.cells.scatter(pages, staged)
+            staged.release()
 
     def copy_from(self, source: "Atlas", pages: Array) -> None:
         """Makes some pages of another atlas this one's first."""
         targets = np.arange(len(pages))
         for part in batches(len(pages)):
             if isinstance(self.cells, GpuVolume) and isinstance(source.cells, GpuVolume):
-                with self._scope.temporary() as scope:
-                    staged = scope.buffer(len(pages[part]) * PAGE_BYTES)
-                    source.cells.gather(pages[part], staged)
-                    self.cells.scatter(targets[part], staged)
+                staged = self.cells.device.buffer(len(pages[part]) * PAGE_BYTES)
+                source.cells.gather(pages[part], staged)
+                self.cells.scatter(targets[part], staged)
+                staged.release()
             else:
                 self.write(targets[part], source.read(pages[part]))

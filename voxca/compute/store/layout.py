@@ -3,6 +3,8 @@
 from voxca.core import grid
 
 PAGE_BYTES = grid.BRICK**3
+PAGE_COST = PAGE_BYTES + 16
+"""With its place in a free list, which must not fail to grow once the pages have."""
 PAGE_ROWS = grid.BRICK**2
 CONSTANT_PAGES = 256
 """Page v, below this, holds v in every cell. Uniform bricks share these, and so need no page of their own."""

@@ -162,7 +162,8 @@ class PagedVolume(Volume):
     def shrink(self) -> None:
         """Gives back the memory of free pages, if they are many."""
         used = self.atlas.capacity - len(self._free)
-        if self.atlas.capacity - used < max(used // 4, 2 * CONSTANT_PAGES):
+        worthwhile = self.atlas.capacity - used >= max(used // 4, 2 * CONSTANT_PAGES)
+        if not worthwhile or 2 * used * PAGE_BYTES > self._scope.device.memory():
             return
         table = self._table.peek()
         owners = np.flatnonzero(table >= CONSTANT_PAGES)
@@ -172,9 +173,10 @@ class PagedVolume(Volume):
         self.touch_all()
 
     def _move_to(self, capacity: int, pages: Array) -> None:
-        old, self.atlas = self.atlas, Atlas(self._scope, capacity)
-        self.atlas.copy_from(old, pages)
-        old.release()
+        new = Atlas(self._scope, capacity)
+        new.copy_from(self.atlas, pages)
+        self.atlas.release()
+        self.atlas = new
 
     def _free_from(self, page: int) -> None:
         self._free.reset(np.arange(page, self.atlas.capacity), self.atlas.capacity)

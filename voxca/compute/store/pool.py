@@ -9,7 +9,7 @@ from voxca.compute.device import Gpu
 from voxca.compute.scope import Scope
 from voxca.compute.store import cubes
 from voxca.compute.store.free_list import FreeList
-from voxca.compute.store.layout import CONSTANT_PAGES, DEFINES, PAGE_BYTES, PAGE_ROWS
+from voxca.compute.store.layout import CONSTANT_PAGES, DEFINES, PAGE_BYTES, PAGE_COST, PAGE_ROWS
 from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.grid import Array, ceil_div
 
@@ -75,7 +75,7 @@ class Pool:
                 "choose a smaller size or another back end"
             )
         copied = before % self._shard_pages
-        self._scope.require((copied + missing) * PAGE_BYTES)
+        self._scope.require((copied + missing) * PAGE_BYTES + (before + missing) * (PAGE_COST - PAGE_BYTES))
         fitting = self._scope.device.memory() // PAGE_BYTES - copied - missing
         capacity = min(before + missing + min(spare, fitting // 2), self._most)
         full = before // self._shard_pages

@@ -7,7 +7,7 @@ import numpy as np
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.kernels import Work
 from voxca.compute.store.layers import Layers
-from voxca.compute.store.layout import CONSTANT_PAGES, FIRST_LAYER, MASK_AT, PAGE_BYTES, SCALE_AT, SHIFT_AT
+from voxca.compute.store.layout import CONSTANT_PAGES, FIRST_LAYER, MASK_AT, PAGE_COST, SCALE_AT, SHIFT_AT
 from voxca.core.grid import Array
 
 _BITS = 8
@@ -33,7 +33,7 @@ def tidy(layers: Layers, asleep: Callable[[Array], Array], spare: int) -> None:
     capacity = CONSTANT_PAGES + len(pages) + spare
     layers.set_slots(slots)
     pool.keep_only(pages)
-    if capacity < 0.8 * pool.capacity and capacity * PAGE_BYTES < layers.scope.device.memory():
+    if capacity < 0.8 * pool.capacity and capacity * PAGE_COST < layers.scope.device.memory():
         renumbered = np.arange(pool.capacity, dtype=np.int32)
         renumbered[pages] = np.arange(CONSTANT_PAGES, CONSTANT_PAGES + len(pages))
         entries[..., 0] = renumbered[entries[..., 0]]
