@@ -1,4 +1,4 @@
-"""Drawing: the ray marcher and its brickmap, at 1920x1080 with shadows."""
+"""Drawing at 1920x1080 with shadows: forests, water, fire and the path tracer."""
 
 import itertools
 import math
@@ -11,10 +11,14 @@ from dataclasses import replace
 import numpy as np
 
 import voxca
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, raise_clock, seconds
+from benchmarks.scenery import valley
 from voxca import sources
 from voxca.compute import context
 from voxca.compute.device import Device
+from voxca.compute.scope import Scope
+from voxca.compute.store.paged_volume import PagedVolume
+from voxca.compute.view import View
 from voxca.core.grid import Size, size_text
 from voxca.render.camera import PITCH, YAW, Camera, Resolution
 from voxca.render.gl.scope import GlScope
@@ -24,6 +28,7 @@ from voxca.world import World
 
 _FRAMES = 20
 """Queued before each wait for the GPU, as in a window."""
+_PATH_SAMPLES = 16
 
 
 class Rig:
@@ -31,45 +36,66 @@ class Rig:
 
     def __init__(self, world: World, camera: Camera, size: Resolution) -> None:
         self.world, self.camera, self.size = world, camera, size
+        self.device = world.simulation.device
         self.stage, self.settings = Stage(), Settings()
+        self.view: View | None = None
+        """If set, it is drawn in place of the world's own."""
         self._scope = GlScope(context.current())
         self._framebuffer = self._scope.framebuffer(self._scope.texture(size, 4, "f1"))
         self._nudges = itertools.cycle((0, 1e-3))
         self.update()
 
     def update(self) -> None:
-        self.stage.update(self.world.simulation.view(False), self.settings)
+        self.stage.update(self._shown(), self.settings)
 
     def render(self) -> None:
         self.stage.render(self._nudged(), self.settings, self.size)
 
     def draw(self) -> None:
-        """Renders, and copies the picture to a framebuffer as the window does."""
+        """Renders, tone maps, and copies the picture to a framebuffer, as the window does."""
         self.stage.draw(self._nudged(), self.settings, self._framebuffer, (0, 0, *self.size))
 
     def step(self) -> None:
         self.world.simulation.step(1)
 
     def touch(self) -> None:
-        self.world.simulation.view(False).types.touch_all()
+        self._shown().types.touch_all()
 
     def milliseconds(self, *parts: str) -> float:
         """For a frame made of the named methods."""
-        frames = _FRAMES if self.world.simulation.device.hardware else 1
+        frames = _FRAMES if self.device.hardware else 1
 
         def work() -> None:
             for part in parts * frames:
                 getattr(self, part)()
 
-        return 1e3 * seconds(work, self.world.simulation.device, repeats=5) / frames
+        return 1e3 * seconds(work, self.device, repeats=5) / frames
 
-    def coverage(self) -> float:
-        return float(np.isfinite(self.stage.depth(self.camera, self.settings, self.size)).mean())
+    def path_milliseconds(self) -> float:
+        """For each further sample of a picture."""
+        settings, more = replace(self.settings, renderer="path"), _PATH_SAMPLES if self.device.hardware else 1
+        self.stage.update(self._shown(), settings)
+        few, many = (
+            seconds(lambda n=n: self.stage.picture(self.camera, settings, self.size, n), self.device, 3)
+            for n in (1, 1 + more)
+        )
+        self.update()
+        return 1e3 * (many - few) / more
+
+    def filling(self) -> str:
+        return f"fills {np.isfinite(self.stage.depth(self.camera, self.settings, self.size)).mean():.0%}"
+
+    def megabytes(self) -> float:
+        """The world's memory, with what is drawn."""
+        return (self.world.simulation.scope.nbytes + self.stage.nbytes) / 1e6
 
     def close(self) -> None:
         self.stage.release()
         self._scope.release()
         self.world.close()
+
+    def _shown(self) -> View:
+        return self.view or self.world.simulation.view(False)
 
     def _nudged(self) -> Camera:
         return replace(self.camera, yaw=self.camera.yaw + next(self._nudges))
@@ -93,49 +119,94 @@ def forest_rig(size: Size, picture: Resolution) -> Rig:
 
 def growing_milliseconds(rig: Rig) -> list[float]:
     """A frame's time in each ten generations, from when all has compiled until the trees are mature."""
-    times = []
+    times: list[float] = []
     while rig.world.generation < rig.world.rule.scene.steps:
+        if len(times) == 1:
+            raise_clock(rig.device)
         start = time.perf_counter()
         for _ in range(10):
             rig.step()
             rig.update()
             rig.draw()
-        rig.world.simulation.device.finish()
+        rig.device.finish()
         times.append(1e3 * (time.perf_counter() - start) / 10)
     return times[1:]
+
+
+def forest_rows(rig: Rig) -> Iterator[Row]:
+    times = growing_milliseconds(rig)
+    work = f"forest growing in {size_text(rig.world.size)}: step, brickmap and {size_text(rig.size)} frame"
+    yield Row(work, "gl", statistics.mean(times), "ms", f"slowest ten generations {max(times):.3g} ms")
+    yield Row("its memory when grown", "gl", rig.megabytes(), "MB")
+    yield Row("its last frame alone", "gl", rig.milliseconds("draw"), "ms", rig.filling())
+    yield Row("its whole brickmap rebuilt", "gl", rig.milliseconds("touch", "update"), "ms")
+    yield Row("one path-traced sample of it, with three bounces", "gl", rig.path_milliseconds(), "ms")
+
+
+def valley_rows(rig: Rig, side: int) -> Iterator[Row]:
+    """Of a corner of the rig's grown forest, seen from among its trees' tops."""
+    forest = rig.world.types()[:side, :, :side]
+    rig.camera = Camera.looking_at((0.97 * side, 0.36 * side, 0.97 * side), (0.66 * side, 0, 0.66 * side))
+    for name, burning in (("a wooded valley with a lake", False), ("the same on fire", True)):
+        types, shade, palette = valley(forest, rig.world.palette, burning)
+        with Scope(rig.device, name) as scope:
+            volumes = [PagedVolume(scope, types.shape[::-1]) for _ in range(2)]
+            volumes[0].write(types)
+            volumes[1].write(shade)
+            rig.view = View(volumes[0], palette, volumes[1])
+            rig.update()
+            yield Row(
+                f"{name}, in {size_text(volumes[0].size)}",
+                "gl",
+                rig.milliseconds("draw"),
+                "ms",
+                rig.filling(),
+            )
+            yield Row("  its whole brickmap rebuilt", "gl", rig.milliseconds("touch", "update"), "ms")
+            yield Row("  one path-traced sample", "gl", rig.path_milliseconds(), "ms")
+
+
+def wide_forest_rows(size: Size, picture: Resolution) -> Iterator[Row]:
+    start = time.perf_counter()
+    with closing(forest_rig(size, picture)) as rig:
+        rig.draw()
+        rig.device.finish()
+        yield Row(
+            f"forest in {size_text(size)}: to its first frame",
+            "gl",
+            1e3 * (time.perf_counter() - start),
+            "ms",
+        )
+        rig.world.step(rig.world.rule.scene.steps)
+        rig.update()
+        yield Row("its frame when grown", "gl", rig.milliseconds("draw"), "ms", rig.filling())
+        yield Row("its memory", "gl", rig.megabytes(), "MB")
+
+
+def ball_rows(full: bool, picture: Resolution) -> Iterator[Row]:
+    side, radius = (1024, 205) if full else (128, 26)
+    with closing(ball_rig(side, radius, 0, 0.1, picture)) as rig:
+        work = f"ball of radius {radius} in {side}^3: rays and light alone"
+        yield Row(work, "gl", rig.milliseconds("render"), "ms", rig.filling())
+        yield Row("the same, tone mapped and copied to a framebuffer", "gl", rig.milliseconds("draw"), "ms")
+        rig.settings = Settings(brickmap=False)
+        yield Row("its rays with no brickmap", "gl", rig.milliseconds("render"), "ms")
+
+    side = 1500 if full else 128
+    with closing(ball_rig(side, 0.42 * side, 0.04, 0.3, picture)) as rig:
+        work = f"changing ball in {side}^3: step, brickmap and frame"
+        yield Row(work, "gl", rig.milliseconds("step", "update", "draw"), "ms", rig.filling())
+        rebuilt = rig.milliseconds("step", "touch", "update", "draw")
+        yield Row("the same with every brick rebuilt", "gl", rebuilt, "ms")
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
     for device in (each for each in devices if each.name == "gl"):
         full = device.hardware and not quick
-        picture = (1920, 1080) if device.hardware else (640, 360)
-        at = f"at {size_text(picture)}"
-
-        side, radius = (1024, 205) if full else (128, 26)
-        with closing(ball_rig(side, radius, 0, 0.1, picture)) as rig:
-            work = f"frame {at}, ball of radius {radius} in {side}^3"
-            yield Row(work, "gl", rig.milliseconds("render"), "ms", f"fills {rig.coverage():.0%}")
-            yield Row("the same, and copied to a framebuffer", "gl", rig.milliseconds("draw"), "ms")
-            rig.settings = Settings(brickmap=False)
-            yield Row("the same with no brickmap", "gl", rig.milliseconds("render"), "ms")
-
-        side = 1500 if full else 128
-        with closing(ball_rig(side, 0.42 * side, 0.04, 0.3, picture)) as rig:
-            work = f"changing ball in {side}^3: step, brickmap and frame {at}"
-            yield Row(
-                work, "gl", rig.milliseconds("step", "update", "draw"), "ms", f"fills {rig.coverage():.0%}"
-            )
-            rebuilt = rig.milliseconds("step", "touch", "update", "draw")
-            yield Row("the same with every brick rebuilt", "gl", rebuilt, "ms")
-
-        size = (1024, 160, 1024) if full else (64, 80, 64)
-        with closing(forest_rig(size, picture)) as rig:
-            work = f"forest growing in {size_text(size)}: step, brickmap and frame {at}"
-            times = growing_milliseconds(rig)
-            yield Row(
-                work, "gl", statistics.mean(times), "ms", f"slowest ten generations {max(times):.3g} ms"
-            )
-            yield Row(
-                "its last frame alone", "gl", rig.milliseconds("draw"), "ms", f"fills {rig.coverage():.0%}"
-            )
-            yield Row("its whole brickmap rebuilt", "gl", rig.milliseconds("touch", "update"), "ms")
+        picture = (1920, 1080) if device.hardware else (320, 180)
+        with closing(forest_rig((1024, 160, 1024) if full else (64, 80, 64), picture)) as rig:
+            yield from forest_rows(rig)
+            yield from valley_rows(rig, 512 if full else 64)
+        yield from ball_rows(full, picture)
+        if full:
+            yield from wide_forest_rows((4096, 128, 4096), picture)

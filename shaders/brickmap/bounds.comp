@@ -1,32 +1,36 @@
-// Finds the box round all solid cells, a thread a brick, and empties the queue.
+// Finds the three boxes, a thread a brick, and empties the queue.
 #include "brickmap/layout.glsl"
 
 layout(local_size_x = GROUP) in;
 
-shared int found[8];
+shared int found[24];
+
+void widen(int box, ivec3 low, ivec3 high) {
+    for (int axis = 0; axis < 3; axis++) {
+        if (low[axis] < found[8 * box + axis]) atomicMin(found[8 * box + axis], low[axis]);
+        if (high[axis] > found[8 * box + 4 + axis]) atomicMax(found[8 * box + 4 + axis], high[axis]);
+    }
+}
 
 void main() {
     uint thread = gl_LocalInvocationIndex;
-    if (thread < 8u) found[thread] = thread < 4u ? FAR : 0;
+    bool is_low = (thread & 4u) == 0u;
+    if (thread < 24u) found[thread] = is_low ? FAR : 0;
     barrier();
 
-    ivec3 low = ivec3(FAR), high = ivec3(0);
     FOR_EACH(index, searched_count()) {
-        ivec3 brick = searched_brick(index);
-        uvec2 words = imageLoad(brick_words, brick).xy;
+        ivec3 corner = BRICK * searched_brick(index);
+        uvec2 words = imageLoad(brick_words, corner / BRICK).xy;
         if (words == uvec2(0u)) continue;
-        low = min(low, BRICK * brick + ivec3(words.yyy >> FIRST_SHIFTS & 15u));
-        high = max(high, BRICK * brick + ivec3(words.yyy >> LAST_SHIFTS & 15u) + 1);
-    }
-    for (int axis = 0; axis < 3 && high.x > 0; axis++) {
-        atomicMin(found[axis], low[axis]);
-        atomicMax(found[4 + axis], high[axis]);
+        widen(0, corner + ivec3(words.yyy >> FIRST_SHIFTS & 15u), corner + ivec3(words.yyy >> LAST_SHIFTS & 15u) + 1);
+        if ((words.x >> GAS_BIT & 1u) != 0u) widen(1, corner, corner + BRICK);
+        if ((words.x >> LIGHT_BIT & 1u) != 0u) widen(2, corner, corner + BRICK);
     }
     barrier();
 
-    if (thread < 3u && found[4] > 0) {
-        atomicMin(solid[thread], found[thread]);
-        atomicMax(solid[4u + thread], found[4u + thread]);
+    if (thread < 24u && found[4] > 0) {
+        if (is_low) atomicMin(boxes[thread], found[thread]);
+        else atomicMax(boxes[thread], found[thread]);
     }
     if (gl_GlobalInvocationID.x == 0u) queued = 0u;
 }

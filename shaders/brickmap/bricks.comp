@@ -1,23 +1,41 @@
 // Rebuilds the queued bricks: a work group takes a brick at a time, and each thread one of its 4x4x4 blocks.
 #include "brickmap/layout.glsl"
+#include "include/kinds.glsl"
+#include "include/volume.glsl"
 
 layout(local_size_x = 4, local_size_y = 4, local_size_z = 4) in;
+layout(rg8, binding = 2) uniform restrict writeonly image3D brick_density;
+layout(rg32ui, binding = 3) uniform restrict writeonly uimage3D block_masks;
+layout(r8, binding = 4) uniform restrict writeonly image3D block_density;
+#if HAS_CLEAR
+layout(rg32ui, binding = 5) uniform restrict writeonly uimage3D opaque_masks;
+#endif
 
-shared uint octants;
-shared uint solid_cells;
-shared uint layers[3];  // on each axis, a bit for each layer of the brick that holds a solid cell
+#if HAS_GAS || HAS_LIGHT
+#include "brickmap/media.glsl"
+#endif
 
-// Half of a block's mask: 4x4x2 cells from the texel `corner`, of which `inside` are in the world on each axis.
-uint half_mask(ivec3 corner, ivec3 inside) {
-    uint word = 0u;
+shared uint octants, flags, opaque_cells;
+shared uint layers[3];  // on each axis, a bit for each layer of the brick that holds a cell
+
+// Half of a block: 4x4x2 cells from the texel `corner`, of which `inside` are in the world on each axis.
+// Returns the masks of its cells, its opaque cells, its gas and its emitting cells.
+uvec4 half_masks(ivec3 corner, ivec3 inside) {
+    uvec4 words = uvec4(0u);
     for (int bit = 0; bit < 32; bit++) {
         ivec3 offset = ivec3(bit & 3, (bit >> 2) & 3, bit >> 4);
-        if (all(lessThan(offset, inside))) word |= min(texel_of(type_cells, corner + offset), 1u) << bit;
+        uint type = all(lessThan(offset, inside)) ? texel_of(type_cells, corner + offset) : 0u;
+#if HAS_CLEAR || HAS_GAS || HAS_LIGHT
+        Nature nature = nature_of(type);
+        words |= uvec4(type != 0u, nature.kind == KIND_OPAQUE, nature.kind == KIND_GAS, nature.emission > 0.0) << bit;
+#else
+        words.xy |= min(type, 1u) << bit;
+#endif
     }
-    return word;
+    return words;
 }
 
-uvec3 solid_layers(uvec2 mask) {
+uvec3 used_layers(uvec2 mask) {
     uint both = mask.x | mask.y;
     uvec4 x = uvec4(both) & uvec4(0x11111111u, 0x22222222u, 0x44444444u, 0x88888888u);
     uvec4 y = uvec4(both) & uvec4(0x000F000Fu, 0x00F000F0u, 0x0F000F00u, 0xF000F000u);
@@ -26,27 +44,35 @@ uvec3 solid_layers(uvec2 mask) {
     return uvec3(dot(vec4(bvec4(x)), BITS), dot(vec4(bvec4(y)), BITS), dot(vec4(bvec4(z)), BITS));
 }
 
-void build_block(ivec3 brick, ivec3 place) {
+// Returns the mask of the block's cells that are gas or emit.
+uvec2 build_block(ivec3 brick, ivec3 place) {
     const ivec3 HALF = ivec3(0, 0, 2);
     ivec3 block = ivec3(gl_LocalInvocationID), texel = 4 * place + block;
     ivec3 inside = world_size - BRICK * brick - 4 * block;
-    uvec2 mask = uvec2(half_mask(4 * texel, inside), half_mask(4 * texel + HALF, inside - HALF));
-    int count = bitCount(mask.x) + bitCount(mask.y);
-    imageStore(block_masks, texel, uvec4(mask, 0, 0));
+    uvec4 front = half_masks(4 * texel, inside), back = half_masks(4 * texel + HALF, inside - HALF);
+    uvec2 surfaces = uvec2(front.x & ~front.z, back.x & ~back.z);
+    int count = bitCount(front.y) + bitCount(back.y);
+    imageStore(block_masks, texel, uvec4(surfaces, 0, 0));
     imageStore(block_density, texel, vec4(float(count) / 64.0));
-    if (count == 0) return;
-    atomicOr(octants, 1u << ((block.x >> 1) | (block.y & 2) | (block.z & 2) << 1));
-    atomicAdd(solid_cells, uint(count));
-    uvec3 mine = solid_layers(mask) << (4u * gl_LocalInvocationID);
+#if HAS_CLEAR
+    imageStore(opaque_masks, texel, uvec4(front.y, back.y, 0, 0));
+#endif
+    uvec4 any_of = min(front | back, 1u);
+    if (any_of.x == 0u) return uvec2(0u);
+    if (surfaces != uvec2(0u)) atomicOr(octants, 1u << ((block.x >> 1) | (block.y & 2) | (block.z & 2) << 1));
+    if (any_of.zw != uvec2(0u)) atomicOr(flags, any_of.z << GAS_BIT | any_of.w << LIGHT_BIT);
+    atomicAdd(opaque_cells, uint(count));
+    uvec3 mine = used_layers(uvec2(front.x, back.x)) << (4u * gl_LocalInvocationID);
     for (int axis = 0; axis < 3; axis++) atomicOr(layers[axis], mine[axis]);
+    return uvec2(front.z | front.w, back.z | back.w);
 }
 
-void finish_brick(ivec3 brick, ivec3 place) {
+void finish_brick(ivec3 brick, uvec3 place) {
     uvec3 used = uvec3(layers[0], layers[1], layers[2]);
     uvec3 ends = uvec3(findLSB(used)) << FIRST_SHIFTS | uvec3(findMSB(used)) << LAST_SHIFTS;
-    uvec2 words = uvec2(place.x | place.y << PLACE_BITS | place.z << 2 * PLACE_BITS, octants | ends.x | ends.y | ends.z);
-    imageStore(brick_words, brick, used.x == 0u ? uvec4(0u) : uvec4(words, 0, 0));
-    imageStore(brick_density, brick, vec4(float(solid_cells) / float(BRICK * BRICK * BRICK)));
+    uint first = place.x | place.y << PLACE_BITS | place.z << 2 * PLACE_BITS | flags;
+    imageStore(brick_words, brick, used.x == 0u ? uvec4(0u) : uvec4(first, octants | ends.x | ends.y | ends.z, 0, 0));
+    imageStore(brick_density, brick, vec4(float(opaque_cells) / float(BRICK * BRICK * BRICK), flags >> GAS_BIT, 0, 0));
     for (int axis = 0; axis < 3 && used.x != 0u; axis++) {
         if (brick[axis] < searched[axis]) atomicMin(searched[axis], brick[axis]);
         if (brick[axis] >= searched[4 + axis]) atomicMax(searched[4 + axis], brick[axis] + 1);
@@ -54,16 +80,21 @@ void finish_brick(ivec3 brick, ivec3 place) {
 }
 
 void main() {
-    bool leader = gl_LocalInvocationIndex == 0u;
-    if (leader && gl_WorkGroupID.x == 0u) {
-        for (int i = 0; i < 8; i++) solid[i] = i < 4 ? FAR : 0;
-    }
+    uint thread = gl_LocalInvocationIndex;
+    if (gl_WorkGroupID.x == 0u && thread < 24u) boxes[thread] = (thread & 4u) == 0u ? FAR : 0;
     for (uint turn = gl_WorkGroupID.x; turn < queued; turn += gl_NumWorkGroups.x) {
         ivec3 brick = brick_at(queue[turn]), place = place_of(type_table, type_paged, brick);
-        if (leader) octants = solid_cells = layers[0] = layers[1] = layers[2] = 0u;
+        if (thread == 0u) octants = flags = opaque_cells = layers[0] = layers[1] = layers[2] = 0u;
         barrier();
-        build_block(brick, place);
+        uvec2 media = build_block(brick, place);
         barrier();
-        if (leader) finish_brick(brick, place);
+#if HAS_GAS || HAS_LIGHT
+        uint either = flags | imageLoad(brick_words, brick).x;  // what has gone must be wiped
+        bool gas = (either >> GAS_BIT & 1u) != 0u, light = (either >> LIGHT_BIT & 1u) != 0u;
+        if (gas || light) gather_block(brick, media, gas);
+        barrier();
+        gather_brick(brick, gas, light);
+#endif
+        if (thread == 0u) finish_brick(brick, uvec3(place));
     }
 }

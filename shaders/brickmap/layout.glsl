@@ -1,11 +1,7 @@
 // What the passes that build the brickmap share. voxca/render/scene/brickmap.py describes it.
 #include "brickmap/grid.glsl"
-#include "include/volume.glsl"
 
 layout(rg32ui, binding = 0) uniform restrict uimage3D brick_words;
-layout(r8, binding = 1) uniform restrict writeonly image3D brick_density;
-layout(rg32ui, binding = 2) uniform restrict writeonly uimage3D block_masks;
-layout(r8, binding = 3) uniform restrict writeonly image3D block_density;
 
 // The bricks to rebuild.
 layout(std430, binding = 0) restrict buffer Queue {
@@ -14,7 +10,7 @@ layout(std430, binding = 0) restrict buffer Queue {
 };
 // Boxes, each as its low corner and, 4 further on, its high one.
 layout(std430, binding = 1) restrict buffer Bounds {
-    int solid[8];     // the solid cells
+    int boxes[24];    // round all cells, the bricks with gas, and the bricks with light
     int searched[8];  // in bricks: all that have ever held a cell, so that no pass need look further
 };
 

@@ -3,30 +3,50 @@
 
 uniform usampler3D brick_words;
 uniform usampler3D block_masks;
+uniform sampler3D brick_density;
+#if HAS_CLEAR
+uniform usampler3D opaque_masks;
+#else
+#define opaque_masks block_masks
+#endif
 layout(std140) uniform Bounds {
-    ivec4 solid_low;
-    ivec4 solid_high;
+    ivec4 solid_low, solid_high, gas_low, gas_high, light_low, light_high;
 };
 
-const int SOLID = -1;
+const int STOP = -1;
 
 ivec3 block_texel(uvec2 brick, ivec3 block) {
     return 4 * unpacked_place(brick.x) + (block & 3);
 }
 
-// SOLID if a cell's bit is set in its block's mask. If not, 2^result cells a side are clear round it.
-int clear_in_block(uvec2 mask, ivec3 cell) {
+// STOP if a cell's bit is set in a block's mask. If not, nor is any in the cube of 2^result cells round it.
+int gap_in_block(uvec2 mask, ivec3 cell) {
     uint word = (cell.z & 2) == 0 ? mask.x : mask.y;
     int bit = (cell.x & 3) + 4 * (cell.y & 3) + 16 * (cell.z & 1);
-    if (((word >> bit) & 1u) != 0u) return SOLID;
+    if (((word >> bit) & 1u) != 0u) return STOP;
     const uint OCTANT = 0x330033u;
     return int(((word >> (bit & 10)) & OCTANT) == 0u) + int((mask.x | mask.y) == 0u);
 }
 
-// SOLID, or else the aligned cube of 2^result cells a side round the cell is empty.
-int empty_around(ivec3 cell) {
+// STOP if the cell has a surface. If not, nor has any in the aligned cube of 2^result cells round it.
+int gap_in_air(ivec3 cell) {
     uvec2 brick = texelFetch(brick_words, cell >> 4, 0).xy;
     int octant = ((cell.x >> 3) & 1) | ((cell.y >> 2) & 2) | ((cell.z >> 1) & 4);
-    if (((brick.y >> octant) & 1u) == 0u) return brick.y == 0u ? 4 : 3;
-    return clear_in_block(texelFetch(block_masks, block_texel(brick, cell >> 2), 0).xy, cell);
+    if (((brick.y >> octant) & 1u) == 0u) return (brick.y & 255u) == 0u ? 4 : 3;
+    return gap_in_block(texelFetch(block_masks, block_texel(brick, cell >> 2), 0).xy, cell);
+}
+
+// The same from inside a clear body: STOP if the cell is not clear.
+int gap_in_clear(ivec3 cell) {
+    uvec2 brick = texelFetch(brick_words, cell >> 4, 0).xy;
+    if (brick.y == 0u) return STOP;
+    ivec3 block = block_texel(brick, cell >> 2);
+    return gap_in_block(~texelFetch(block_masks, block, 0).xy | texelFetch(opaque_masks, block, 0).xy, cell);
+}
+
+bool is_opaque(ivec3 cell) {
+    if (!is_kept(cell)) return false;
+    uvec2 brick = texelFetch(brick_words, cell >> 4, 0).xy;
+    uvec2 mask = texelFetch(opaque_masks, block_texel(brick, cell >> 2), 0).xy;
+    return brick.y != 0u && gap_in_block(mask, cell) == STOP;
 }

@@ -4,12 +4,27 @@ uniform ivec2 resolution;
 uniform vec3 eye;
 // Its columns reach the picture's right edge, its top edge and its middle, one cell ahead of the eye.
 uniform mat3 lens;
+uniform bool orthographic;
 // In the slice view: the point of the map that pixel (0, 0) shows, and the step to the next pixel.
 uniform vec2 map_origin;
 uniform vec2 map_step;
 
+// From -1 to 1 across the picture.
+vec2 screen_point(ivec2 pixel) {
+    return (2.0 * vec2(pixel) + 1.0) / vec2(resolution) - 1.0;
+}
+
+vec3 ray_origin(ivec2 pixel) {
+    return orthographic ? eye + lens * vec3(screen_point(pixel), 0.0) : eye;
+}
+
 vec3 ray_through(ivec2 pixel) {
-    return normalize(lens * vec3((2.0 * vec2(pixel) + 1.0) / vec2(resolution) - 1.0, 1.0));
+    return normalize(lens * vec3(orthographic ? vec2(0.0) : screen_point(pixel), 1.0));
+}
+
+// In cells, at a distance from the eye.
+float pixel_width(float distance) {
+    return 2.0 * length(lens[1]) / float(resolution.y) * (orthographic ? 1.0 : distance);
 }
 
 vec2 map_point(ivec2 pixel) {

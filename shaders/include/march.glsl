@@ -43,6 +43,11 @@ bool advance(inout March ray, int scale) {
     return ray.distance < ray.end;
 }
 
+// At which the ray leaves the cell that it is in.
+float exit_distance(March ray) {
+    return least((vec3(ray.cell + 1) - ray.origin) * ray.slowness);
+}
+
 ivec3 cell_of(March ray) {
     return ray.cell ^ ray.mirror;
 }

@@ -1,65 +1,86 @@
-// The sun, the sky and the ground. Colours are linear.
+// The sun or the moon, the sky, the haze and the ground. Colours are linear. voxca/render/passes/sky.py sets them.
+#include "include/colour.glsl"
 #include "include/hit.glsl"
 #include "include/noise.glsl"
-#include "include/volume.glsl"
 
-uniform vec3 sun;
+uniform vec3 sun;         // towards this sample's point of the sun's disc, or at night the moon's
+uniform vec3 sun_middle;
+uniform vec3 sunlight;    // the brightness of a white surface that faces it
+uniform vec3 zenith, horizon, sunward_horizon;
+uniform vec2 sunward;     // level, and towards the true sun even at night
+uniform float fill_gain;  // the light that the sky gives over its own brightness
+uniform float night;      // from 0 to 1
+uniform bool outdoors, has_ground;
+uniform vec3 ground_albedo;
+uniform vec2 haze;        // the distance at which it starts, and its thickness for each cell
 
-// 1 with the sun high, falling to 0 as it sets.
-float daylight() {
-    return smoothstep(-0.05, 0.55, sun.y);
+vec3 sky_gradient(vec3 direction) {
+    float towards = 0.5 + 0.5 * dot(direction.xz, sunward), thick = 1.0 / (1.0 + 4.0 * max(direction.y, 0.0));
+    vec3 low = mix(horizon, sunward_horizon, towards * towards * towards * (0.35 + 0.65 * thick));
+    return mix(zenith, low, thick * thick * (1.5 - 0.5 * thick));
 }
 
-vec3 sunlight() {
-    return mix(vec3(2.3, 1.15, 0.48), vec3(1.52, 1.29, 0.94), daylight()) * smoothstep(-0.03, 0.06, sun.y);
-}
-
-vec3 horizon_colour() {
-    return mix(vec3(0.92, 0.62, 0.45), vec3(0.70, 0.81, 0.90), daylight());
+// The sky as it lights things. Cloud makes that paler than its blue.
+vec3 sky_fill(vec3 direction) {
+    vec3 colour = sky_gradient(direction);
+    return fill_gain * mix(colour, vec3(luminance(colour)), 0.42);
 }
 
 // The light that an open surface gets from the sky above and the ground below.
 vec3 ambient_light(vec3 normal) {
-    vec3 above = mix(vec3(0.46, 0.45, 0.62), vec3(0.48, 0.58, 0.76), daylight());
-    vec3 below = mix(vec3(0.40, 0.29, 0.21), vec3(0.58, 0.54, 0.37), daylight());
-    // The sky is brighter towards the sun, which tells shaded faces apart.
-    return mix(below, above, 0.5 + 0.5 * normal.y) * (1.0 + 0.22 * dot(normal.xz, sun.xz));
+    vec3 above = sky_fill(vec3(0.6 * normal.x, 0.3 + 0.2 * max(normal.y, 0.0), 0.6 * normal.z));
+    vec3 below = mix(ground_albedo, vec3(luminance(ground_albedo)), 0.5) * (above + sunlight * max(sun_middle.y, 0.0));
+    return has_ground ? mix(below, above, 0.55 + 0.45 * normal.y) : above;
 }
 
-// Sunlight that the air scatters.
-vec3 halo(vec3 direction) {
-    return sunlight() * 0.004 / (1.012 - dot(direction, sun));
+// The air's own brightness, with the sunlight that it scatters forwards.
+vec3 air_colour(vec3 direction) {
+    float halo = outdoors ? 0.0035 / (1.008 - dot(direction, sun_middle)) : 0.0;
+    return sky_gradient(direction) + halo * sunlight;
 }
 
+float stars(vec3 direction) {
+    vec3 place = direction * 150.0 / greatest(abs(direction));
+    vec3 chance = random3(ivec3(floor(place + 0.5)));
+    float away = length(fract(place + 0.5) - 0.5);
+    return step(0.985, chance.x) * (0.06 + 1.3 * chance.y * chance.y * chance.y) * (1.0 - smoothstep(0.1, 0.45, away));
+}
+
+// The sky as it is seen.
 vec3 sky_colour(vec3 direction) {
-    vec3 zenith = mix(vec3(0.13, 0.19, 0.42), vec3(0.11, 0.30, 0.76), daylight());
-    float thick = 1.0 / (1.0 + 4.5 * max(direction.y, 0.0));
-    vec3 colour = mix(zenith, horizon_colour(), thick * thick);
-    // Thin cloud, on a dome that flattens towards the horizon.
-    vec2 overhead = direction.xz * 2.2 / (max(direction.y, 0.0) + 0.16);
-    float cloud = 0.62 * value_noise(overhead) + 0.26 * value_noise(2.7 * overhead)
-                + 0.12 * value_noise(7.1 * overhead);
-    cloud = smoothstep(0.5, 0.85, cloud) * smoothstep(0.0, 0.12, direction.y);
-    colour = mix(colour, 0.45 * (horizon_colour() + sunlight()), 0.6 * cloud);
-    float disc = smoothstep(0.9996, 0.9998, dot(direction, sun)) * step(0.0, direction.y);
-    return colour + halo(direction) + 4.0 * disc * sunlight();
+    vec3 colour = air_colour(direction);
+    if (!outdoors || direction.y <= 0.0) return colour;
+    float nearness = dot(direction, sun_middle), clear = smoothstep(0.0, 0.14, direction.y);
+    colour += night * clear * stars(direction) + 14.0 * sunlight * smoothstep(0.99978, 0.99986, nearness);
+
+    // Cloud lies on a dome that flattens towards the horizon. Its thin edges are the brightest.
+    vec2 place = direction.xz * 1.9 / (direction.y + 0.14);
+    float cover = 0.0, share = 0.52;
+    for (int i = 0; i < 4; i++) {
+        cover += share * value_noise(place);
+        place = mat2(2.1, 1.3, -1.3, 2.1) * place + 5.0;
+        share *= 0.52;
+    }
+    vec3 lit = (0.3 + 0.035 / (1.05 - nearness)) * sunlight + 0.22 * sunward_horizon;
+    vec3 cloud = 0.3 * (zenith + horizon) + lit * (1.0 - 0.6 * smoothstep(0.62, 0.9, cover));
+    return mix(colour, cloud, 0.85 * clear * smoothstep(0.53, 0.76, cover));
 }
 
-// `blur` is the width of a pixel there, in cells: detail finer than that would shimmer.
+// `blur` is the width of a pixel there, in cells.
 vec3 ground_colour(vec2 point, float blur) {
-    float span = float(max(world_size.x, world_size.z));
-    vec2 past = max(-point, point - vec2(world_size.xz));
-    float in_plot = 1.0 - smoothstep(-blur, blur, max(past.x, past.y));
-    float patches = (value_noise(point * (4.0 / span)) - 0.5) / (1.0 + 8.0 * blur / span);
-    vec3 meadow = mix(vec3(0.20, 0.29, 0.10), vec3(0.30, 0.335, 0.125), 0.5 + patches);
+    if (!outdoors) return ground_albedo;
+    float patches = (value_noise(point / 90.0) - 0.5) / (1.0 + blur / 30.0)
+                  + 0.5 * (value_noise(mat2(0.05, 0.03, -0.03, 0.05) * point) - 0.5) / (1.0 + blur / 6.0);
     float grain = (random3(ivec3(floor(point), 7)).x - 0.5) * (1.0 - smoothstep(0.4, 1.6, blur));
-    return meadow * (1.0 + 0.09 * grain + 0.08 * in_plot);
+    return ground_albedo * (1.0 + patches * vec3(0.5, 0.25, 0.15) + 0.1 * grain);
 }
 
-// Distance fades into the horizon. The air is clear as far as the world's middle, however far off that is.
-vec3 hazed(vec3 colour, float distance, vec3 origin, vec3 direction) {
-    float clear = length(origin - 0.5 * vec3(world_size));
-    float reach = 4.0 * greatest(vec3(world_size)) + 3.0 * clear + 100.0;
-    float depth = max(distance - clear, 0.0) / reach;
-    return mix(horizon_colour() + halo(direction), colour, 1.0 / (1.0 + depth * (0.2 + depth)));
+// The share of light that gets through the haze between two distances along a path from the eye.
+float light_through_haze(float from, float to) {
+    vec2 depths = max(vec2(from, to) - haze.x, 0.0) * haze.y;
+    return (1.0 + depths.x * (1.0 + depths.x)) / (1.0 + depths.y * (1.0 + depths.y));
+}
+
+vec3 haze_colour(vec3 direction) {
+    return air_colour(vec3(direction.x, max(direction.y, 0.0), direction.z));
 }

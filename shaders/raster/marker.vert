@@ -7,6 +7,7 @@ in float radius;
 in vec3 colour;
 in float shape;
 out vec2 offset;  // from the middle, in radii
+out vec3 position;
 flat out vec3 tint;
 flat out int outline;
 
@@ -18,7 +19,7 @@ vec3 placed(vec3 point) {
     return vec3(overhead ? point.xz : point.xy, 0.0);
 }
 
-float pixel_width(vec3 point) {
+float pixel_width_at(vec3 point) {
     return map_step.x;
 }
 
@@ -34,14 +35,14 @@ vec3 placed(vec3 point) {
     return point;
 }
 
-float pixel_width(vec3 point) {
-    return 2.0 * length(lens[1]) / float(resolution.y) * distance(point, eye);
+float pixel_width_at(vec3 point) {
+    return pixel_width(distance(point, eye));
 }
 
 // Markers may lie outside the world's box, so they cannot share its near plane.
 vec4 project(vec3 point) {
     vec3 seen = inverse_lens * (point - eye);
-    return vec4(seen.xy, seen.z - 0.1, seen.z);
+    return orthographic ? vec4(seen.xy, 0.0, 1.0) : vec4(seen.xy, seen.z - 0.1, seen.z);
 }
 
 #endif
@@ -64,7 +65,8 @@ void main() {
         corner.x = 0.0;
     }
     // However far off, it stays a pixel wide; the margin leaves room for a smooth edge.
-    float size = max(radius, 0.6 * pixel_width(point));
-    offset = corner * (1.0 + 3.0 * pixel_width(point) / size);
+    float size = max(radius, 0.6 * pixel_width_at(point));
+    offset = corner * (1.0 + 3.0 * pixel_width_at(point) / size);
+    position = point;
     gl_Position = project(point + size * (offset.x * across + offset.y * up));
 }

@@ -38,12 +38,12 @@ vec4 cell_colour(ivec2 place) {
     ivec3 cell = layer_cell(place);
     uint type = fetch_type(cell);
     if (type == 0u && transparent) return vec4(0.0);
-    vec4 look = look_of(type, shade_at(cell), cell);
+    vec4 look = look_of(type, shade_at(cell), cell, 1.0);
     float brightness = 1.0;
 #if RELIEF
     brightness = hill_shade(place);
 #elif SIDE_ON
-    if (type != 0u && int(texelFetch(looks, ivec2(type, 2), 0).r) != TEXTURE_PLAIN) brightness = rim_shade(place);
+    if (type != 0u && int(look_row(type, 2).r) != TEXTURE_PLAIN) brightness = rim_shade(place);
 #endif
     vec3 colour = look.rgb * mix(brightness, 1.0, look.a);
 #if GLOWS

@@ -42,19 +42,20 @@ void main() {
 #else
 
 void main() {
-    vec3 direction = ray_through(ivec2(gl_FragCoord.xy) - corner);
+    ivec2 pixel = ivec2(gl_FragCoord.xy) - corner;
+    vec3 origin = ray_origin(pixel), direction = ray_through(pixel);
     March ray;
-    bool going = enter(ray, eye, direction, stroke_low, stroke_high);
+    bool going = enter(ray, origin, direction, stroke_low, stroke_high);
     while (going && !in_stroke(cell_of(ray))) going = advance(ray, 0);
     if (!going) discard;
 
     Hit hit = hit_of(ray);
     vec3 normal = vec3(face_normal(hit.face));
-    vec3 within = eye + hit.distance * direction - vec3(hit.cell);
-    float pixel_width = 2.0 * length(lens[1]) / float(resolution.y) * hit.distance;
+    vec3 within = origin + hit.distance * direction - vec3(hit.cell);
+    float blur = pixel_width(hit.distance);
     float to_edge = least(min(within, 1.0 - within) + abs(normal));
-    float edge = 1.0 - smoothstep(0.0, min(1.2 * pixel_width, 0.25), to_edge);
-    edge *= 1.0 - smoothstep(0.1, 0.25, pixel_width);  // the edges of small cells would shimmer
+    float edge = 1.0 - smoothstep(0.0, min(1.2 * blur, 0.25), to_edge);
+    edge *= 1.0 - smoothstep(0.1, 0.25, blur);  // the edges of small cells would shimmer
     bool hidden = hit.distance > texture(depths, place).r + 0.5;
     vec3 face = mix(tint, vec3(1.0), 0.25) * (0.85 + dot(normal, vec3(0.08, 0.15, 0.0)));
     colour = vec4(mix(face, vec3(1.0), 0.7 * edge), 1.0) * (0.65 + 0.3 * edge) * (hidden ? 0.3 : 1.0);

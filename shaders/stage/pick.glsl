@@ -1,12 +1,12 @@
 // The cell and the face that one ray hits.
-#include "include/camera.glsl"
 #include "include/trace.glsl"
 
-uniform vec3 direction;
+uniform vec3 origin, direction;
 
 vec4 shade_pixel(ivec2 pixel, out float depth) {
-    Hit hit = trace(eye, direction);
-    if (hit.face < 0) hit = hit_ground(eye, direction);
+    uint type;
+    Hit hit = trace(origin, direction, body_at(origin) != 0u, type);
+    if (hit.face < 0) hit = hit_ground(origin, direction);
     depth = hit.distance;
     return vec4(hit.cell, hit.face);
 }

@@ -7,9 +7,11 @@ layout(local_size_x = TILE_WIDTH, local_size_y = TILE_HEIGHT) in;
 layout(binding = 0) uniform writeonly image2D colour_image;
 layout(binding = 1) uniform writeonly image2D depth_image;
 
+uniform ivec2 rows;  // the first, and the one after the last
+
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, imageSize(colour_image)))) return;
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, rows.x);
+    if (pixel.x >= imageSize(colour_image).x || pixel.y >= rows.y) return;
     float depth;
     imageStore(colour_image, pixel, shade_pixel(pixel, depth));
     imageStore(depth_image, pixel, vec4(depth));

@@ -70,7 +70,7 @@ def test_shade_blends_a_look_towards_its_shaded_colour(stage):
 def test_a_glowing_look_needs_no_sun(stage):
     def top(glow, elevation):
         view = view_of(floating_slab(), palette=(PALETTE[0], Look("#ff8020", glow=glow)))
-        return at(drawn(stage, view, sun_elevation=elevation), (20, 22, 20)).sum()
+        return at(drawn(stage, view, sun_elevation=elevation, haze=0), (20, 22, 20)).sum()
 
     assert abs(top(1, 60) - top(1, -20)) <= 3
     assert top(0, -20) < 0.8 * top(0, 60)

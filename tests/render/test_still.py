@@ -84,7 +84,7 @@ def test_a_bad_option_is_named(world, options, message):
 def test_a_picture_too_large_for_memory_is_refused_and_the_next_is_drawn(world, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=10**9))
-        with pytest.raises(VoxcaError, match=r"9000x9000 picture needs 4\.5 GB, and there is 1\.0 GB"):
+        with pytest.raises(VoxcaError, match=r"9000x9000 picture needs 6\.5 GB, and there is 1\.0 GB"):
             world.render((9000, 9000))
     assert cover(world).any()
 

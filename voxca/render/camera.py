@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from pyrr import matrix33
 
 from voxca.compute.view import Plane
 from voxca.core.grid import Array, Box, Point
@@ -38,7 +39,7 @@ def suited_pitch(size: Vector) -> float:
 
 @dataclass(frozen=True)
 class Camera:
-    """A perspective camera. Cell (x, y, z) fills the unit cube from that point; the ground is y = 0."""
+    """Cell (x, y, z) fills the unit cube from that point; the ground is y = 0."""
 
     position: Vector = (0.0, 0.0, 0.0)
     yaw: float = 0.0
@@ -47,17 +48,20 @@ class Camera:
     """Degrees below the horizon: 90 looks straight down."""
     fov: float = FOV
     """Degrees from the top of the picture to the bottom."""
+    span: float | None = None
+    """If given, the camera is orthographic, and this is the picture's height in cells."""
+
+    @cached_property
+    def rotation(self) -> Array:
+        """Its rows are the unit vectors right, up and backward."""
+        tilt = matrix33.create_from_x_rotation(math.radians(self.pitch))
+        return tilt @ matrix33.create_from_y_rotation(math.radians(self.yaw))
 
     @cached_property
     def basis(self) -> tuple[Vector, Vector, Vector]:
         """Unit vectors: right, up and forward."""
-        yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
-        sin_yaw, cos_yaw, sin_pitch, cos_pitch = (f(a) for a in (yaw, pitch) for f in (math.sin, math.cos))
-        return (
-            (cos_yaw, 0.0, sin_yaw),
-            (sin_yaw * sin_pitch, cos_pitch, -cos_yaw * sin_pitch),
-            (sin_yaw * cos_pitch, -sin_pitch, -cos_yaw * cos_pitch),
-        )
+        right, up, backward = self.rotation
+        return vector(right), vector(up), vector(-backward)
 
     @property
     def right(self) -> Array:
@@ -78,16 +82,23 @@ class Camera:
 
     def ray(self, pixel: Pixel, size: Resolution) -> Array:
         """The unit direction through a point of the picture."""
-        across, down = ((2 * p - side) / size[1] * self.slope for p, side in zip(pixel, size, strict=True))
-        direction = self.forward + across * self.right - down * self.up
+        direction = self.forward + (0 if self.span else self.slope) * self._offset(pixel, size)
         return direction / np.linalg.norm(direction)
+
+    def ray_origin(self, pixel: Pixel, size: Resolution) -> Array:
+        return self.position + (self.span or 0) / 2 * self._offset(pixel, size)
+
+    def _offset(self, pixel: Pixel, size: Resolution) -> Array:
+        """From the picture's middle, in halves of its height."""
+        across, down = ((2 * p - side) / size[1] for p, side in zip(pixel, size, strict=True))
+        return across * self.right - down * self.up
 
     def project(self, point: Vector, size: Resolution) -> Pixel | None:
         """Where a point falls in the picture, or None if it is behind the camera."""
         across, up, ahead = (np.array(self.basis) @ np.subtract(point, self.position)).tolist()
         if ahead <= 0:
             return None
-        scale = size[1] / (2 * self.slope * ahead)
+        scale = size[1] / (self.span or 2 * self.slope * ahead)
         return size[0] / 2 + across * scale, size[1] / 2 - up * scale
 
     @classmethod

@@ -11,11 +11,14 @@ from voxca.core.errors import VoxcaError, unknown
 from voxca.core.grid import Array, Box
 from voxca.core.rule import Data
 from voxca.render.camera import FOV, YAW, Camera, MapCamera, Resolution, corners, suited_pitch, vector
-from voxca.render.settings import AXES, Cutaway, Settings, ViewMode
+from voxca.render.settings import AXES, Backdrop, Cutaway, Settings, ViewMode
 
 MAX_RESOLUTION = 16384
+MAX_SAMPLES = 16384
 _MARGIN = 1.14
 """How much further back the camera stands than it must."""
+_NARROW = 1e-6
+"""A field of view whose rays are as good as parallel."""
 
 _Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 _Place = tuple[_Coordinate, _Coordinate, _Coordinate]
@@ -30,12 +33,21 @@ class PictureOptions(Data):
     position: _Place | None = None
     target: _Place | None = None
     fov: float = Field(FOV, ge=1, le=170)
+    orthographic: bool = False
     frame: Box | None = None
     turntable: bool = False
     """Stands far enough back for every yaw, so that the distance holds while the yaw changes."""
     sun: tuple[float, _Angle] = (Settings.sun_azimuth, Settings.sun_elevation)
     shadows: bool = True
-    samples: int = Field(1, ge=1, le=256)
+    samples: int | None = Field(None, ge=1, le=MAX_SAMPLES)
+    """Left out, it suits the renderer."""
+    denoise: bool = False
+    backdrop: Backdrop = Settings.backdrop
+    exposure: float = Field(Settings.exposure, ge=-10, le=10)
+    haze: float = Field(Settings.haze, ge=0, le=100)
+    aperture: float = Field(Settings.aperture, ge=0, le=50)
+    focus: float | None = Field(None, gt=0, le=1e6)
+    bounces: int = Field(Settings.bounces, ge=0, le=64)
     transparent: bool = False
     cutaway: Cutaway | None = None
     view: ViewMode = "lit"
@@ -58,7 +70,7 @@ class PictureOptions(Data):
         raise ValueError("give an axis and, if you like, a place from 0 to 1, such as z, -x or y=0.3")
 
     def settings(self, renderer: str) -> Settings:
-        shared = ("shadows", "transparent", "cutaway", "view", "brickmap", "greedy")
+        shared = type(self).model_fields.keys() & Settings.__dataclass_fields__.keys()
         return Settings(renderer, *self.sun, **{name: getattr(self, name) for name in shared})
 
     def camera(self, boxes: Box | Array, size: Resolution) -> Camera:
@@ -66,15 +78,26 @@ class PictureOptions(Data):
         points, aspect = corners(boxes), size[0] / size[1]
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         if self.position is not None:
-            return Camera.looking_at(self.position, self.target or vector(middle), self.fov)
+            camera = Camera.looking_at(self.position, self.target or vector(middle), self.fov)
+            return self._projected(camera, [camera], points - (self.target or middle), aspect)
         pitch = suited_pitch(vector(np.ptp(points, axis=0))) if self.pitch is None else self.pitch
         yaws = range(0, 360, 5) if self.turntable else [self.yaw]
-        views = [Camera(yaw=yaw, pitch=pitch, fov=self.fov) for yaw in yaws]
+        views = [Camera(yaw=yaw, pitch=pitch, fov=_NARROW if self.orthographic else self.fov) for yaw in yaws]
         aim = middle if self.turntable or self.distance else views[0].aim_to_see(points, aspect)
-        distance = self.distance or _MARGIN * max(
-            view.distance_to_see(points - aim, aspect) for view in views
-        )
-        return Camera.orbiting(self.target or vector(aim), distance / self.zoom, self.yaw, pitch, self.fov)
+        if self.orthographic:  # far enough back for every ray to start above the ground
+            distance = self.distance or 8 * float(np.linalg.norm(np.ptp(points, axis=0)))
+        else:
+            needed = (view.distance_to_see(points - aim, aspect) for view in views)
+            distance = (self.distance or _MARGIN * max(needed)) / self.zoom
+        camera = Camera.orbiting(self.target or vector(aim), distance, self.yaw, pitch, self.fov)
+        return self._projected(camera, views, points - aim, aspect)
+
+    def _projected(self, camera: Camera, views: list[Camera], offsets: Array, aspect: float) -> Camera:
+        """If it is to be orthographic, makes it wide enough for the points in each of the views."""
+        if not self.orthographic:
+            return camera
+        reach = max((abs(offsets @ view.rotation[:2].T) / (aspect, 1)).max() for view in views)
+        return replace(camera, span=2 * _MARGIN * max(float(reach), 0.5) / self.zoom)
 
     def map_camera(self, box: Box, size: Resolution, plane: Plane) -> MapCamera:
         camera = MapCamera.framing(box, size, plane)

@@ -30,14 +30,16 @@ class Pick(NamedTuple):
         return x + dx, y + dy, z + dz
 
 
-def pick(frame: Frame, pixel: Pixel) -> Pick | None:
-    """Casts one ray. Returns None for the sky."""
-    assert isinstance(frame.camera, Camera)
-    ctx = frame.world.ctx
-    direction = tuple(frame.camera.ray(pixel, frame.size))
+def cast_ray(frame: Frame, pixel: Pixel) -> tuple[Pick, float] | None:
+    """What one ray hits, and how far ahead of the camera that is. Returns None for the sky."""
+    camera, ctx = frame.camera, frame.world.ctx
+    assert isinstance(camera, Camera)
+    direction = camera.ray(pixel, frame.size)
+    ray = {"origin": tuple(camera.ray_origin(pixel, frame.size)), "direction": tuple(direction)}
     with Pixels(ctx, (1, 1), "f4") as probe:
-        pixel_pass(ctx, "stage/pick.glsl", **frame.defines).run(
-            probe, frame.uniforms | {"direction": direction}
-        )
+        pixel_pass(ctx, "stage/pick.glsl", **frame.defines).run(probe, frame.uniforms | ray)
         x, y, z, face = np.frombuffer(probe.colour.read(), np.float32).astype(int).tolist()
-    return Pick((x, y, z), _NORMALS[face]) if face >= 0 else None
+        distance = np.frombuffer(probe.depth.read(), np.float32)[0]
+    return (
+        (Pick((x, y, z), _NORMALS[face]), float(distance * direction @ camera.forward)) if face >= 0 else None
+    )

@@ -13,10 +13,12 @@ RENDERERS = {
     "mesh": "voxca.render.renderers.mesh:Mesh",
     "boxes": "voxca.render.renderers.boxes:Boxes",
     "lattice": "voxca.render.renderers.lattice:Lattice",
+    "path": "voxca.render.renderers.path:Path",
     "slice": "voxca.render.renderers.slice:Slice",
 }
 FLAT = "slice"
 """The renderer that takes a `MapCamera` and a world's flat view."""
+PATH = "path"
 
 
 def check_renderer(name: str) -> None:

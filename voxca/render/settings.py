@@ -6,12 +6,13 @@ from typing import Literal, get_args
 
 from voxca.core.grid import Box, Size
 from voxca.core.tools import Stroke
-from voxca.render.camera import Vector
 
 Axis = Literal["x", "y", "z"]
-ViewMode = Literal["lit", "cost", "depth", "normals"]
+ViewMode = Literal["lit", "cost", "depth", "normals", "albedo"]
+Backdrop = Literal["sky", "studio", "white"]
 AXES: tuple[Axis, ...] = get_args(Axis)
 VIEWS: tuple[ViewMode, ...] = get_args(ViewMode)
+BACKDROPS: tuple[Backdrop, ...] = get_args(Backdrop)
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,19 @@ class Settings:
     highlight_colour: str = "#ffffff"
     transparent: bool = False
     """Leaves out the ground and the sky."""
-
-    @property
-    def sun(self) -> Vector:
-        """The unit vector towards the sun."""
-        azimuth, elevation = math.radians(self.sun_azimuth), math.radians(self.sun_elevation)
-        level = math.cos(elevation)
-        return math.sin(azimuth) * level, math.sin(elevation), math.cos(azimuth) * level
+    backdrop: Backdrop = "sky"
+    exposure: float = 0.0
+    """In stops: each one doubles the light."""
+    haze: float = 1.0
+    """In multiples of the usual."""
+    aperture: float = 0.0
+    """The width of the lens, as a percentage of the distance in focus. At 0 everything is sharp."""
+    focus: float | None = None
+    """The distance ahead that is sharp. Left out, that of whatever is in the middle of the picture."""
+    bounces: int = 3
+    """Of light from surface to surface, in `path`."""
+    bounds: bool = False
+    """Outlines the world's box."""
 
     def kept(self, size: Size) -> Box:
         """The cells that are drawn."""

@@ -15,11 +15,13 @@ from voxca.core.grid import Array, Box
 from voxca.render.camera import AnyCamera, Camera, MapCamera, Pixel, Resolution
 from voxca.render.gl.scope import GlScope, spare_framebuffer
 from voxca.render.passes.canvas import Canvas, Viewport
-from voxca.render.passes.frame import Frame
+from voxca.render.passes.denoising import denoiser
+from voxca.render.passes.frame import Frame, is_linear
 from voxca.render.passes.highlight import draw_highlight
 from voxca.render.passes.markers import draw_markers
-from voxca.render.passes.pacing import Pacing
-from voxca.render.picking import Pick, pick
+from voxca.render.passes.pacing import STRIP_SECONDS, Pacing
+from voxca.render.passes.sampler import Sampler
+from voxca.render.picking import Pick, cast_ray
 from voxca.render.registry import FLAT, renderer_type
 from voxca.render.renderers.base import Renderer
 from voxca.render.renderers.raymarch import Raymarch
@@ -27,12 +29,15 @@ from voxca.render.scene.drawn_world import DrawnWorld
 from voxca.render.settings import Settings
 
 RESTING_SAMPLES = 32
-"""Samples that a picture at rest gathers, one a frame, where drawing is quick."""
+"""Samples that a real-time picture at rest gathers, one a frame, where drawing is quick."""
+RESTING_PATH_SAMPLES = 2048
 SETTLE = 0.4
 """Seconds without a change after which a moving picture counts as at rest.
 
 One that is said to have stopped waits a quarter of that, in case it is only a gap between two mouse events.
 """
+_GUIDE_SAMPLES = 32
+"""The most for the albedo and the normals that guide the denoiser."""
 
 
 class Stage:
@@ -42,10 +47,10 @@ class Stage:
         self._ctx = context.current()
         self._scope = GlScope(self._ctx)
         self._world = self._scope.own(DrawnWorld(self._ctx))
-        self._settings = Settings()
+        self._sampler = self._scope.own(Sampler(self._ctx))
         self._renderer: Renderer = self._scope.own(Raymarch(self._ctx))
+        self._settings = Settings()
         self._pacing = Pacing(context.is_hardware(self._ctx))
-        self._canvas: Canvas | None = None
         self._drawn: object = None
         """What the canvas shows."""
         self._changed_at = 0.0
@@ -63,7 +68,12 @@ class Stage:
     @property
     def resolution(self) -> Resolution | None:
         """That of the last picture drawn, which may be coarser than its viewport."""
-        return self._canvas.pixels.size if self._canvas else None
+        return self._sampler.frame.resolution if self._sampler.frame else None
+
+    @property
+    def samples(self) -> int:
+        """How many the picture has gathered since it came to rest."""
+        return self._sampler.samples
 
     def update(self, view: View, settings: Settings) -> None:
         """Catches up with a world. No other call touches the world's volumes."""
@@ -92,32 +102,45 @@ class Stage:
     def render(self, camera: AnyCamera, settings: Settings, size: Resolution, moving: bool = False) -> None:
         """The costly half of `draw`: brings the stage's own texture up to date, or else refines it."""
         still_for = time.perf_counter() - self._changed_at
-        wanted = (camera, replace(settings, highlight=None, highlight_colour=""), size, self._world.version)
-        if self._canvas is None or self._renderer.busy or wanted != self._drawn:
-            coarse = (moving or self._renderer.busy) and settings.renderer != FLAT
+        settings = replace(settings, highlight=None, highlight_colour="", bounds=False, exposure=0)
+        wanted = (camera, settings, size, self._world.version)
+        frame = Frame(self._world, camera, settings, size, size)
+        if self._renderer.busy or wanted != self._drawn:
+            if (moving or self._renderer.busy) and settings.renderer != FLAT:
+                frame = replace(frame, resolution=self._pacing.moving_resolution(size))
+            self._draw_first(frame, steadied=moving and self._drawn is not None and self._pacing.quick(size))
             self._drawn = None if self._renderer.busy else wanted
-            self._start(self._pacing.moving_resolution(size) if coarse else size)
-            self._timed_sample(camera, settings, size)
             self._changed_at = time.perf_counter()
         elif self.resolution != size:
             if still_for > (SETTLE if moving else SETTLE / 4):
-                self._start(size)
-                self._timed_sample(camera, settings, size)
-        elif (still_for > SETTLE or not moving) and self._refines(settings, size):
-            self._sample(camera, settings, size)
+                self._draw_first(frame)
+        elif (still_for > SETTLE or not moving) and is_linear(settings):
+            self._refine(size)
 
-    def picture(self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int = 1) -> Array:
+    def picture(
+        self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int = 1, denoise: bool = False
+    ) -> Array:
         """uint8 [height, width, 3], top row first, or with `transparent`, RGBA. It waits for meshes."""
-        with self._offscreen(camera, settings, size, samples), GlScope(self._ctx) as scope:
+        with self._framebuffer_kept(), GlScope(self._ctx) as scope:
+            if denoise and is_linear(settings):
+                self._draw_denoised(camera, settings, size, samples)
+            else:
+                self._draw_all(camera, settings, size, samples)
             framebuffer = scope.framebuffer(scope.texture(size, 4, "f1"))
             self._show(camera, settings, framebuffer, (0, 0, *size))
             data = framebuffer.read(components=4)
         pixels = np.frombuffer(data, np.uint8).reshape(size[1], size[0], 4)[::-1]
         return _unmultiplied(pixels) if settings.transparent else pixels[..., :3].copy()
 
+    def radiance(self, camera: Camera, settings: Settings, size: Resolution, samples: int = 1) -> Array:
+        """float32 [height, width, 3], top row first: the mean linear light, before it is tone mapped."""
+        with self._framebuffer_kept():
+            return self._draw_all(camera, settings, size, samples).read_mean()[::-1, :, :3]
+
     def depth(self, camera: Camera, settings: Settings, size: Resolution) -> Array:
-        """float32 [height, width], top row first: each pixel's distance to a solid cell, or infinity."""
-        with self._offscreen(camera, replace(settings, transparent=True), size, 1) as canvas:
+        """float32 [height, width], top row first: each pixel's distance to a surface, or infinity."""
+        with self._framebuffer_kept():
+            canvas = self._draw_all(camera, replace(settings, transparent=True, view="depth"), size, 1)
             distances = np.frombuffer(canvas.pixels.depth.read(), np.float32).reshape(size[::-1])[::-1]
         return np.where(distances < 1e20, distances, np.float32("inf"))
 
@@ -125,8 +148,11 @@ class Stage:
         """The cell or the ground under a pixel, or None for the sky."""
         if isinstance(camera, MapCamera):
             return Pick(camera.cell(pixel, size), (0, 0, 0))
-        with self._framebuffer_kept():
-            return pick(Frame(self._world, camera, self._settings, size, size), pixel)
+        return hit[0] if (hit := self._cast(camera, pixel, size)) else None
+
+    def focus_at(self, camera: Camera, pixel: Pixel, size: Resolution) -> float | None:
+        """The `focus` that makes what is under a pixel sharp, or None for the sky."""
+        return max(hit[1], 0.1) if (hit := self._cast(camera, pixel, size)) else None
 
     def occupied(self) -> Box | None:
         """The box round the solid cells, if there are any, as of the last `update` for a 3D renderer."""
@@ -144,52 +170,69 @@ class Stage:
         context.current()
         self._scope.release()
 
-    def _refines(self, settings: Settings, size: Resolution) -> bool:
-        unfinished = self._canvas is not None and self._canvas.samples < RESTING_SAMPLES
-        return (
-            unfinished and settings.renderer != FLAT and settings.view == "lit" and self._pacing.quick(size)
-        )
+    def _cast(self, camera: Camera, pixel: Pixel, size: Resolution) -> tuple[Pick, float] | None:
+        with self._framebuffer_kept():
+            return cast_ray(Frame(self._world, camera, self._settings, size, size), pixel)
 
-    def _start(self, resolution: Resolution) -> None:
-        if self._canvas is None or self.resolution != resolution:
-            self._scope.free(self._canvas)
-            self._canvas = None
-            self._canvas = self._scope.own(Canvas(self._ctx, resolution))
-        self._canvas.samples = 0
+    def _focused(self, frame: Frame) -> Frame:
+        """With no focus given, it is on the cell in the middle of the picture, or else on the world."""
+        camera, settings, size = frame.camera, frame.settings, frame.size
+        if not (isinstance(camera, Camera) and settings.aperture) or settings.focus:
+            return frame
+        hit, box = self._cast(camera, (size[0] / 2, size[1] / 2), size), self.occupied()
+        middle = np.mean(box or Box((0, 0, 0), self._world.size), axis=0)
+        ahead = hit[1] if hit and not hit[0].ground else (middle - camera.position) @ camera.forward
+        return replace(frame, settings=replace(settings, focus=max(float(ahead), 1)))
 
-    def _sample(self, camera: AnyCamera, settings: Settings, size: Resolution) -> None:
-        canvas = self._canvas
-        assert canvas is not None
-        renderer = Raymarch(self._ctx) if self.message else self._renderer
-        canvas.before_sample()
-        frame = Frame(self._world, camera, settings, size, canvas.pixels.size, canvas.samples)
-        renderer.draw(frame, canvas.pixels)
-        canvas.after_sample()
-
-    def _timed_sample(self, camera: AnyCamera, settings: Settings, size: Resolution) -> None:
-        if not self._pacing.wants_timing(size):
-            self._sample(camera, settings, size)
+    def _draw_first(self, frame: Frame, steadied: bool = False) -> None:
+        if not self._pacing.wants_timing(frame.size):
+            self._sampler.draw_first(self._renderer, frame, steadied)
             return
         self._ctx.finish()
         start = time.perf_counter()
-        self._sample(camera, settings, size)
+        self._sampler.draw_first(self._renderer, frame, steadied)
         self._ctx.finish()
-        self._pacing.record(self.resolution or size, time.perf_counter() - start)
+        self._pacing.record(frame.resolution, time.perf_counter() - start)
+
+    def _refine(self, size: Resolution) -> None:
+        sampler, began = self._sampler, time.perf_counter()
+        assert sampler.frame is not None
+        sampler.frame = self._focused(sampler.frame)
+        if sampler.is_progressive(self._renderer):
+            while sampler.samples < RESTING_PATH_SAMPLES and time.perf_counter() - began < STRIP_SECONDS / 2:
+                sampler.refine(self._renderer)
+        elif sampler.samples < RESTING_SAMPLES and self._pacing.quick(size):
+            sampler.refine(self._renderer)
+
+    def _draw_all(self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int) -> Canvas:
+        if self.message:
+            raise VoxcaError(self.message)
+        self._renderer.wait()
+        self._drawn = None
+        frame = self._focused(Frame(self._world, camera, settings, size, size))
+        return self._sampler.draw_all(self._renderer, frame, samples)
+
+    def _draw_denoised(self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int) -> None:
+        denoised = denoiser()
+        albedo, normals = (
+            self._draw_all(
+                camera, replace(settings, view=view), size, min(samples, _GUIDE_SAMPLES)
+            ).read_mean()
+            for view in ("albedo", "normals")
+        )
+        canvas = self._draw_all(camera, settings, size, samples)
+        canvas.write_mean(denoised(canvas.read_mean(), albedo, normals))
 
     def _show(
-        self,
-        camera: AnyCamera,
-        settings: Settings,
-        framebuffer: moderngl.Framebuffer,
-        viewport: Viewport,
+        self, camera: AnyCamera, settings: Settings, framebuffer: moderngl.Framebuffer, viewport: Viewport
     ) -> None:
-        assert self._canvas is not None
-        whole = framebuffer.viewport
-        framebuffer.use()
-        self._canvas.show(viewport)
-        frame = Frame(self._world, camera, settings, viewport[2:], viewport[2:])
-        draw_markers(frame)
-        draw_highlight(frame, self._canvas.pixels.depth, viewport)
+        canvas, whole = self._sampler.canvas, framebuffer.viewport
+        assert canvas is not None
+        canvas.show(framebuffer, viewport, settings.exposure, bloom=self._world.looks.has_light)
+        if self._world.markers or settings.bounds or settings.highlight:
+            frame = Frame(self._world, camera, settings, viewport[2:], viewport[2:])
+            draw_markers(frame, canvas.pixels.depth, viewport)
+            draw_highlight(frame, canvas.pixels.depth, viewport)
         self._ctx.enable_only(moderngl.NOTHING)
         framebuffer.viewport = whole
 
@@ -201,21 +244,6 @@ class Stage:
         finally:
             usable = previous is not None and not isinstance(previous.mglo, moderngl.InvalidObject)
             (previous if usable else spare_framebuffer(self._ctx)).use()
-
-    @contextmanager
-    def _offscreen(
-        self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int
-    ) -> Iterator[Canvas]:
-        if self.message:
-            raise VoxcaError(self.message)
-        with self._framebuffer_kept():
-            self._renderer.wait()
-            self._drawn = None
-            self._start(size)
-            for _ in range(samples):
-                self._sample(camera, settings, size)
-            assert self._canvas is not None
-            yield self._canvas
 
 
 def _unmultiplied(pixels: Array) -> Array:

@@ -6,10 +6,13 @@ from voxca.compute.view import View
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box, Size
 from voxca.render.options import checked_resolution, parse_options
-from voxca.render.registry import FLAT, check_renderer, default_renderer
+from voxca.render.registry import FLAT, PATH, check_renderer, default_renderer
 
 if TYPE_CHECKING:
     from voxca.render.stage import Stage
+
+_PATH_SAMPLES = 64
+_BLURRED_SAMPLES = 32
 
 
 class Shown(Protocol):
@@ -38,9 +41,11 @@ def still(stage: "Stage", shown: Shown, size: Any, renderer: str | None = None, 
     settings = options.settings(chosen_renderer(shown, renderer))
     view = shown.view(settings.renderer == FLAT)
     stage.update(view, settings)
+    usual = _PATH_SAMPLES if settings.renderer == PATH else _BLURRED_SAMPLES if settings.aperture else 1
+    samples = options.samples or usual
     if settings.renderer == FLAT:
         fitted = options.map_camera(options.frame or Box((0, 0, 0), shown.size), size, view.plane)
-        return stage.picture(fitted, settings, size, options.samples)
+        return stage.picture(fitted, settings, size, samples)
     boxes = options.frame or stage.solid_boxes()
     camera = options.camera(boxes if len(boxes) else shown.subject(), size)
-    return stage.picture(camera, settings, size, options.samples)
+    return stage.picture(camera, settings, size, samples, options.denoise)

@@ -49,16 +49,18 @@ class PixelPass:
             else:
                 self._runner = Screen(ctx, ctx.program(shader_source(330, "stage/screen.vert", {}), source))
 
-    def run(self, pixels: Pixels, uniforms: Uniforms) -> None:
+    def run(self, pixels: Pixels, uniforms: Uniforms, rows: range | None = None) -> None:
+        width, rows = pixels.size[0], rows or range(pixels.size[1])
         if isinstance(self._runner, Screen):
+            pixels.target.scissor = (0, rows.start, width, len(rows))
             pixels.target.use()
             self._ctx.enable_only(moderngl.NOTHING)
             self._runner.run(uniforms)
             return
-        assign(self._runner, uniforms)
+        assign(self._runner, {**uniforms, "rows": (rows.start, rows.stop)})
         pixels.colour.bind_to_image(0, read=False)
         pixels.depth.bind_to_image(1, read=False)
-        self._runner.run(*map(ceil_div, pixels.size, TILE))
+        self._runner.run(*map(ceil_div, (width, len(rows)), TILE))
         self._ctx.memory_barrier()
 
 

@@ -1,23 +1,28 @@
 """The picture between being drawn and being shown: its samples, and their mean."""
 
 import math
+from functools import cached_property
+from typing import Any
 
 import moderngl
+import numpy as np
 import psutil
 
 from voxca.core.errors import VoxcaError, in_bytes
-from voxca.core.grid import size_text
+from voxca.core.grid import Array, size_text
 from voxca.render.camera import Resolution
-from voxca.render.gl.pixels import Pixels
+from voxca.render.gl.pixels import Pixels, pixel_pass
 from voxca.render.gl.programs import blending, screen
 from voxca.render.gl.scope import GlScope
+from voxca.render.passes.bloom import Bloom
+from voxca.render.passes.frame import Frame
 
 Viewport = tuple[int, int, int, int]
 """Left, bottom, width and height, in a framebuffer's pixels."""
 
-
-_PIXEL_BYTES = 56
-"""At the most: a sample and its depth, a rasteriser's faces, the sum, and the copies that are read back."""
+_BLOOM_GAIN = 0.3
+_PIXEL_BYTES = 80
+"""At the most: a sample, its depth, a rasteriser's faces, the sum, the picture, and copies to read back."""
 
 
 def _check_fits(ctx: moderngl.Context, resolution: Resolution) -> None:
@@ -32,35 +37,96 @@ def _check_fits(ctx: moderngl.Context, resolution: Resolution) -> None:
 
 
 class Canvas(GlScope):
-    def __init__(self, ctx: moderngl.Context, resolution: Resolution) -> None:
+    """Samples are summed some rows at a time. A row with none in the sum shows the latest sample as it is."""
+
+    def __init__(self, ctx: moderngl.Context, resolution: Resolution, linear: bool) -> None:
         _check_fits(ctx, resolution)
         super().__init__(ctx)
-        self.pixels = self.own(Pixels(ctx, resolution))
+        self.linear = linear
+        self.pixels = self.own(Pixels(ctx, resolution, "f2" if linear else "f1"))
         """The latest sample. Its colours are multiplied by their alpha."""
-        self.samples = 0
-        self._sum: moderngl.Framebuffer | None = None
+        self.samples = self.rows = 0
+        """The whole samples in the sum, and the rows from the bottom that have one more."""
+        self._mapped: object = None
+        """What the tone-mapped picture shows."""
+        self._spare: list[Pixels] = []
 
-    def before_sample(self) -> None:
-        """A lone sample is shown as it is, so the sum starts only when a second is coming."""
-        if self.samples == 1:
-            self._sum = self._sum or self.framebuffer(self.texture(self.pixels.size, 4, "f4"))
-            self._sum.clear()
-            self._add()
+    def restart(self) -> None:
+        self.samples = self.rows = 0
+        self._mapped = None
 
-    def after_sample(self) -> None:
-        if self.samples > 0:
-            self._add()
-        self.samples += 1
+    def add(self, rows: range | None = None) -> None:
+        """Adds the latest sample to the sum, or the next rows of it."""
+        width, height = self.pixels.size
+        rows = rows or range(height)
+        self._sum.scissor = (0, rows.start, width, len(rows))
+        self._sum.use()
+        with blending(self.ctx, moderngl.ONE, moderngl.ONE if self.samples else moderngl.ZERO):
+            screen(self.ctx, "stage/copy.frag").run({"picture": self.pixels.colour, "gain": 1.0})
+        self.samples, self.rows = self.samples + rows.stop // height, rows.stop % height
 
-    def show(self, viewport: Viewport) -> None:
-        """Stretches the mean over a viewport of the framebuffer in use."""
-        mean = self._sum.color_attachments[0] if self._sum and self.samples > 1 else self.pixels.colour
+    def set_aside(self) -> None:
+        """Keeps the latest sample from being drawn over, for `blend`."""
+        self._spare = self._spare or [self.own(Pixels(self.ctx, self.pixels.size, "f2")) for _ in range(2)]
+        self.pixels, self._spare[0] = self._spare[0], self.pixels
+
+    def blend(self, frame: Frame, last: Frame) -> None:
+        """Steadies the latest sample with the one that was set aside, whose frame was `last`."""
+        before, steady = self._spare
+        pixel_pass(self.ctx, "post/reproject.glsl").run(
+            steady,
+            frame.uniforms
+            | {"latest": self.pixels.colour, "depths": self.pixels.depth, "last_picture": before.colour}
+            | {"last_eye": last.uniforms["eye"], "last_inverse_lens": last.uniforms["inverse_lens"]}
+            | {"jitter": frame.jitter},
+        )
+        self.pixels, self._spare[1] = steady, self.pixels
+
+    def read_mean(self) -> Array:
+        """float32 [height, width, 4], bottom row first, of whole samples."""
+        if self.samples == 0:
+            self.add()
+        sums = np.frombuffer(self._sum.color_attachments[0].read(), np.float32)
+        return sums.reshape(*self.pixels.size[::-1], 4) / self.samples
+
+    def write_mean(self, mean: Array) -> None:
+        self._sum.color_attachments[0].write(np.ascontiguousarray(mean, np.float32))
+        self.samples, self.rows, self._mapped = 1, 0, None
+
+    def show(
+        self, framebuffer: moderngl.Framebuffer, viewport: Viewport, exposure: float, bloom: bool
+    ) -> None:
+        """Stretches the picture over a viewport, and leaves the framebuffer in use."""
+        if self.linear:
+            uniforms = {"picture": self._tone_mapped(exposure, bloom), "gain": 1}
+        else:
+            uniforms = {"picture": self._mean["sum"], "gain": 1 / max(self.samples, 1)}
+        framebuffer.use()
         self.ctx.viewport = viewport
         self.ctx.enable_only(moderngl.NOTHING)
-        screen(self.ctx, "stage/copy.frag").run({"picture": mean, "gain": 1 / self.samples})
+        screen(self.ctx, "stage/copy.frag").run(uniforms)
 
-    def _add(self) -> None:
-        assert self._sum is not None
-        self._sum.use()
-        with blending(self.ctx, moderngl.ONE, moderngl.ONE):
-            screen(self.ctx, "stage/copy.frag").run({"picture": self.pixels.colour, "gain": 1.0})
+    @property
+    def _mean(self) -> dict[str, Any]:
+        summed = self._sum.color_attachments[0] if self.samples or self.rows else self.pixels.colour
+        return {"latest": self.pixels.colour, "sum": summed, "summed": (self.samples, self.rows)}
+
+    def _tone_mapped(self, exposure: float, bloom: bool) -> moderngl.Texture:
+        if self._mapped != (wanted := (self.samples, self.rows, exposure)):
+            uniforms = self._mean | {"exposure": 2**exposure, "bloom_gain": _BLOOM_GAIN * bloom}
+            uniforms["bloom"] = self._bloom.glare(uniforms) if bloom else self.pixels.colour
+            pixel_pass(self.ctx, "post/tone_map.glsl").run(self._picture, uniforms)
+            self._mapped = wanted
+        return self._picture.colour
+
+    @cached_property
+    def _sum(self) -> Any:
+        return self.framebuffer(self.texture(self.pixels.size, 4, "f4"))
+
+    @cached_property
+    def _picture(self) -> Pixels:
+        return self.own(Pixels(self.ctx, self.pixels.size))
+
+    @cached_property
+    def _bloom(self) -> Bloom:
+        return self.own(Bloom(self.ctx, self.pixels.size))

@@ -1,4 +1,4 @@
-"""One picture's camera, settings and world, as the values that shaders read."""
+"""One sample of a picture: its camera, settings and world, as the values that shaders read."""
 
 import math
 from dataclasses import dataclass
@@ -7,17 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from voxca.render.camera import AnyCamera, Camera, MapCamera, Resolution
+from voxca.render.camera import AnyCamera, Camera, MapCamera, Resolution, Vector
 from voxca.render.gl.programs import Define
+from voxca.render.passes.sky import sky_uniforms
+from voxca.render.registry import FLAT
 from voxca.render.scene.drawn_world import DrawnWorld
 from voxca.render.settings import Settings
 
-_SUN_RADIUS = 0.018
+_SUN_RADIUS = 0.025
 """Radians. Wider than the real sun's, for softer shadows."""
-_SUN_SAMPLES = 32
+_STUDIO_SUN_RADIUS = 0.08
+_SPIRAL_SAMPLES = 32
 _PLASTIC = 1.324717957
 """Multiples of its reciprocal and of its square's fill a square evenly."""
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+
+def is_linear(settings: Settings) -> bool:
+    """Whether samples are linear light, to be tone mapped, and not the picture's own colours."""
+    return settings.renderer != FLAT and settings.view == "lit"
 
 
 @dataclass(frozen=True)
@@ -30,48 +38,80 @@ class Frame:
     resolution: Resolution
     """Of the picture as it is drawn, which may be coarser."""
     sample: int = 0
-    """Each sample after the first goes through another point of the pixel, and of the sun's disc."""
+    """Each sample after the first goes through another point of the pixel, the sun's disc and the lens."""
+    rows: range | None = None
+    """For a progressive renderer: those to draw, from the bottom."""
+    moving_jitter: int = 0
+    """Moves the point within the pixel as that many samples would, and nothing else."""
 
     @property
     def defines(self) -> dict[str, Define]:
-        """What the shared includes need."""
-        return self.world.defines | {"BRICKMAP": self.settings.brickmap}
+        """What a shader that traces rays needs."""
+        return self.world.defines | self.world.looks.defines | {"BRICKMAP": self.settings.brickmap}
 
     @cached_property
     def uniforms(self) -> dict[str, Any]:
         """What the shared includes declare, for `programs.assign`."""
-        kept = self.settings.kept(self.world.size)
+        settings, kept = self.settings, self.settings.kept(self.world.size)
         shared = self.world.uniforms | {
             "kept_low": kept.low,
             "kept_high": kept.high,
             "resolution": self.resolution,
-            "sun": self._sun(),
-            "shadows": self.settings.shadows,
-            "transparent": self.settings.transparent,
+            "transparent": settings.transparent,
         }
         if isinstance(self.camera, MapCamera):
             return shared | self._map(self.camera)
-        return shared | self._lens(self.camera)
+        sky = sky_uniforms(settings.backdrop, settings.sun_azimuth, settings.sun_elevation)
+        sun_radius = _SUN_RADIUS if settings.backdrop == "sky" else _STUDIO_SUN_RADIUS
+        return (
+            shared
+            | sky
+            | self._lens(self.camera)
+            | {
+                "sun": self._sun(sky["sun_middle"], sun_radius),
+                "sun_radius": sun_radius,
+                "shadows": settings.shadows,
+                "sample_index": self.sample,
+                "haze": self._haze(self.camera),
+            }
+        )
 
     @property
-    def _jitter(self) -> tuple[float, float]:
+    def jitter(self) -> tuple[float, float]:
         """A point within 0.5 of the origin, from an evenly spread sequence that starts there."""
-        return (0.5 + self.sample / _PLASTIC) % 1 - 0.5, (0.5 + self.sample / _PLASTIC**2) % 1 - 0.5
+        index = self.sample + self.moving_jitter
+        return (0.5 + index / _PLASTIC) % 1 - 0.5, (0.5 + index / _PLASTIC**2) % 1 - 0.5
 
-    def _sun(self) -> tuple[float, ...]:
-        """Samples spiral out from the sun's middle, so a few give a sharper shadow, not a stepped one."""
+    @property
+    def lens_radius(self) -> float:
+        return self.settings.aperture / 200 * (self.settings.focus or 0)
+
+    def _spiral(self, radius: float) -> tuple[float, float]:
+        """A point in a disc. Samples wind out from its middle, so a few give less blur, not a stepped one."""
+        radius *= math.sqrt(self.sample % _SPIRAL_SAMPLES / _SPIRAL_SAMPLES)
+        return radius * math.cos(self.sample * _GOLDEN_ANGLE), radius * math.sin(self.sample * _GOLDEN_ANGLE)
+
+    def _sun(self, middle: Vector, radius: float) -> tuple[float, ...]:
         if self.sample == 0:
-            return self.settings.sun
-        facing = Camera.looking_at((0, 0, 0), self.settings.sun)
-        radius = _SUN_RADIUS * math.sqrt(self.sample % _SUN_SAMPLES / _SUN_SAMPLES)
-        angle = self.sample * _GOLDEN_ANGLE
-        sun = facing.forward + radius * (math.cos(angle) * facing.right + math.sin(angle) * facing.up)
+            return middle
+        facing, (x, y) = Camera.looking_at((0, 0, 0), middle), self._spiral(radius)
+        sun = facing.forward + x * facing.right + y * facing.up
         return tuple(sun / np.linalg.norm(sun))
+
+    def _gap(self, camera: Camera) -> float:
+        """From the camera to the world's box."""
+        sides = zip(camera.position, self.world.size, strict=True)
+        return math.hypot(*(max(-at, at - side, 0) for at, side in sides))
+
+    def _haze(self, camera: Camera) -> tuple[float, float]:
+        """It starts at the world's box, however far off that is, and is thinner in a larger world."""
+        gap, plain = self._gap(camera), self.settings.backdrop != "sky" or self.settings.transparent
+        return gap, 0 if plain else self.settings.haze / (5 * max(self.world.size) + 2 * gap + 2000)
 
     def _map(self, camera: MapCamera) -> dict[str, Any]:
         """Pixel (x, y), from the bottom left, shows the point `map_origin + (x, y) * map_step`."""
         width, height = (shown / drawn for shown, drawn in zip(self.size, self.resolution, strict=True))
-        x, y = self._jitter
+        x, y = self.jitter
         return {
             "map_origin": camera.point(((0.5 + x) * width, self.size[1] - (0.5 + y) * height), self.size),
             "map_step": (width / camera.zoom, -camera.downwards * height / camera.zoom),
@@ -79,18 +119,26 @@ class Frame:
 
     def _lens(self, camera: Camera) -> dict[str, Any]:
         """See camera.glsl and project.glsl. It runs every frame, where plain numbers beat small arrays."""
-        height = camera.slope
+        height = camera.span / 2 if camera.span else camera.slope
         width = height * self.size[0] / self.size[1]
-        x, y = (2 * shift / side for shift, side in zip(self._jitter, self.resolution, strict=True))
+        x, y = (2 * shift / side for shift, side in zip(self.jitter, self.resolution, strict=True))
+        across = along = 0.0
+        if camera.span:
+            across, along, x, y = x * width, y * height, 0, 0
+        elif self.settings.focus and self.rows is None:  # a path picks its own point of the lens
+            across, along = self._spiral(self.lens_radius)
+            x, y = x - across / (self.settings.focus * width), y - along / (self.settings.focus * height)
         right, up, forward = camera.basis
         axes = list(zip(right, up, forward, strict=True))
         middle = [f + x * width * r + y * height * u for r, u, f in axes]
         inverse = [(r / width - x * f, u / height - y * f, f) for r, u, f in axes]
-        # The further off the near plane, the finer the depth buffer; nothing is nearer than the world's box.
-        gaps = [max(-at, at - side, 0) for at, side in zip(camera.position, self.world.size, strict=True)]
         return {
-            "eye": camera.position,
+            "eye": tuple(
+                at + across * r + along * u for at, (r, u, _) in zip(camera.position, axes, strict=True)
+            ),
             "lens": (*[r * width for r in right], *[u * height for u in up], *middle),
             "inverse_lens": np.array(inverse, np.float32),
-            "near": max(0.9 * math.hypot(*gaps) / math.hypot(1, width, height), 0.05),
+            "orthographic": bool(camera.span),
+            # The further off the near plane, the finer the depth buffer; nothing is nearer than the box.
+            "near": max(0.9 * self._gap(camera) / math.hypot(1, width, height), 0.05),
         }

@@ -4,9 +4,11 @@ import math
 from collections import deque
 
 from voxca.render.camera import Resolution
+from voxca.render.gl.pixels import TILE
 
 BUDGET = 1 / 25
 """Seconds that a moving picture may take."""
+STRIP_SECONDS = 0.015
 _QUICK = 1 / 120
 _COARSENESS = (1, 1.5, 2, 3, 4, 6)
 
@@ -40,3 +42,19 @@ class Pacing:
 
     def _seconds(self, size: Resolution) -> float:
         return min(self._costs) * math.prod(size)
+
+
+class Strips:
+    """Splits a slow sample into launches of a few rows, each of about the same time."""
+
+    def __init__(self) -> None:
+        self._pixels = 16384.0
+
+    def next(self, first: int, resolution: Resolution) -> range:
+        count = math.ceil(self._pixels / resolution[0] / TILE[1]) * TILE[1]
+        return range(first, min(first + count, resolution[1]))
+
+    def record(self, pixels: int, seconds: float) -> None:
+        """It grows warily, since a strip of sky says little about the trees below."""
+        affordable = pixels * STRIP_SECONDS / max(seconds, 1e-6)
+        self._pixels = min(affordable, 2 * self._pixels, 1e8)

@@ -1,11 +1,12 @@
 """What a renderer implements."""
 
 from abc import ABC, abstractmethod
-from typing import cast
+from typing import ClassVar, cast
 
 import moderngl
 
 from voxca.compute.view import View
+from voxca.render.camera import Camera
 from voxca.render.gl.pixels import Pixels
 from voxca.render.gl.scope import GlScope
 from voxca.render.passes.frame import Frame
@@ -17,6 +18,9 @@ from voxca.render.settings import Settings
 class Renderer(GlScope, ABC):
     """A stage makes one when it is chosen, and releases it, with all that it owns, when another is."""
 
+    progressive: ClassVar[bool] = False
+    """Whether it is too slow or noisy for a moving picture. It is then drawn a few `frame.rows` at a time."""
+
     def __init__(self, ctx: moderngl.Context) -> None:
         super().__init__(ctx)
         self.message: str | None = None
@@ -27,7 +31,7 @@ class Renderer(GlScope, ABC):
 
     @abstractmethod
     def draw(self, frame: Frame, target: Pixels) -> None:
-        """Fills `target`, usually with a `PixelPass`."""
+        """Fills `target`, usually with a `PixelPass`: with linear light, if `is_linear` says so."""
 
     @property
     def busy(self) -> bool:
@@ -49,6 +53,9 @@ class Rasteriser(Renderer):
         """
 
     def draw(self, frame: Frame, target: Pixels) -> None:
+        if isinstance(frame.camera, Camera) and frame.camera.span:  # rays draw the same picture
+            light(frame, target)
+            return
         faces = target.faces
         faces.use()
         faces.clear()

@@ -99,7 +99,7 @@ class Mesh(Rasteriser):
                 (self._fading.get(origin), (split, 1)),
             ):
                 if chunk is not None:
-                    chunk.draw(triangles, frame.camera.position, share)
+                    chunk.draw(triangles, frame.uniforms["eye"], share)
         triangles.release()
         self.ctx.disable(moderngl.CULL_FACE)
 

@@ -43,7 +43,7 @@ class Slice(Renderer):
 
     def _colour(self, frame: Frame, uniforms: dict[str, Any], size: Resolution, stride: int) -> None:
         world = frame.world
-        glows = any(look.glow > _LEAST_GLOW for look in world.palette)
+        glows = any(look.glow > _LEAST_GLOW for look in world.looks.palette)
         defines: dict[str, Define] = world.defines | {"LEAST_GLOW": _LEAST_GLOW}
         if glows:
             uniforms = uniforms | self._glow(frame, defines)

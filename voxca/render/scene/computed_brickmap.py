@@ -1,4 +1,4 @@
-"""A brickmap that the shaders in `shaders/brickmap/` build from the mirror, with nothing read back."""
+"""A brickmap that the shaders in `shaders/brickmap/` build from the mirrors, with nothing read back."""
 
 from typing import Any
 
@@ -8,41 +8,71 @@ import numpy as np
 from voxca.core.grid import Array, ceil_div
 from voxca.render.gl.programs import run_compute
 from voxca.render.gl.scope import GlScope
-from voxca.render.scene.brickmap import FAR, Brickmap
+from voxca.render.scene.brickmap import FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, Brickmap
+from voxca.render.scene.looks import LOOK_DEFINES, Looks
 from voxca.render.scene.mirror import GROUP, Mirror, gl_stamps, volume_defines, volume_uniforms
-from voxca.render.scene.transfer import ChangeReader
 
-_IMAGES = ("brick_words", "brick_density", "block_masks", "block_density")
-"""In the order of their bindings in layout.glsl."""
+_IMAGES = (
+    "brick_words",
+    "brick_lights",
+    "brick_density",
+    "block_masks",
+    "block_density",
+    "opaque_masks",
+    "gas_body",
+    "gas_glow",
+)
+"""In the order of their bindings."""
+_SCANNING_GROUPS = 256
+"""The most that share a pass over the bricks in use."""
+_CONSTANTS = {"FAR": FAR, "GROUP": GROUP, "LIGHT_BIT": LIGHT_BIT, "GAS_BIT": GAS_BIT}
 
 
 class ComputedBrickmap(Brickmap):
-    def __init__(self, ctx: moderngl.Context, types: Mirror) -> None:
-        super().__init__(ctx, types)
+    def __init__(self, ctx: moderngl.Context, mirrors: dict[str, Mirror], looks: Looks) -> None:
+        super().__init__(ctx, mirrors, looks)
         self._queue = self.buffer(4 * (self._count + 1))
         self._queue.write(np.zeros(1, np.uint32))
-        self._changes = ChangeReader(types.volume)
-        self._seen = 0
+        self._seen = dict.fromkeys(self._sources, 0)
+        self._tables = {"looks": self.texture(looks.table.shape[1::-1], 4, "f4", looks.table)}
+        if looks.has_media:
+            self._tables["gas_table"] = self.texture((256, 256), 4, "f4", looks.gas)
+            self._tables["light_table"] = self.texture((256, 256), 4, "f4", looks.light)
 
     def _rebuild(self, everything: bool) -> None:
-        volume, stamps, most = self._types.volume, gl_stamps(self._types.volume), self._count
-        if self._seen == volume.version and not everything:
+        seen, self._seen = self._seen, {name: each.volume.version for name, each in self._sources.items()}
+        if seen == self._seen and not everything:
             return
-        seen, self._seen = self._seen, volume.version
-        if stamps is None:
-            changed = self._changes.take(everything)
-            if (most := len(changed)) == 0:
-                return
-            self._queue.write(np.append(most, changed).astype(np.uint32))
         self._bind()
-        if stamps is not None:
-            stamps.handle.bind_to_storage_buffer(2)
-            everything = everything or seen < volume.all_changed_at
-            self._run("queue", ceil_div(self._count, GROUP), seen=seen, everything=everything)
-        self._run("bricks", most)
-        self._run("bounds", min(ceil_div(self._count, GROUP), 256))
+        if not (most := self._fill_queue(seen, everything)):
+            return
+        uniforms = volume_uniforms(self._sources) | self._tables
+        defines = volume_defines(self._sources) | LOOK_DEFINES | self.looks.defines
+        if self.looks.has_media:
+            uniforms["gas_ranges"] = self.looks.gas_ranges
+            defines |= {"GAS_STRIDE": self._gas_stride, "LIGHT_AREA": LIGHT_AREA}
+        self._run("bricks", most, uniforms, defines)
+        self._scan("bounds", {})
+        if self.looks.has_light:
+            self._textures["region_lights"].bind_to_image(2)
+            self._scan("regions", {})
 
-    def _extents(self) -> tuple[Array, Array]:
+    def _fill_queue(self, seen: dict[str, int], everything: bool) -> int:
+        """Returns the most bricks that it may now hold."""
+        if not all(gl_stamps(mirror.volume) for mirror in self._sources.values()):
+            if len(changed := self._changed(everything)):
+                self._queue.write(np.append(len(changed), changed).astype(np.uint32))
+            return len(changed)
+        uniforms = volume_uniforms(self._sources)
+        for binding, name in enumerate(("type", "shade" if "shade" in seen else "type"), 2):
+            volume: Any = self._sources[name].volume
+            volume.stamps.handle.bind_to_storage_buffer(binding)
+            everything |= seen[name] < volume.all_changed_at
+        uniforms |= {"seen": (seen["type"], seen.get("shade", seen["type"])), "everything": everything}
+        self._run("queue", ceil_div(self._count, GROUP), uniforms, volume_defines(self._sources))
+        return self._count
+
+    def _listed(self, flags: int) -> tuple[Array, Array]:
         found, room = 4096, 0
         while found > room:
             with GlScope(self.ctx) as scope:
@@ -50,9 +80,9 @@ class ComputedBrickmap(Brickmap):
                 listed.write(np.zeros(2, np.uint32))
                 self._bind()
                 listed.handle.bind_to_storage_buffer(2)
-                self._run("list", min(ceil_div(self._count, GROUP), 256), room=room)
+                self._scan("list", {"room": room, "flags": flags})
                 rows = listed.read(np.uint32).reshape(-1, 2).astype(int)
-                found = rows[0, 0]
+                found = int(rows[0, 0])
         rows = rows[1 : found + 1]
         bricks, words = rows[np.argsort(rows[:, 0])].T
         return bricks, words
@@ -61,10 +91,12 @@ class ComputedBrickmap(Brickmap):
         self._queue.handle.bind_to_storage_buffer(0)
         self._bounds.handle.bind_to_storage_buffer(1)
         for unit, name in enumerate(_IMAGES):
-            self._textures[name].bind_to_image(unit)
+            if name in self._textures:
+                self._textures[name].bind_to_image(unit)
 
-    def _run(self, name: str, groups: int, **uniforms: Any) -> None:
-        mirrors = {"type": self._types}
-        uniforms |= volume_uniforms(mirrors) | {"brick_counts": self._counts}
-        defines = volume_defines(mirrors) | {"FAR": FAR, "GROUP": GROUP}
-        run_compute(self.ctx, f"brickmap/{name}.comp", groups, uniforms, **defines)
+    def _scan(self, name: str, uniforms: dict[str, Any]) -> None:
+        self._run(name, min(ceil_div(self._count, GROUP), _SCANNING_GROUPS), uniforms, {})
+
+    def _run(self, name: str, groups: int, uniforms: dict[str, Any], defines: dict[str, Any]) -> None:
+        uniforms = uniforms | {"brick_counts": self._counts}
+        run_compute(self.ctx, f"brickmap/{name}.comp", groups, uniforms, **defines, **_CONSTANTS)

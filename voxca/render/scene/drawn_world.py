@@ -1,22 +1,21 @@
 """The GL copy of what a world shows: all that drawing reads."""
 
-from typing import Any, get_args
+from typing import Any
 
 import moderngl
-import numpy as np
 
 from voxca.compute.view import Plane, View
 from voxca.core.grid import Size
-from voxca.core.look import Marker, Palette, Texture, rgb
+from voxca.core.look import Marker
 from voxca.render.gl.programs import Define, has_compute
 from voxca.render.gl.scope import GlScope
 from voxca.render.scene.brickmap import Brickmap
 from voxca.render.scene.computed_brickmap import ComputedBrickmap
 from voxca.render.scene.host_brickmap import HostBrickmap
+from voxca.render.scene.looks import LOOK_DEFINES, Looks
 from voxca.render.scene.mirror import Mirror, new_mirror, volume_defines, volume_uniforms
 
-_TEXTURES = get_args(Texture)
-_TEXTURE_CODES = {f"TEXTURE_{name.upper()}": code for code, name in enumerate(_TEXTURES)}
+_OPAQUE_ONLY = Looks(()).defines
 
 
 class DrawnWorld(GlScope):
@@ -24,58 +23,49 @@ class DrawnWorld(GlScope):
         super().__init__(ctx)
         self.size: Size = (0, 0, 0)
         self.plane: Plane = "xy"
-        self.palette: Palette = ()
+        self.looks = Looks(())
         self.markers: tuple[Marker, ...] = ()
         self.mirrors: dict[str, Mirror] = {}
         """Of the view's types, and of its shade and relief if it has them."""
         self.brickmap: Brickmap | None = None
         self.version = 0
         """Grows whenever the picture may have changed, markers apart."""
-        self._looks = self.texture((256, 3), 4, "f4")
+        self._look_table = self.texture(self.looks.table.shape[1::-1], 4, "f4")
 
     def update(self, view: View, solid: bool) -> None:
         """Only a `solid` picture, one in 3D, needs the brickmap."""
         for name, volume in (("type", view.types), ("shade", view.shade), ("relief", view.relief)):
             if name in self.mirrors and self.mirrors[name].volume is not volume:
-                self._drop(name)
+                self.free(self.mirrors.pop(name))
+                self.version += 1
             if volume is not None:
                 if name not in self.mirrors:
                     self.mirrors[name] = self.own(new_mirror(self.ctx, volume))
                     self.version += 1
                 self.version += self.mirrors[name].update()
-        if view.palette != self.palette:
-            self._looks.write(_look_table(view.palette))
+        if view.palette != self.looks.palette:
+            self.looks = Looks(view.palette)
+            self._look_table.write(self.looks.table)
             self.version += 1
-        self.size, self.plane = view.types.size, view.plane
-        self.palette, self.markers = view.palette, view.markers
+        self.size, self.plane, self.markers = view.types.size, view.plane, view.markers
+        if self.brickmap and not self.brickmap.suits(self.mirrors, self.looks):
+            self.free(self.brickmap)
+            self.brickmap = None
         if solid:
             if self.brickmap is None:
                 kind = ComputedBrickmap if has_compute(self.ctx) else HostBrickmap
-                self.brickmap = self.own(kind(self.ctx, self.mirrors["type"]))
+                self.brickmap = self.own(kind(self.ctx, self.mirrors, self.looks))
             self.brickmap.update()
 
     @property
     def defines(self) -> dict[str, Define]:
-        return volume_defines(self.mirrors) | _TEXTURE_CODES
+        """For a shader that reads cells. One that traces rays needs `looks.defines` too."""
+        return volume_defines(self.mirrors) | LOOK_DEFINES | _OPAQUE_ONLY
 
     @property
     def uniforms(self) -> dict[str, Any]:
-        shared = volume_uniforms(self.mirrors) | {"looks": self._looks}
+        shared = volume_uniforms(self.mirrors) | {
+            "looks": self._look_table,
+            "has_leaves": self.looks.has_leaves,
+        }
         return shared | self.brickmap.uniforms if self.brickmap else shared
-
-    def _drop(self, name: str) -> None:
-        self.free(self.mirrors.pop(name))
-        self.version += 1
-        if name == "type":
-            self.free(self.brickmap)
-            self.brickmap = None
-
-
-def _look_table(palette: Palette) -> np.ndarray:
-    """The rows that look.glsl reads."""
-    table = np.zeros((3, 256, 4), np.float32)
-    for value, look in enumerate(palette):
-        table[0, value, :3] = np.divide(rgb(look.colour), 255)
-        table[1, value, :3] = np.divide(rgb(look.shaded or look.colour), 255)
-        table[2, value, :3] = _TEXTURES.index(look.texture), look.roughness, look.glow
-    return table

@@ -4,51 +4,115 @@ import moderngl
 import numpy as np
 
 from voxca.core.grid import BRICK, Array
-from voxca.render.scene.brickmap import EXTENT_SHIFTS, FAR, Brickmap
+from voxca.render.scene.brickmap import EXTENT_SHIFTS, FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, Brickmap
+from voxca.render.scene.looks import Kind, Looks
 from voxca.render.scene.mirror import Mirror, packed_places
-from voxca.render.scene.transfer import ChangeReader, batches, read_cubes, write_around, write_blocks
+from voxca.render.scene.transfer import batches, brick_places, read_cubes, write_around, write_blocks
 
 
 class HostBrickmap(Brickmap):
-    def __init__(self, ctx: moderngl.Context, types: Mirror) -> None:
-        super().__init__(ctx, types)
-        self._changes = ChangeReader(types.volume)
+    def __init__(self, ctx: moderngl.Context, mirrors: dict[str, Mirror], looks: Looks) -> None:
+        super().__init__(ctx, mirrors, looks)
         self._words = np.zeros((self._count, 2), np.uint32)
-        self._density = np.zeros(self._count, np.uint8)
+        self._density = np.zeros((self._count, 2), np.uint8)
+        self._lights = np.zeros((self._count if looks.has_light else 0, 4), np.float32)
         self._used = np.zeros(0, int)
         """The bricks that are not empty, ascending."""
 
     def _rebuild(self, everything: bool) -> None:
-        changed = self._changes.take(everything)
+        changed = self._changed(everything)
         if not len(changed):
             return
-        self._words[changed] = self._density[changed] = 0
         for bricks in batches(changed):
-            cubes = read_cubes(self._types.volume, bricks)
-            used = cubes.any(axis=(1, 2, 3))
-            if used.any():
+            cubes, had_gas = read_cubes(self._types.volume, bricks), self._density[bricks, 1] > 0
+            self._words[bricks] = self._density[bricks] = 0
+            if (used := cubes.any(axis=(1, 2, 3))).any():
                 self._build(bricks[used], cubes[used])
+            if self.looks.has_media:
+                self._gather_media(bricks, cubes, had_gas)
         write_around(self._textures["brick_words"], self._words, changed)
         write_around(self._textures["brick_density"], self._density, changed)
         candidates = np.union1d(self._used, changed)
         self._used = candidates[self._words[candidates].any(axis=1)]
-        boxes = self.boxes()
-        low, high = boxes[:, 0].min(axis=0, initial=FAR), boxes[:, 1].max(axis=0, initial=0)
-        self._bounds.write(np.array([*low, 0, *high, 0], np.int32))
+        if self.looks.has_light:
+            write_around(self._textures["brick_lights"], self._lights, changed)
+            self._merge_regions()
+        flagged = (brick_places(self._listed(1 << bit)[0], self._counts) for bit in (GAS_BIT, LIGHT_BIT))
+        boxes = [self.boxes(), *(BRICK * (places[:, None] + [[0], [1]]) for places in flagged)]
+        ends = [(*b[:, 0].min(axis=0, initial=FAR), 0, *b[:, 1].max(axis=0, initial=0), 0) for b in boxes]
+        self._bounds.write(np.array(ends, np.int32))
 
-    def _extents(self) -> tuple[Array, Array]:
-        return self._used, self._words[self._used, 1].astype(int)
+    def _listed(self, flags: int) -> tuple[Array, Array]:
+        bricks = self._used[self._words[self._used, 0] & flags == flags]
+        return bricks, self._words[bricks, 1].astype(int)
 
     def _build(self, bricks: Array, cubes: Array) -> None:
-        solid, places = cubes != 0, self._types.places(bricks)
-        masks = _masks_of(solid)
-        counts = np.bitwise_count(masks).sum(axis=-1, dtype=np.int32)
+        filled, places = cubes != 0, self._types.places(bricks)
+        masks = opaque = _masks_of(filled)
+        if self.looks.has_clear or self.looks.has_gas:
+            kinds = self.looks.kinds[cubes]
+            masks, opaque = _masks_of(filled & (kinds != Kind.GAS)), _masks_of(kinds == Kind.OPAQUE)
+        counts = np.bitwise_count(opaque).sum(axis=-1, dtype=np.int32)
         self._words[bricks, 0] = packed = packed_places(places)
-        self._words[bricks, 1] = _octants_of(counts) | _extents_of(solid)
-        self._density[bricks] = _fraction(counts.sum(axis=(1, 2, 3)), BRICK**3)
+        self._words[bricks, 1] = _octants_of(masks.any(axis=-1)) | _extents_of(filled)
+        self._density[bricks, 0] = _fraction(counts.sum(axis=(1, 2, 3)), BRICK**3)
         _, distinct = np.unique(packed, return_index=True)  # uniform bricks share a page
-        write_blocks(self._textures["block_masks"], places[distinct], masks[distinct])
-        write_blocks(self._textures["block_density"], places[distinct], _fraction(counts[distinct], 4**3))
+        blocks = {"block_masks": masks, "opaque_masks": opaque, "block_density": _fraction(counts, 4**3)}
+        for name in blocks.keys() & self._textures.keys():
+            write_blocks(self._textures[name], places[distinct], blocks[name][distinct])
+
+    def _gather_media(self, bricks: Array, cubes: Array, had_gas: Array) -> None:
+        """The twin of media.glsl."""
+        looks = self.looks
+        present = (looks.emitting | (looks.kinds == Kind.GAS))[cubes]
+        wanted = present.any(axis=(1, 2, 3)) | had_gas
+        if looks.has_light:
+            self._lights[bricks] = 0
+        if not wanted.any():
+            return
+        bricks, cells = bricks[wanted], np.nonzero(present[wanted])
+        types, shade = cubes[wanted][cells], self._sources.get("shade")
+        shades = read_cubes(shade.volume, bricks)[cells] if shade else 0
+        owners, places, light = cells[0], np.stack(cells[:0:-1], axis=1), looks.light[shades, types]
+        if looks.has_light:
+            lights, area = np.hsplit(_merged(owners, len(bricks), light, (places + 0.5) / BRICK), [4])
+            lights[:, :3] *= -np.expm1(-area / LIGHT_AREA) * LIGHT_AREA / np.maximum(area, 1e-9)
+            self._lights[bricks] = lights
+            self._words[bricks[area[:, 0] > 0], 0] |= 1 << LIGHT_BIT
+        if looks.has_gas:
+            gas, side = looks.kinds[types] == Kind.GAS, BRICK // self._gas_stride
+            shape, gassy = (len(bricks), side, side, side), bricks[np.unique(owners[gas])]
+            self._words[gassy, 0] |= 1 << GAS_BIT
+            self._density[gassy, 1] = 255
+            texels = np.ravel_multi_index((owners, *(places.T[::-1] // self._gas_stride)), shape)
+            parts = {"gas_body": looks.gas[shades, types], "gas_glow": light * gas[:, None]}
+            for (name, values), most in zip(parts.items(), looks.gas_ranges, strict=True):
+                means = _sums(texels, len(bricks) * side**3, values) / (most * self._gas_stride**3)
+                levels = np.rint(255 * means.clip(0, 1)).astype(np.uint8).reshape(*shape, 4)
+                write_blocks(self._textures[name], brick_places(bricks, self._counts), levels)
+
+    def _merge_regions(self) -> None:
+        """The twin of regions.comp."""
+        texture, (bricks, _) = self._textures["region_lights"], self._listed(1 << LIGHT_BIT)
+        regions, within = np.divmod(brick_places(bricks, self._counts), 4)
+        lights = self._lights[bricks]
+        middles = ((lights[:, 3:].astype(int) >> [0, 8, 16]) % 256 + 0.5) / 256
+        owners = np.ravel_multi_index(regions.T[::-1], texture.size[::-1])
+        merged = _merged(owners, int(np.prod(texture.size)), lights, (within + middles) / 4)
+        texture.write(merged[:, :4].astype(np.float32))
+
+
+def _sums(owners: Array, count: int, values: Array) -> Array:
+    """[count, k]: for each owner, the sum of its rows of `values`."""
+    return np.stack([np.bincount(owners, column, count) for column in values.T], axis=1).astype(float)
+
+
+def _merged(owners: Array, count: int, lights: Array, places: Array) -> Array:
+    """[count, 5]: each owner's summed colour, the packed middle of its lights, and their summed alpha."""
+    weights = lights[:, :3].sum(axis=1, keepdims=True)
+    sums = _sums(owners, count, np.hstack([lights, weights * places, weights]))
+    middles = (256 * sums[:, 4:7] / np.maximum(sums[:, 7:], 1e-9)).astype(int).clip(0, 255)
+    return np.column_stack([sums[:, :3], middles @ [1, 1 << 8, 1 << 16], sums[:, 3]])
 
 
 def _masks_of(solid: Array) -> Array:
@@ -59,9 +123,9 @@ def _masks_of(solid: Array) -> Array:
     return bits.view(np.uint32).reshape(-1, 4, 4, 4, 2)
 
 
-def _octants_of(counts: Array) -> Array:
-    """From the count of cells in each block, bit x + 2y + 4z for each octant that has any."""
-    used = counts.reshape(-1, 2, 2, 2, 2, 2, 2).any(axis=(2, 4, 6))
+def _octants_of(blocks: Array) -> Array:
+    """From booleans [n, 4, 4, 4], bit x + 2y + 4z for each octant in which any is set."""
+    used = blocks.reshape(-1, 2, 2, 2, 2, 2, 2).any(axis=(2, 4, 6))
     return np.packbits(used.reshape(-1, 8), axis=1, bitorder="little")[:, 0]
 
 

@@ -142,7 +142,7 @@ class _CopiedAtlas(Mirror):
             changed = np.union1d(changed, self.volume.occupied())
             owners = sum(np.count_nonzero(self._values(bricks) == VARIED) for bricks in batches(changed))
             self._pages[changed] = 0
-            self._allocate(owners + owners // 2)
+            self._allocate(int(1.5 * owners))
             for bricks in batches(changed):
                 self._copy(bricks)
         assert self.table is not None

@@ -3,10 +3,9 @@
 #include "include/hit.glsl"
 
 uniform sampler3D block_density;
-uniform sampler3D brick_density;
 
 float blocks_light(ivec3 cell) {
-    return float(type_at(cell) != 0u || cell.y < 0);
+    return float(is_opaque(cell) || cell.y < 0);
 }
 
 // How open a point of a face is, from 0 to 1, by the eight cells round the one before the face.
@@ -52,7 +51,7 @@ float close_density(vec3 point) {
 }
 
 // How much of the sky a point sees, from 0 to 1, along a cone that leaves the face and bends upwards.
-float sky_light(vec3 point, vec3 normal) {
+float sky_share(vec3 point, vec3 normal) {
     const vec3 UP = vec3(0.0, 1.0, 0.0);
     vec3 outwards = normal + 0.6 * UP * (1.0 - abs(normal.y));
     float near = close_density(point + 4.5 * outwards);

@@ -1,0 +1,26 @@
+// The views that show a pixel's first surface with no light: its depth, its normal or its albedo.
+#include "include/surface.glsl"
+#include "light/nearest.glsl"
+
+uniform bool transparent;
+uniform int shown;
+
+vec4 shade_pixel(ivec2 pixel, out float depth) {
+    vec3 origin = ray_origin(pixel), direction = ray_through(pixel);
+    Hit hit;
+    uint type;
+    if (!rasterised_hit(pixel, direction, hit, type)) hit = trace(origin, direction, false, type);
+    if (type == 0u && has_ground && !transparent) hit = hit_ground(origin, direction);
+    depth = hit.distance;
+    if (hit.face < 0) return vec4(0.0, 0.0, 0.0, float(!transparent));
+
+    if (shown == VIEW_NORMALS) return vec4(0.5 + 0.5 * vec3(face_normal(hit.face)), 1.0);
+    if (shown == VIEW_ALBEDO) {
+        Surface surface = surface_at(hit, type, origin + depth * direction, direction, pixel_width(depth));
+        return vec4(encoded(surface.albedo), 1.0);
+    }
+    // White at the nearest that a solid cell could be, and black a little past the farthest.
+    float middle = distance(eye, 0.5 * vec3(solid_low + solid_high));
+    float radius = 0.5 * distance(vec3(solid_low), vec3(solid_high));
+    return vec4(vec3(1.0 - smoothstep(max(middle - radius, 0.0), middle + radius, depth)), 1.0);
+}

@@ -1,0 +1,21 @@
+// The power of each cell of some bricks, if it is an emitter that shows. A row has one brick's cells.
+#include "include/look.glsl"
+
+uniform usampler2D bricks;  // a column of x, y and z
+
+vec4 shade_pixel(ivec2 pixel, out float power) {
+    ivec3 cell = BRICK * ivec3(texelFetch(bricks, ivec2(0, pixel.y), 0).xyz) + ((pixel.xxx >> ivec3(0, 4, 8)) & 15);
+    uint type = type_at(cell);
+    Nature nature = nature_of(type);
+    power = 0.0;
+    if (nature.emission == 0.0 || nature.kind == KIND_CLEAR) return vec4(0.0);
+    bool shows = nature.kind == KIND_GAS;
+    for (int i = 0; i < 6; i++) {
+        ivec3 beside = cell + ivec3(equal(ivec3(i >> 1), ivec3(0, 1, 2))) * ((i & 1) * 2 - 1);
+        shows = shows || nature_of(type_at(beside)).kind != KIND_OPAQUE;
+    }
+    float shade = shade_at(cell);
+    float area = nature.kind == KIND_GAS ? medium_of(type).scattering * mix(1.0, THINNEST_GAS, shade) : 1.0;
+    if (shows) power = area * nature.emission * dot(decoded(look_of(type, shade, cell, 0.0).rgb), vec3(1.0));
+    return vec4(0.0);
+}

@@ -1,0 +1,25 @@
+// Turns the mean linear light into the picture's colours.
+#include "include/colour.glsl"
+#include "include/noise.glsl"
+#include "post/mean.glsl"
+
+uniform sampler2D bloom;
+uniform float bloom_gain, exposure;
+
+// Leaves the middle tones alone, and rolls each channel off, so that a flame goes through yellow to white.
+vec3 tone_mapped(vec3 light) {
+    const float KNEE = 0.6;
+    light += 0.05 * max(luminance(light) - 1.0, 0.0);
+    vec3 over = max(light - KNEE, 0.0);
+    return min(light, KNEE) + over * inversesqrt(1.0 + over * over / ((1.0 - KNEE) * (1.0 - KNEE)));
+}
+
+vec4 shade_pixel(ivec2 pixel, out float depth) {
+    depth = 0.0;
+    vec4 mean = mean_at(pixel);
+    vec3 light = exposure * mean.rgb;
+    if (bloom_gain > 0.0) light += bloom_gain * textureLod(bloom, (vec2(pixel) + 0.5) / vec2(textureSize(latest, 0)), 0.0).rgb * mean.a;
+    // Less than one level of noise keeps the sky from banding.
+    float dither = (random3(ivec3(pixel, 0)).x - 0.5) / 255.0;
+    return vec4(encoded(tone_mapped(light / max(mean.a, 1e-4))) + dither, 1.0) * mean.a;
+}

@@ -1,0 +1,24 @@
+"""Open Image Denoise, which is an optional extra."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from voxca.core.errors import VoxcaError
+from voxca.core.grid import Array
+from voxca.render.scene.looks import linear
+
+
+def denoiser() -> Callable[[Array, Array, Array], Array]:
+    """It takes the means, [height, width, 4], of the lit, albedo and normals views, and cleans the first."""
+    try:
+        import mitsuba_oidn
+    except ImportError:
+        raise VoxcaError("denoising needs an extra; install it with: pip install 'voxca[denoise]'") from None
+
+    def denoised(light: Array, albedo: Array, normals: Array) -> Array:
+        images = (light[..., :3], linear(albedo[..., :3]), 2 * normals[..., :3] - 1)
+        colour = mitsuba_oidn.denoise(*(np.ascontiguousarray(each, np.float32) for each in images), hdr=True)
+        return np.dstack([colour, light[..., 3]])
+
+    return denoised
