@@ -131,7 +131,7 @@ def test_a_notebook_shows_the_picture():
         ("a.gif", {"every": 0}, "every must be"),
         ("a.gif", {"every": 2, "frames": 2}, "only one"),
         ("a.gif", {"frames": 10**9}, "ask for fewer"),
-        ("a.png", {"samples": 999}, "samples cannot be"),
+        ("a.png", {"samples": 10**6}, "samples cannot be"),
         ("a.gif", {"fps": 0}, "frame rate"),
         ("a.gif", {"transparent": True}, "only a .png"),
         ("a.gif", {"turntable": True, "position": (1, 2, 3)}, "no position"),
