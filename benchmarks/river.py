@@ -8,11 +8,13 @@ import numpy as np
 import voxca
 from benchmarks.harness import Row, seconds
 from voxca.automata.river.cells import Cell, is_flowing, is_open, is_solid
-from voxca.automata.river.cpu import CpuEngine
-from voxca.automata.river.engine import Grid
-from voxca.automata.river.solver import Couplings, Solver
+from voxca.automata.river.water.grid import PaddedGrid
+from voxca.automata.river.water.launcher import Launcher
+from voxca.automata.river.water.solver import Couplings, Solver
 from voxca.compute import jit
+from voxca.compute.backends import open_device
 from voxca.compute.device import Device
+from voxca.compute.scope import Scope
 from voxca.core.grid import Array
 
 
@@ -60,7 +62,7 @@ def _solves(quick: bool) -> Iterator[Row]:
 def _race(cells: Array, answer: Array, tolerance: float) -> tuple[float, float, int, int]:
     """The solver's time; then Gauss-Seidel's time and sweeps to the same largest residual, and its sweeps
     to the tolerance."""
-    grid = Grid.holding(*cells.shape[::-1])
+    grid = PaddedGrid.holding(*cells.shape[::-1])
     cells = grid.padded(cells, Cell.BANK)
     unknown, neighbours = is_flowing(cells), np.maximum(_around(~is_solid(cells) * np.float32(1)), 1)
     reciprocal = 1 / neighbours
@@ -69,15 +71,15 @@ def _race(cells: Array, answer: Array, tolerance: float) -> tuple[float, float, 
         return (neighbours * x - _around(x)) * unknown
 
     rhs = product(grid.padded(answer) * unknown)
-    solver = Solver(CpuEngine(), grid)
+    solver = Solver(Launcher(Scope(open_device("cpu"), "a solver")), grid)
     solver.prepare(Couplings.between(unknown, is_open(cells)))
 
     def solve() -> None:
-        solver.residual[:], solver.solution[:] = rhs, 0
+        solver.residual.data[:], solver.solution.data[:] = rhs, 0
         solver.solve(tolerance)
 
     fast = seconds(solve, repeats=21)
-    reached = np.abs(rhs - product(solver.solution)).max()
+    reached = np.abs(rhs - product(solver.solution.data)).max()
     # The sweeps are counted beforehand, so that the baseline's time includes no checks.
     x, left = np.zeros_like(rhs), [np.abs(rhs).max()]
     while left[-1] > reached:

@@ -1,4 +1,4 @@
-// Fields are row-major, with PAD cells of bank round the `grid`. voxca/automata/river/boundary.py gives the weights.
+// Fields are row-major, with PAD cells of bank round the `grid`. voxca/automata/river/water/boundary.py gives the weights.
 #pragma scalar ivec2 grid
 
 #define STRIDE (grid.x + 2 * PAD)

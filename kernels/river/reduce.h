@@ -1,7 +1,7 @@
-// A group covers PART_ROWS rows, a thread a column, and reports three sums and a maximum for the host to combine.
+// A group covers REPORT_ROWS rows, a thread a column, and reports three sums and a maximum for the host to combine.
 #include "river/grid.h"
 #pragma group LANES
-#pragma buffer vec4 parts
+#pragma buffer vec4 reports
 #pragma shared vec4 lanes[LANES]
 
 // The kernel defines its work on one cell, and what that adds to the report.
@@ -13,14 +13,14 @@ vec4 combined(vec4 a, vec4 b) {
 
 void run(PARAMS) {
     vec4 report = vec4(0.0f);
-    for (int row = 0; row < PART_ROWS; row++) {
-        ivec2 at = ivec2(global_id.x, group_id.y * PART_ROWS + row);
+    for (int row = 0; row < REPORT_ROWS; row++) {
+        ivec2 at = ivec2(global_id.x, group_id.y * REPORT_ROWS + row);
         if (!outside(at)) report = combined(report, visit(ARGS, index_of(at)));
     }
     lanes[local_id.x] = report;
     sync_group();
     if (local_id.x == 0) {
         for (int lane = 1; lane < LANES; lane++) report = combined(report, lanes[lane]);
-        parts[group_index] = report;
+        reports[group_index] = report;
     }
 }

@@ -5,24 +5,25 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import spsolve
 
-from voxca.automata.river.boundary import regions
-from voxca.automata.river.engine import Grid, open_engine
-from voxca.automata.river.solver import Couplings, Solver
+from voxca.automata.river.water.boundary import regions
+from voxca.automata.river.water.grid import PaddedGrid
+from voxca.automata.river.water.launcher import Launcher
+from voxca.automata.river.water.solver import Couplings, Solver
 from voxca.compute.backends import open_device
+from voxca.compute.scope import Scope
 
 
 def solve(backend, unknown, fixed, rhs, tolerance):
     device = open_device(backend)
     device.activate()
-    engine, (depth, width) = open_engine(device), rhs.shape
-    grid = Grid.holding(width, depth)
-    solver = Solver(engine, grid)
-    solver.prepare(Couplings.between(grid.padded(unknown), grid.padded(fixed)))
-    engine.write(solver.residual, grid.padded(rhs * unknown))
-    rounds = solver.solve(tolerance)
-    solution = engine.read(solver.solution, 2, 2 + depth)[:, 2 : 2 + width]
-    engine.release()
-    return solution, rounds
+    depth, width = rhs.shape
+    grid = PaddedGrid.holding(width, depth)
+    with Scope(device, "a solver") as scope:
+        solver = Solver(Launcher(scope), grid)
+        solver.prepare(Couplings.between(grid.padded(unknown), grid.padded(fixed)))
+        solver.residual.write(grid.padded(rhs * unknown))
+        rounds = solver.solve(tolerance)
+        return solver.solution.read(2, 2 + depth)[:, 2 : 2 + width], rounds
 
 
 def reference(unknown, fixed, rhs):

@@ -43,7 +43,7 @@ def read_compressed(path: Path) -> Snapshot:
             if file.read(1):
                 raise VoxcaError(f"it unpacks to more than {_LONGEST_TEXT >> 20} MB; use a smaller pattern")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise VoxcaError(f"this is not a whole gzip file ({error}); get another copy") from None
+        raise VoxcaError(f"not a whole gzip file ({error}); if it is plain text, drop the .gz") from None
     return read(text)
 
 

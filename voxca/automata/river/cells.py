@@ -34,3 +34,8 @@ def is_open(cells: Array) -> Array:
 def is_flowing(cells: Array) -> Array:
     """Where the pressure is solved for."""
     return ~(is_solid(cells) | is_open(cells))
+
+
+def is_crossable(cells: Array, neighbours: Array) -> Array:
+    """Whether water can cross the face between two cells."""
+    return ~(is_solid(cells) | is_solid(neighbours) | is_open(cells) & is_open(neighbours))

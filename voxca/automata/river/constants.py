@@ -4,6 +4,8 @@ TOP_SPEED = 8.0
 """Cells a step along each axis. Faster water is slowed to this before its pressure is found."""
 TRACE = 1e-12
 """Smaller amounts become zero, before they decay into subnormal numbers, which are slow."""
+DIRECT_CELLS = 320
+"""A level of the solver with no more unknowns than this is solved outright, by its inverse matrix."""
 
 FOAM_LASTING = 0.988
 """The share of foam that is left after a step."""

@@ -1,6 +1,6 @@
 """Solves for the pressure: conjugate gradients, preconditioned by a multigrid V-cycle.
 
-Multigrid alone stalls where a coarse cell spans a thin bank; conjugate gradients mop up those few modes.
+Multigrid alone stalls where a coarse cell spans a thin bank; conjugate gradients remove those few errors.
 """
 
 from itertools import pairwise
@@ -8,14 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxca.automata.river.boundary import X, Z, after, before
-from voxca.automata.river.engine import PAD, Engine, Grid
+from voxca.automata.river.constants import DIRECT_CELLS
+from voxca.automata.river.water.boundary import X, Z, after, before
+from voxca.automata.river.water.grid import PAD, PaddedGrid
+from voxca.automata.river.water.launcher import Launcher
 from voxca.core.grid import Array
 
-DIRECT_CELLS = 320
-"""A level with no more unknowns than this is solved outright, by its inverse matrix."""
 MAX_ROUNDS = 200
-_VECTOR = 32
+_SIMD_CELLS = 32
+"""A row's span is a multiple of this where it can be, so that the CPU's loops have no scalar tail."""
+_VECTORS = 5
+"""The arrays of the finest grid that conjugate gradients need, besides those of the levels."""
 _SHIFT = 1e-5
 """Added to the last level's diagonal, as a share of it: a closed pond's pressure has no natural zero."""
 
@@ -38,7 +41,7 @@ class Couplings(NamedTuple):
     def diagonal(self) -> Array:
         return self.link_x + after(self.link_x, X) + self.link_z + after(self.link_z, Z) + self.leak
 
-    def coarser(self, grid: Grid, span: int) -> "Couplings":
+    def coarser(self, grid: PaddedGrid, span: int) -> "Couplings":
         """Cells paired along both axes, into cells that are `span` of the finest across.
 
         Links add up and reach twice as far. A leak reaches from the centre to half a fine cell past the edge.
@@ -69,57 +72,64 @@ def _spans(unknown: Array) -> Array:
     """
     pairs, width = unknown[::2] | unknown[1::2], unknown.shape[X]
     start, end = pairs.argmax(axis=X) // 2 * 2, width - pairs[:, ::-1].argmax(axis=X)
-    length = np.minimum(-((start - end) // _VECTOR) * _VECTOR, width) * pairs.any(axis=X)
+    length = np.minimum(-((start - end) // _SIMD_CELLS) * _SIMD_CELLS, width) * pairs.any(axis=X)
     spans = np.stack((np.minimum(start, width - length), length), axis=1)
     return np.pad(spans.repeat(2, axis=0), ((PAD, PAD), (0, 0)))
 
 
+def _level_grids(grid: PaddedGrid) -> list[PaddedGrid]:
+    """From the finest to the coarsest."""
+    return [grid, *(_level_grids(grid.coarser()) if grid.width * grid.depth > DIRECT_CELLS else ())]
+
+
 class _Level:
-    def __init__(self, engine: Engine, grid: Grid) -> None:
+    ARRAYS = 5
+
+    def __init__(self, launcher: Launcher, grid: PaddedGrid) -> None:
         self.grid = grid
-        self.residual, self.estimate = engine.zeros(grid.shape), engine.zeros(grid.shape)
-        self.matrix = {name: engine.zeros(grid.shape) for name in ("link_x", "link_z", "reciprocal")}
-        self.matrix["spans"] = engine.zeros((grid.shape[Z], 2), np.int32)
+        self.residual, self.estimate = launcher.zeros(grid.shape), launcher.zeros(grid.shape)
+        self.matrix = {name: launcher.zeros(grid.shape) for name in ("link_x", "link_z", "reciprocal")}
+        self.matrix["spans"] = launcher.zeros((grid.shape[Z], 2), np.int32)
 
 
 class Solver:
     """Fill `residual` with the right-hand side and zero `solution`; then call `solve`."""
 
-    def __init__(self, engine: Engine, grid: Grid) -> None:
-        self._engine, self._grid = engine, grid
-        self._levels = [_Level(engine, grid)]
-        while grid.width * grid.depth > DIRECT_CELLS:
-            grid = grid.coarser()
-            self._levels.append(_Level(engine, grid))
+    def __init__(self, launcher: Launcher, grid: PaddedGrid) -> None:
+        self._launcher, self._grid = launcher, grid
+        self._levels = [_Level(launcher, each) for each in _level_grids(grid)]
         self._used = self._levels
-        self._inverse = engine.zeros((DIRECT_CELLS, DIRECT_CELLS))
-        self._places = engine.zeros((DIRECT_CELLS, 1), np.int32)
+        self._inverse = launcher.zeros((DIRECT_CELLS, DIRECT_CELLS))
+        self._places = launcher.zeros((DIRECT_CELLS, 1), np.int32)
         self._place_count = 0
         self.residual = self._levels[0].residual
         self.solution, self._leak, self._response, self._direction, self._effect = (
-            engine.zeros(self._grid.shape) for _ in range(5)
+            launcher.zeros(self._grid.shape) for _ in range(_VECTORS)
         )
 
+    @staticmethod
+    def nbytes(grid: PaddedGrid) -> int:
+        return _VECTORS * grid.nbytes + _Level.ARRAYS * sum(each.nbytes for each in _level_grids(grid))
+
     def prepare(self, couplings: Couplings) -> None:
-        write = self._engine.write
-        write(self._leak, couplings.leak)
+        self._leak.write(couplings.leak)
         for depth, level in enumerate(self._levels):
             if depth:
                 couplings = couplings.coarser(level.grid, 2**depth)
             diagonal = couplings.diagonal()
             unknown = diagonal > 0
-            write(level.matrix["link_x"], couplings.link_x)
-            write(level.matrix["link_z"], couplings.link_z)
-            write(level.matrix["reciprocal"], unknown / (diagonal + ~unknown))
-            write(level.matrix["spans"], _spans(unknown[PAD:-PAD, PAD:-PAD]))
-            write(level.estimate, np.zeros_like(diagonal))  # kernels may write only the unknowns
+            level.matrix["link_x"].write(couplings.link_x)
+            level.matrix["link_z"].write(couplings.link_z)
+            level.matrix["reciprocal"].write(unknown / (diagonal + ~unknown))
+            level.matrix["spans"].write(_spans(unknown[PAD:-PAD, PAD:-PAD]))
+            level.estimate.clear()  # kernels may write only the unknowns
             if np.count_nonzero(unknown) <= DIRECT_CELLS:
                 break
         self._used = self._levels[: depth + 1]
         places = np.flatnonzero(unknown)
         self._place_count = len(places)
-        write(self._places, places[:, None])
-        write(self._inverse, np.pad(couplings.inverse(places), (0, DIRECT_CELLS - len(places))))
+        self._places.write(places[:, None])
+        self._inverse.write(np.pad(couplings.inverse(places), (0, DIRECT_CELLS - len(places))))
 
     def solve(self, tolerance: float, net_tolerance: float = np.inf) -> int:
         """Improves `solution` until each residual, and their sum, is in tolerance. Returns the rounds."""
@@ -135,13 +145,13 @@ class Solver:
         curvature = np.inf  # of the last direction; the first has none to be conjugate to
         for rounds in range(1, MAX_ROUNDS + 1):
             self._cycle()
-            parts = self._engine.reduce("measure", self._grid, leak=self._leak, **links, **shared)
-            slope, energy, overlap = parts.sum(axis=0, dtype=np.float64)[:3].tolist()
+            reports = self._launcher.reports("measure", self._grid, leak=self._leak, **links, **shared)
+            slope, energy, overlap = reports.sum(axis=0, dtype=np.float64)[:3].tolist()
             keep = -overlap / curvature
             curvature = energy + keep * overlap
             if curvature < 1e-30:  # nothing is left that float32 can resolve
                 return rounds
-            parts = self._engine.reduce(
+            reports = self._launcher.reports(
                 "descend",
                 self._grid,
                 direction=self._direction,
@@ -150,19 +160,19 @@ class Solver:
                 reach=slope / curvature,
                 **shared,
             )
-            if parts[:, -1].max() <= tolerance and abs(parts[:, 0].sum()) <= net_tolerance:
+            if reports[:, -1].max() <= tolerance and abs(reports[:, 0].sum()) <= net_tolerance:
                 return rounds
         return MAX_ROUNDS
 
     def _cycle(self) -> None:
         """Estimates the error from the residual, with one red-black sweep on the way down and two up."""
-        run, last = self._engine.run, self._used[-1]
+        run, last = self._launcher.run, self._used[-1]
         pairs = list(pairwise(self._used))
         for fine, coarse in pairs:
             run("coarsen", fine.grid, residual=fine.residual, coarse=coarse.residual, **fine.matrix)
         run(
             "direct",
-            Grid(self._place_count, 1),
+            PaddedGrid(self._place_count, 1),
             matrix=self._inverse,
             places=self._places,
             residual=last.residual,

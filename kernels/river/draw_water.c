@@ -1,4 +1,4 @@
-// Draws the water over the scenery. A word of `backdrop` is a look, and above it a shade.
+// Draws the water over the map. A word of `backdrop` is a look, and above it a shade.
 #include "river/grid.h"
 #pragma group LANES ROWS
 #pragma readonly float u, v, dye, foam, pressure

@@ -1,18 +1,16 @@
-"""The river's stencil kernels for numba, twins of those of the same names in kernels/river.
+"""The twins that read only the cells next to their own."""
 
-Each covers the rows from `first` up to `last`.
-"""
-
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy import float32 as f32
 
-from voxca.automata.river import constants, looks
+from voxca.automata.river import constants
 from voxca.automata.river.cells import Cell
-from voxca.automata.river.engine import PAD
+from voxca.automata.river.drawing import looks
+from voxca.automata.river.water.grid import PAD
 from voxca.compute import jit
+from voxca.compute.twins import Voxels
 from voxca.core.grid import Array
 
 WATER, SOURCE = int(Cell.WATER), int(Cell.SOURCE)
@@ -25,9 +23,11 @@ def flushed(value: Any) -> Any:
 
 
 @jit.inline
-def _friction(speed: Array, grip: Array, z: int, x: int) -> Any:
+def _laplacian(speed: Array, grip: int, z: int, x: int) -> Any:
     return (
-        (speed[z, x - 1] + speed[z, x + 1]) + (speed[z - 1, x] + speed[z + 1, x]) - grip[z, x] * speed[z, x]
+        (speed[z, x - 1] + speed[z, x + 1])
+        + (speed[z - 1, x] + speed[z + 1, x])
+        - f32(np.uint8(grip)) * speed[z, x]
     )
 
 
@@ -35,20 +35,21 @@ def _friction(speed: Array, grip: Array, z: int, x: int) -> Any:
 def diffuse(
     first: int, last: int, width: int,
     u: Array, v: Array, new_u: Array, new_v: Array, pressure: Array,
-    gate_x: Array, gate_z: Array, grip_x: Array, grip_z: Array, sliders: Array,
+    gate_x: Array, gate_z: Array, friction: Array,
     viscosity: float, share: float, slider_speed: float,
 ) -> None:  # fmt: skip
-    for z in range(first, last):
+    for z in range(first + PAD, last + PAD):
         for i in range(width):
             x = i + PAD
-            friction = _friction(u, grip_x, z, x) + f32(2) * slider_speed * sliders[z, x]
+            sliders = f32(np.uint8(friction[z, x] >> 16))
+            pull = _laplacian(u, friction[z, x], z, x) + f32(2) * slider_speed * sliders
             push = pressure[z, x - 1] - pressure[z, x]
-            new_u[z, x] = gate_x[z, x] * flushed(u[z, x] + viscosity * friction + share * push)
+            new_u[z, x] = gate_x[z, x] * flushed(u[z, x] + viscosity * pull + share * push)
         for i in range(width):
             x = i + PAD
             push = pressure[z - 1, x] - pressure[z, x]
             new_v[z, x] = gate_z[z, x] * flushed(
-                v[z, x] + viscosity * _friction(v, grip_z, z, x) + share * push
+                v[z, x] + viscosity * _laplacian(v, friction[z, x] >> 8, z, x) + share * push
             )
 
 
@@ -63,7 +64,7 @@ def diverge(
     u: Array, v: Array, cells: Array, supply: Array, residual: Array, change: Array, rate: float,
 ) -> tuple[float]:  # fmt: skip
     traffic = np.zeros(width, np.float32)
-    for z in range(first, last):
+    for z in range(first + PAD, last + PAD):
         for i in range(width):
             x = i + PAD
             given, outflow = rate * supply[z, x], (u[z, x + 1] - u[z, x]) + (v[z + 1, x] - v[z, x])
@@ -81,7 +82,7 @@ def correct(
     u: Array, v: Array, pressure: Array, change: Array, cells: Array,
     head: Array, gate_x: Array, gate_z: Array, gravity: float,
 ) -> None:  # fmt: skip
-    for z in range(first, last):
+    for z in range(first + PAD, last + PAD):
         for i in range(width):
             x = i + PAD
             u[z, x] += gate_x[z, x] * (change[z, x - 1] - change[z, x])
@@ -102,13 +103,14 @@ def curl_at(u: Array, v: Array, z: int, x: int) -> Any:
 
 
 @jit.serial
-def paint(
+def draw_water(
     first: int, last: int, width: int,
-    u: Array, v: Array, dye: Array, foam: Array, pressure: Array, backdrop: Array, types: Array, shade: Array,
-    overlay: int,
+    u: Array, v: Array, dye: Array, foam: Array, pressure: Array, backdrop: Array,
+    types: Voxels, shade: Voxels, overlay: int,
 ) -> None:  # fmt: skip
-    for z in range(first, min(last, types.shape[0] + PAD)):
-        for i in range(types.shape[1]):
+    shown, tints = types.cells[0], shade.cells[0]
+    for z in range(first + PAD, min(last, len(shown)) + PAD):
+        for i in range(shown.shape[1]):
             x = i + PAD
             look, tint = backdrop[z, x] & 255, backdrop[z, x] >> 8
             if look >= looks.WATER and overlay < 0:
@@ -125,9 +127,4 @@ def paint(
                     value = pressure[z, x] / constants.HALF_PRESSURE
                 look = looks.POSITIVE if value >= 0 else looks.NEGATIVE
                 tint = int(255 * value * value / (1 + value * value))
-            types[z - PAD, i], shade[z - PAD, i] = look, tint
-
-
-KERNELS: dict[str, Callable[..., Any]] = {
-    kernel.__name__: kernel for kernel in (diffuse, diverge, correct, paint)
-}
+            shown[z - PAD, i], tints[z - PAD, i] = look, tint

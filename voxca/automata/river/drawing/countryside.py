@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageFilter
 
-from voxca.automata.river import looks
 from voxca.automata.river.cells import Cell, is_solid
+from voxca.automata.river.drawing import looks
 from voxca.core import noise
 from voxca.core.grid import Array
 
@@ -20,8 +20,8 @@ _TURF = 0.07
 """How far down a bank its look reaches, so that a slope's steps show no soil."""
 
 
-class Scenery(NamedTuple):
-    """Arrays [z, x]."""
+class Cover(NamedTuple):
+    """What lies on the terrain, as arrays [z, x]."""
 
     look: Array
     tint: Array
@@ -32,7 +32,7 @@ class Scenery(NamedTuple):
     """The top of a bank or of the water, above the terrain."""
 
 
-class Landscape:
+class Countryside:
     def __init__(self, width: int, depth: int, seed: int) -> None:
         shape = (depth, width)
         self._scale = scale = max(min(width / 512, depth / 320), 0.4)
@@ -40,7 +40,7 @@ class Landscape:
         self._woods = noise.fractal(shape, 70 * scale, seed + 3, 3)
         self._crowns = np.abs(noise.fractal(shape, 9 * scale, seed + 4, 2))
 
-    def scenery(self, cells: Array) -> Scenery:
+    def cover(self, cells: Array) -> Cover:
         dry = is_solid(cells)
         land = Image.fromarray(dry * np.uint8(255))
         # The share of land within three distances of each cell.
@@ -70,7 +70,7 @@ class Landscape:
         np.copyto(look, looks.WATER + looks.FOAM_LEVELS * level, where=~dry)
         for cell, own_look in looks.FIXTURES.items():
             look[cells == cell] = own_look
-        return Scenery(
+        return Cover(
             look,
             np.clip(tint, 0, 1) * (cells == Cell.BANK.value),
             np.where(dry, height - _TURF, WATER_LEVEL * 0.7 * (1 - deep)),

@@ -4,18 +4,25 @@ import math
 
 import numpy as np
 
-from voxca.automata.river import boundary
-from voxca.automata.river.boundary import X, Z
+from voxca.automata.heightmap.columns import Footprint
 from voxca.automata.river.cells import Cell, is_flowing, is_open
-from voxca.automata.river.engine import PAD, Engine, Grid
 from voxca.automata.river.rule import RiverRule
-from voxca.automata.river.solver import Couplings, Solver
+from voxca.automata.river.water import boundary
+from voxca.automata.river.water.boundary import X, Z
+from voxca.automata.river.water.grid import PAD, PaddedGrid
+from voxca.automata.river.water.launcher import Launcher
+from voxca.automata.river.water.solver import Couplings, Solver
 from voxca.compute.hashing import hash_pair
+from voxca.compute.scope import Scope
 from voxca.core.grid import Array
 
 CARRIED = ("u", "v", "dye", "foam")
 STATE = (*CARRIED, "pressure")
-_WEIGHTS = ("gate_x", "gate_z", "grip_x", "grip_z", "sliders", "supply", "head", "ink")
+_WEIGHTS = {
+    **dict.fromkeys(("gate_x", "gate_z", "supply", "head", "ink"), np.float32),
+    **dict.fromkeys(("cells", "friction"), np.int32),
+}
+"""What the kernels need to know of the map. `boundary` describes each."""
 _PASS_VISCOSITY = 0.2
 """The most that one pass of diffusion applies. Past 0.25 it would be unstable."""
 _IMBALANCE, _LEAST_IMBALANCE = 0.005, 0.002
@@ -23,47 +30,48 @@ _IMBALANCE, _LEAST_IMBALANCE = 0.005, 0.002
 
 
 class Flow:
-    def __init__(self, engine: Engine, width: int, depth: int) -> None:
-        self._engine, self._width, self._depth = engine, width, depth
-        self.grid = grid = Grid.holding(width, depth)
-        self.state = {name: engine.zeros(grid.shape) for name in STATE}
-        self._spare = {name: engine.zeros(grid.shape) for name in CARRIED}
-        self._weights = {name: engine.zeros(grid.shape) for name in _WEIGHTS}
-        self._cells = engine.zeros(grid.shape, np.int32)
-        self._solver = Solver(engine, grid)
+    def __init__(self, scope: Scope, width: int, depth: int) -> None:
+        self._launcher, self._width, self._depth = Launcher(scope), width, depth
+        self.grid = grid = PaddedGrid.holding(width, depth)
+        self.state = {name: self._launcher.zeros(grid.shape) for name in STATE}
+        self._spare = {name: self._launcher.zeros(grid.shape) for name in CARRIED}
+        self._weights = {name: self._launcher.zeros(grid.shape, dtype) for name, dtype in _WEIGHTS.items()}
+        self._solver = Solver(self._launcher, grid)
         self.rounds = 0
         """Of the solver, in the last step."""
 
-    def read(self, name: str, rows: slice = slice(None)) -> Array:
-        """A copy of some rows of a field, without padding."""
-        first, last, _ = rows.indices(self._depth)
-        return self._engine.read(self.state[name], first + PAD, last + PAD)[:, PAD : PAD + self._width].copy()
+    @staticmethod
+    def nbytes(grid: PaddedGrid) -> int:
+        return (len(STATE) + len(CARRIED) + len(_WEIGHTS)) * grid.nbytes + Solver.nbytes(grid)
 
-    def write(self, name: str, rows: Array, first: int = 0) -> None:
-        padded = np.pad(rows, ((0, 0), (PAD, self.grid.shape[X] - PAD - self._width)))
-        self._engine.write(self.state[name], padded, first + PAD)
+    def read(self, name: str) -> Array:
+        """A copy of a field, without padding."""
+        return self.state[name].peek(PAD + self._depth)[PAD:, PAD : PAD + self._width].copy()
+
+    def write(self, name: str, values: Array) -> None:
+        self.state[name].write(self.grid.padded(values))
+
+    def blend(self, name: str, cells: Footprint, value: Array | float, share: Array) -> None:
+        """Moves some cells of a field towards a value, each by its own share of the way."""
+        field, stride = self.state[name].flat(), self.grid.shape[X]
+        numbers = cells.numbers(stride) + PAD * (stride + 1)
+        field.put(numbers, field.take(numbers) * (1 - share) + value * share)
 
     def prepare(self, cells: Array, terrain: Array) -> None:
         """Takes a new map."""
-        ink = boundary.ink(cells)
+        weights = self._weights
+        weights["ink"].write(self.grid.padded(boundary.ink(cells)))
         cells = self.grid.padded(cells, Cell.BANK)
-        weights = {
-            "gate_x": boundary.gates(cells, X),
-            "gate_z": boundary.gates(cells, Z),
-            "grip_x": boundary.grip(cells, X),
-            "grip_z": boundary.grip(cells, Z),
-            "sliders": boundary.sliders_alongside(cells),
-            "supply": boundary.supply(cells),
-            "head": self.grid.padded(terrain) * is_open(cells),
-            "ink": self.grid.padded(ink),
-        }
-        for name, values in weights.items():
-            self._engine.write(self._weights[name], values)
-        self._engine.write(self._cells, cells)
+        weights["cells"].write(cells)
+        weights["gate_x"].write(boundary.gates(cells, X))
+        weights["gate_z"].write(boundary.gates(cells, Z))
+        weights["friction"].write(boundary.friction(cells))
+        weights["supply"].write(boundary.supply(cells))
+        weights["head"].write(self.grid.padded(terrain) * is_open(cells))
         self._solver.prepare(Couplings.between(is_flowing(cells), is_open(cells)))
 
-    def launch(self, rule: RiverRule, levels: Array) -> None:
-        """Gives still water the scene's run-up. `levels` are the heights of the sources and sinks."""
+    def run_up(self, rule: RiverRule, levels: Array) -> None:
+        """Sets still water moving, as the scene asks. `levels` are the heights of the sources and sinks."""
         steps = max(rule.scene.run_up, 1)
         shove = rule.model_copy(update={"gravity": rule.gravity * steps, "viscosity": 0.0})
         self.project(shove)  # sets the pressure at the sources and sinks
@@ -87,8 +95,8 @@ class Flow:
     def project(self, rule: RiverRule) -> None:
         """Removes the divergence, and adds the pressure that does so to the last step's."""
         solver = self._solver
-        shared = {"cells": self._cells, "change": solver.solution} | self._pick("u", "v")
-        parts = self._engine.reduce(
+        shared = {"change": solver.solution} | self._pick("cells", "u", "v")
+        reports = self._launcher.reports(
             "diverge",
             self.grid,
             residual=solver.residual,
@@ -96,8 +104,8 @@ class Flow:
             **shared,
             **self._pick("supply"),
         )
-        # Residuals that are each small can still add up to much of a trickle.
-        throughflow = float(parts[:, 0].sum()) / 2
+        # When little flows, residuals that are each in tolerance can still add up to much of that flow.
+        throughflow = float(reports[:, 0].sum()) / 2
         net_tolerance = max(_IMBALANCE * throughflow, _LEAST_IMBALANCE) if throughflow else math.inf
         self.rounds = solver.solve(rule.tolerance, net_tolerance)
         self._run(
@@ -117,26 +125,25 @@ class Flow:
                 viscosity=rule.viscosity / passes,
                 share=1 / passes,
                 slider_speed=rule.slider_speed,
-                **self._pick("pressure", "gate_x", "gate_z", "grip_x", "grip_z", "sliders"),
+                **self._pick("pressure", "gate_x", "gate_z", "friction"),
             )
 
     def _carry(self, rule: RiverRule, seed: int, generation: int) -> None:
         self._rewrite(
             "carry",
             ("dye", "foam"),
-            cells=self._cells,
             inflow=rule.dye,
             lasting=1 - rule.fade,
             froth=rule.foam,
             salt=hash_pair(seed, generation % 2**32),
-            **self._pick("u", "v", "ink"),
+            **self._pick("cells", "u", "v", "ink"),
         )
 
     def _pick(self, *names: str) -> dict[str, object]:
         return {name: self.state[name] if name in self.state else self._weights[name] for name in names}
 
     def _run(self, kernel: str, **arguments: object) -> None:
-        self._engine.run(kernel, self.grid, **arguments)
+        self._launcher.run(kernel, self.grid, **arguments)
 
     def _rewrite(self, kernel: str, names: tuple[str, ...], **arguments: object) -> None:
         """Runs a kernel that reads some fields and writes a `new_` copy of each."""

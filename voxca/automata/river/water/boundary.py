@@ -6,7 +6,7 @@ Arrays here are padded. `u` and every `_x` weight belong to the face between a c
 
 import numpy as np
 
-from voxca.automata.river.cells import Cell, is_flowing, is_open, is_solid
+from voxca.automata.river.cells import Cell, is_crossable, is_open, is_solid
 from voxca.core.grid import Array
 
 Z, X = 0, 1
@@ -25,11 +25,19 @@ def after(array: Array, axis: int) -> Array:
 
 def gates(cells: Array, axis: int) -> Array:
     """The faces that water can cross."""
-    wet, flowing = ~is_solid(cells), is_flowing(cells)
-    return wet & before(wet, axis) & (flowing | before(flowing, axis))
+    return is_crossable(cells, before(cells, axis))
 
 
-def grip(cells: Array, axis: int) -> Array:
+def friction(cells: Array) -> Array:
+    """What viscosity needs of each cell, as the bytes of one word: the two grips, and then the sliders."""
+    word = _sliders_alongside(cells).astype(np.int32)
+    for axis in (Z, X):
+        word <<= 8
+        word |= _grip(cells, axis)
+    return word
+
+
+def _grip(cells: Array, axis: int) -> Array:
     """The weight of a face's own speed in its Laplacian, which is 4 in open water.
 
     A bank alongside is half a cell away, so it counts twice. A source or sink exerts no friction.
@@ -40,7 +48,7 @@ def grip(cells: Array, axis: int) -> Array:
     return 4 + _alongside(buried - free, axis) - still - before(still, axis)
 
 
-def sliders_alongside(cells: Array) -> Array:
+def _sliders_alongside(cells: Array) -> Array:
     """For each face across x, the number of sliding banks that it runs along."""
     sliding = cells == Cell.SLIDER.value
     return _alongside((sliding & before(sliding, X)).view(np.int8), X)

@@ -1,10 +1,9 @@
-"""The kernels for numba that look upstream, twins of those of the same names in kernels/river.
+"""The twins that look upstream.
 
-Each covers the rows from `first` up to `last`. They gather from anywhere, so they cannot vectorise; instead
-they skip dry cells, and use flat arrays with unsigned indices, which numba need not check for a minus sign.
+They gather from anywhere, so they cannot vectorise. Instead they skip dry cells, and use flat arrays with
+unsigned indices, which numba need not check for a minus sign.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,8 @@ from numpy import float32 as f32
 
 from voxca.automata.river import constants
 from voxca.automata.river.cells import Cell
-from voxca.automata.river.cpu_flow import HALF, ONE, QUARTER, ZERO, curl_at, flushed
-from voxca.automata.river.engine import PAD
+from voxca.automata.river.cpu.stencils import HALF, ONE, QUARTER, ZERO, curl_at, flushed
+from voxca.automata.river.water.grid import PAD
 from voxca.compute import jit
 from voxca.core.grid import Array
 
@@ -99,7 +98,7 @@ def advect(
     u: Array, v: Array, new_u: Array, new_v: Array, gate_x: Array, gate_z: Array, drag: float,
 ) -> None:  # fmt: skip
     us, vs, stride = u.ravel(), v.ravel(), u.shape[1]
-    for z in range(first, last):
+    for z in range(first + PAD, last + PAD):
         for i in range(width):
             x = i + PAD
             at = z * stride + x
@@ -154,7 +153,7 @@ def carry(
     # dependent instructions, so that the processor overlaps more cells.
     dx, dz, made = np.empty(width, f32), np.empty(width, f32), np.empty(width, f32)
     strides, source = np.empty(width, np.int32), np.empty(width, np.int64)
-    for z in range(first, last):
+    for z in range(first + PAD, last + PAD):
         for i in range(width):
             x = i + PAD
             a, b = _limited((u[z, x] + u[z, x + 1]) * HALF), _limited((v[z, x] + v[z + 1, x]) * HALF)
@@ -183,6 +182,3 @@ def carry(
                 bubbles += SPECK
             new_dye[z, x] = _clamp(flushed(tint * lasting), ZERO, ONE)
             new_foam[z, x] = _clamp(flushed(bubbles), ZERO, ONE)
-
-
-KERNELS: dict[str, Callable[..., Any]] = {"advect": advect, "carry": carry}

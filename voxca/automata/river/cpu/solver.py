@@ -1,16 +1,15 @@
-"""The pressure solver's kernels for numba, twins of those of the same names in kernels/river.
+"""The pressure solver's twins.
 
-Each covers the rows from `first` up to `last`, and in a row only its span: what lies outside has no link to
-an unknown. Red cells are those with an even x + z. A pass works out every cell of a span and uses only one
-colour: twice the sums, but no stride or branch to stop it vectorising.
+Each covers only the span of a row: what lies outside has no link to an unknown. Red cells are those with an
+even x + z. A pass works out every cell of a span and uses only one colour: twice the sums, but no stride or
+branch to stop it vectorising.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from voxca.automata.river.engine import PAD
+from voxca.automata.river.water.grid import PAD
 from voxca.compute import jit
 from voxca.core.grid import Array
 
@@ -49,6 +48,7 @@ def coarsen(
     first: int, last: int, width: int,
     residual: Array, link_x: Array, link_z: Array, reciprocal: Array, spans: Array, coarse: Array,
 ) -> None:  # fmt: skip
+    first, last = first + PAD, last + PAD
     red = np.zeros((_RING + 1, width + 2 * PAD), np.float32)
     black, left = np.zeros_like(red), np.zeros_like(red)
     for lead in range(first - 2, last + 2):
@@ -73,6 +73,7 @@ def refine(
     residual: Array, link_x: Array, link_z: Array, reciprocal: Array, spans: Array,
     coarse: Array, estimate: Array,
 ) -> None:  # fmt: skip
+    first, last = first + PAD, last + PAD
     # The first ring is red as on the way down. Each pass fills the next, a row behind.
     rings = np.zeros((_PASSES + 1, _RING + 1, width + 2 * PAD), np.float32)
     guess, black, red = rings[0], rings[_PASSES - 1], rings[_PASSES]
@@ -121,7 +122,7 @@ def measure(
     # A running sum for each lane keeps the order of the additions fixed, and still vectorises.
     slope = np.zeros(width, np.float32)
     energy, overlap = np.zeros_like(slope), np.zeros_like(slope)
-    for z in range(first, last):
+    for z in range(first + PAD, last + PAD):
         start, count = _span(spans, z)
         for i in range(count):
             x = start + i
@@ -145,7 +146,7 @@ def descend(
     spans: Array, keep: float, reach: float,
 ) -> tuple[float, float]:  # fmt: skip
     net, worst = np.zeros(width, np.float32), np.zeros(width, np.float32)
-    for z in range(first, last):
+    for z in range(first + PAD, last + PAD):
         start, count = _span(spans, z)
         for i in range(count):
             x = start + i
@@ -159,8 +160,3 @@ def descend(
             net[i] += residual[z, start + i]
             worst[i] = max(worst[i], abs(residual[z, start + i]))
     return net.sum(), worst.max()
-
-
-KERNELS: dict[str, Callable[..., Any]] = {
-    kernel.__name__: kernel for kernel in (coarsen, refine, direct, measure, descend)
-}

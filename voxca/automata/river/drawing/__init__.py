@@ -1,0 +1,1 @@
+"""How a river looks. Nothing here affects the flow."""
