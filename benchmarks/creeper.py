@@ -6,7 +6,7 @@ import numpy as np
 
 import voxca
 from benchmarks.harness import Row, seconds
-from voxca.automata.creeper.field import FULL
+from voxca.automata.creeper.words import FULL
 from voxca.compute.device import Device
 from voxca.core.grid import Array
 

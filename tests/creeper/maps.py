@@ -30,3 +30,9 @@ def pieces(world):
 
 def click(world, tool, x, z, radius=0):
     world.paint(tool, (x, 0, z), radius=radius)
+
+
+def send(world, start, goal):
+    click(world, "unit", *start)
+    click(world, "command", *start)
+    click(world, "command", *goal)

@@ -5,9 +5,9 @@ import pytest
 
 import voxca
 from tests.creeper.maps import click, empty_map, fluid, pieces, terrain
-from voxca.automata.creeper.field import BANDS, FULL
 from voxca.automata.creeper.rule import MAX_PIECES
-from voxca.core.grid import Box
+from voxca.automata.creeper.words import BANDS, FULL
+from voxca.core.mask import Mask
 
 
 def test_the_preset_opens_terraces_emitters_and_units():
@@ -90,7 +90,7 @@ def test_types_round_trip_and_overhangs_are_refused(backend):
 def test_a_stamp_fills_or_clears_whole_columns():
     world = empty_map(3, 1, height=8)
     for type_index, x, y in ((1, 0, 4), (2, 1, 2), (1, 2, 6), (0, 2, 3)):
-        world.simulation.stamp(Box((x, y, 0), (x + 1, y + 1, 1)), np.ones((1, 1, 1), bool), type_index)
+        world.simulation.paint(Mask.of_points(world.size, np.array([[x, y, 0]])), type_index)
     assert (terrain(world).tolist(), fluid(world).tolist()) == ([[5, 1, 3]], [[0, 2 * FULL, 0]])
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import voxca
 from tests.creeper.maps import empty_map, fluid, pieces, set_map
-from voxca.automata.creeper.field import FLUID_MASK, FULL
+from voxca.automata.creeper.words import FLUID_MASK, FULL
 
 
 def reference(ground, amount, rate):

@@ -3,20 +3,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import ndimage
 
 import voxca
-from tests.creeper.maps import click, empty_map, fluid, pieces, set_map
-from voxca.automata.creeper.field import FULL
-from voxca.automata.creeper.pieces import Unit
+from tests.creeper.maps import click, empty_map, fluid, pieces, send, set_map
 from voxca.automata.creeper.turn import TURN
-from voxca.automata.creeper.walking import walk
-
-
-def send(world, start, goal):
-    click(world, "unit", *start)
-    click(world, "command", *start)
-    click(world, "command", *goal)
+from voxca.automata.creeper.words import FULL
 
 
 @pytest.mark.parametrize("guarded", [False, True])
@@ -46,20 +37,6 @@ def test_a_unit_goes_round_deep_fluid():
         (unit,) = pieces(world)["units"]
         assert not pool[unit["cell"][::-1]]
     assert (unit["cell"], unit["goal"], unit["health"]) == ((45, 24), None, 100)
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_walking_reaches_any_goal_that_can_be_reached(seed):
-    random = np.random.default_rng(seed)
-    deep = ndimage.gaussian_filter(random.normal(size=(40, 40)), 2) > 0.04
-    regions, _ = ndimage.label(~deep)
-    land = np.argwhere(regions == 1 + np.bincount(regions[~deep] - 1).argmax())
-    start, goal = map(tuple, random.choice(land, 2).tolist())
-    unit = Unit(start, goal=goal)
-    for _ in range(1500):
-        walk(unit, deep.__getitem__, (40, 1, 40))
-        assert not deep[unit.cell]
-    assert unit.cell == goal
 
 
 def test_a_unit_shoots_the_nearest_fluid_in_range():

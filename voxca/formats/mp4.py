@@ -11,7 +11,8 @@ from voxca.formats.video import Encoder
 
 # Players need even sides and 4:2:0, and guess the colour space unless it is stated.
 _ENCODING = (
-    "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p "
+    "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,"
+    "setparams=color_primaries=bt709:color_trc=iec61966-2-1 "
     "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
     "-c:v libx264 -crf 18 -preset veryfast -movflags +faststart -f mp4"
 )

@@ -1,18 +1,22 @@
 """How the map and its pieces are drawn."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
-from voxca.automata.creeper.field import BANDS, LEVELS, Field, top_of
-from voxca.automata.creeper.pieces import HEALTH, Cell, Pieces, number, piece_radius
+from voxca.automata.creeper.ground import Ground
+from voxca.automata.creeper.pieces import HEALTH, Pieces, Place, number, piece_radius
 from voxca.automata.creeper.rule import CreeperRule
 from voxca.automata.creeper.turn import reach
+from voxca.automata.creeper.words import BANDS, LEVELS, top_of
 from voxca.core.grid import Size
 from voxca.core.look import Look, Marker, Palette, blend, gradient
 
 UNIT, SELECTED, EMITTER = "#ff8a2b", "#ffe94d", "#ff4fd0"
 _OUTLINE, _BEAM = "#1d1a2b", "#ff4b3a"
+_CORNERS_SHOWN = 12
+"""Of each route."""
 
 
 def palette(rule: CreeperRule) -> Palette:
@@ -25,16 +29,17 @@ def palette(rule: CreeperRule) -> Palette:
     return tuple(looks)
 
 
-def markers(pieces: Pieces, field: Field, rule: CreeperRule, size: Size, flat: bool) -> Iterator[Marker]:
+def markers(pieces: Pieces, ground: Ground, rule: CreeperRule, size: Size, flat: bool) -> Iterator[Marker]:
     radius = piece_radius(size)
     cells = [cell for unit in pieces.units for cell in (unit.cell, unit.goal, unit.target) if cell]
+    cells += [corner for unit in pieces.units for corner in unit.route or ()]
     cells += [emitter.cell for emitter in pieces.emitters]
     tops = {}
     if cells and not flat:
-        words = field.take(np.array([number(cell, size) for cell in cells]))
+        words = ground.take(np.array([number(cell, size) for cell in cells]))
         tops = dict(zip(cells, top_of(words).tolist(), strict=True))
 
-    def at(cell: Cell) -> tuple[float, float, float]:
+    def at(cell: Place) -> tuple[float, float, float]:
         return cell[0] + 0.5, min(tops.get(cell, 0), size[1]) + radius, cell[1] + 0.5
 
     for emitter in pieces.emitters:
@@ -43,7 +48,8 @@ def markers(pieces: Pieces, field: Field, rule: CreeperRule, size: Size, flat: b
         yield Marker(at(emitter.cell), radius * (0.2 + 0.7 * emitter.health / HEALTH), EMITTER)
     for unit in pieces.units:
         if unit.goal:
-            yield Marker(at(unit.cell), radius / 12, "#ffffff", "line", at(unit.goal))
+            for start, end in pairwise([unit.cell, *(unit.route or ())[:_CORNERS_SHOWN], unit.goal]):
+                yield Marker(at(start), radius / 12, "#ffffff", "line", at(end))
             yield Marker(at(unit.goal), 0.6 * radius, "#ffffff", "ring")
         if unit.target:
             yield Marker(at(unit.cell), radius / 6, _BEAM, "line", at(unit.target))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -12,10 +13,12 @@ from voxca.automata.creeper.rule import MAX_PIECES
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Size
 
-Cell = tuple[int, int]
-"""(x, z)."""
+Place = tuple[int, int]
+"""A cell of the map, (x, z)."""
 
 HEALTH = 100
+MAX_CORNERS = 256
+"""In a route. A longer one is planned again from where these end."""
 _STANDARD_SIDE = 1000
 
 
@@ -32,19 +35,26 @@ class Detour:
 
 @dataclass
 class Emitter:
-    cell: Cell
+    cell: Place
     health: Annotated[int, Field(gt=0, le=HEALTH)] = HEALTH
 
 
 @dataclass
 class Unit:
-    cell: Cell
+    cell: Place
     health: Annotated[int, Field(gt=0, le=HEALTH)] = HEALTH
     selected: bool = False
-    goal: Cell | None = None
+    goal: Place | None = None
     detour: Detour | None = None
-    target: Cell | None = None
+    target: Place | None = None
     """What it last shot at."""
+    route: Annotated[list[Place], Field(max_length=MAX_CORNERS)] | None = None
+    """The corners still to pass on the way to the goal, or None until they have been planned."""
+    held_up: Annotated[int, Field(ge=0)] = 0
+    """Grows while other units are in its way."""
+
+    def order(self, goal: Place | None) -> None:
+        self.goal, self.route, self.detour, self.held_up = goal, None, None, 0
 
 
 @dataclass
@@ -68,6 +78,7 @@ class Pieces:
             fault = error.errors()[0]
             raise _damaged(f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}") from None
         cells = [cell for unit in pieces.units for cell in (unit.cell, unit.goal, unit.target) if cell]
+        cells += [corner for unit in pieces.units for corner in unit.route or ()]
         for cell in cells + [emitter.cell for emitter in pieces.emitters]:
             if not on_map(cell, size):
                 raise _damaged(f"{cell} is off the map")
@@ -83,19 +94,19 @@ def _damaged(cause: str) -> VoxcaError:
     return VoxcaError(f"the stored units and emitters are damaged ({cause}); open another copy")
 
 
-def on_map(cell: Cell, size: Size) -> bool:
+def on_map(cell: Place, size: Size) -> bool:
     return 0 <= cell[0] < size[0] and 0 <= cell[1] < size[2]
 
 
-def nearest_on_map(cell: Cell, size: Size) -> Cell:
+def nearest_on_map(cell: Place, size: Size) -> Place:
     return min(max(cell[0], 0), size[0] - 1), min(max(cell[1], 0), size[2] - 1)
 
 
-def number(cell: Cell, size: Size) -> int:
+def number(cell: Place, size: Size) -> int:
     return cell[1] * size[0] + cell[0]
 
 
-def squared_distance(a: Cell, b: Cell) -> int:
+def squared_distance(a: Place, b: Place) -> int:
     return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2
 
 
@@ -109,16 +120,22 @@ def piece_radius(size: Size) -> float:
     return max(size[0], size[2], 100) / 110
 
 
+def spacing(size: Size) -> int:
+    """The distance that units keep between them, so that none is drawn over another."""
+    return math.ceil(2.4 * piece_radius(size))
+
+
 @functools.lru_cache(4 * MAX_PIECES)
-def disc(centre: Cell, radius: int, size: Size) -> Array:
+def disc(centre: Place, radius: int, size: Size) -> Array:
     """The numbers of the map's cells within `radius`, nearest first."""
-    dx, dz = _disc_offsets(radius)
+    dx, dz = disc_offsets(radius)
     x, z = dx + centre[0], dz + centre[1]
     return (z * size[0] + x)[(x >= 0) & (x < size[0]) & (z >= 0) & (z < size[2])]
 
 
 @functools.lru_cache(4)
-def _disc_offsets(radius: int) -> tuple[Array, Array]:
+def disc_offsets(radius: int) -> tuple[Array, Array]:
+    """The x and z of the cells within `radius` of the origin, nearest first."""
     dz, dx = np.mgrid[-radius : radius + 1, -radius : radius + 1].astype(np.int32).reshape(2, -1)
     squared = dx * dx + dz * dz
     order = np.argsort(squared, kind="stable")[: np.count_nonzero(squared <= radius * radius)]

@@ -1,62 +1,58 @@
 """A creeper world."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from voxca.automata.creeper import field, looks
-from voxca.automata.creeper.editor import TOOLS, Editor
-from voxca.automata.creeper.field import FULL, Field
-from voxca.automata.creeper.gpu import GpuField
-from voxca.automata.creeper.landscape import landscape
+from voxca.automata.creeper import looks, tools, words
+from voxca.automata.creeper.ground import Ground
+from voxca.automata.creeper.opening import opening
 from voxca.automata.creeper.pieces import Pieces
 from voxca.automata.creeper.rule import CreeperRule
 from voxca.automata.creeper.turn import TURN, take_turn
-from voxca.automata.simulation import Layout, Simulation
-from voxca.compute.device import Device, Gpu
+from voxca.automata.creeper.words import FULL
+from voxca.automata.dense import DenseSimulation, bands
+from voxca.automata.heightmap.columns import stack, under_mask
+from voxca.automata.simulation import Layout
+from voxca.compute.device import Device
 from voxca.compute.view import View
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box, Size
 from voxca.core.look import Palette
+from voxca.core.mask import Mask
 from voxca.core.tools import Action, Stroke, Tool
 
 _AIR, _GROUND, _CREEPER = range(3)
 
 
-def _field(device: Device, size: Size) -> Field:
-    if isinstance(device, Gpu):
-        return GpuField(device, size)
-    from voxca.automata.creeper.cpu import CpuField
-
-    return CpuField(device, size)
-
-
-class Creeper(Simulation[CreeperRule]):
+class Creeper(DenseSimulation[CreeperRule]):
     plane = "xz"
 
     def __init__(self, rule: CreeperRule, size: Size, seed: int, device: Device) -> None:
         super().__init__(rule, size, seed, device)
-        self._field = _field(device, size)
+        self.require(Ground.nbytes(size))
+        self._ground = Ground(self.scope, size)
         self._pieces = Pieces()
         self._views: dict[bool, View] = {}
         """Those that are up to date, by `flat`."""
         self.adopt(rule)
 
     def start(self) -> None:
-        words, self._pieces = landscape(self.rule.scene, self.size, self.seed)
-        self._write(words)
+        terrain, fluid, self._pieces = opening(self.rule.scene, self.size, self.seed)
+        self._write(terrain, fluid)
 
     def step(self, count: int) -> None:
-        rate = round(self.rule.rate * 2**field.RATE_BITS)
+        rate = round(self.rule.rate * 2**words.RATE_BITS)
         end = self.generation + count
         while self.generation < end:
             self._views.clear()
             turn, into_turn = divmod(self.generation, TURN)
             if into_turn == 0:
-                take_turn(self._pieces, self._field, self.rule, self.size, turn)
+                take_turn(self._pieces, self._ground, self.rule, self.size, turn)
             run = min(TURN - into_turn, end - self.generation)
-            self._field.flow(rate, run * self.rule.substeps)
+            self._ground.flow(rate, run * self.rule.substeps)
             self.generation += run
 
     def adopt(self, rule: CreeperRule) -> bool:
@@ -64,76 +60,87 @@ class Creeper(Simulation[CreeperRule]):
         self._views.clear()
         return True
 
-    def release(self) -> None:
-        self._field.release()
-
-    def _write(self, words: Array) -> None:
-        self._field.write(words)
+    def _write(self, terrain: Array, fluid: Array) -> None:
+        for rows in self._ground.bands():
+            self._ground.write(words.pack(terrain[rows], fluid[rows]), rows.start)
         self._views.clear()
 
     @property
     def type_names(self) -> tuple[str, ...]:
         return ("air", "ground", "creeper")
 
-    def types(self) -> Array:
-        width, height, depth = self.size
-        self.device.require(width * height * depth, "the relief")
-        return _columns(self._field.read(), height)
+    def types(self, box: Box | None = None) -> Array:
+        box = box or self.whole()
+        self.require_on_host(math.prod(box.size))
+        rows, heights, columns = box.slices
+        types = np.empty(box.size[::-1], np.uint8)
+        for band in bands(len(types), self.size[0]):
+            band_words = self._ground.read(slice(rows.start + band.start, rows.start + band.stop))
+            types[band] = _columns(band_words[:, columns], heights)
+        return types
 
     def set_types(self, types: Array) -> None:
-        terrain, fluid = (np.count_nonzero(types == kind, axis=1) for kind in (_GROUND, _CREEPER))
-        words = field.pack(terrain, fluid * FULL)
-        if (fluid * FULL > field.capacity(terrain)).any() or (_columns(words, self.size[1]) != types).any():
-            raise VoxcaError(
-                f"a creeper map has no overhangs; make each column ground (up to {field.MAX_TERRAIN} cells), "
-                "then creeper, then air"
+        terrain, fluid = np.zeros((2, self.size[2], self.size[0]), np.int32)
+        for rows in bands(len(types), types[0].size):
+            terrain[rows], fluid[rows] = (
+                np.count_nonzero(types[rows] == kind, axis=1) for kind in (_GROUND, _CREEPER)
             )
-        self._write(words)
+            fluid[rows] *= FULL
+            rebuilt = _columns(words.pack(terrain[rows], fluid[rows]), slice(0, self.size[1]))
+            if (fluid[rows] > words.capacity(terrain[rows])).any() or (rebuilt != types[rows]).any():
+                raise VoxcaError(
+                    f"a creeper map has no overhangs; make each column ground (up to {words.MAX_TERRAIN} "
+                    "cells), then creeper, then air"
+                )
+        self._write(terrain, fluid)
 
     def stamp(self, box: Box, mask: Array, type_index: int) -> None:
+        self.paint(Mask.of_pieces(self.size, [(box, mask)]), type_index)
+
+    def paint(self, mask: Mask, type_index: int) -> None:
         """A map has no overhangs, so ground or fluid fills all below the shape, and air all above."""
-        z, _, x = np.nonzero(covered := mask.any(axis=1, keepdims=True))
-        low = box.low[1] + mask.argmax(axis=1, keepdims=True)[covered]
-        high = box.high[1] - mask[:, ::-1].argmax(axis=1, keepdims=True)[covered]
-        cells = (z + box.low[2]) * self.size[0] + x + box.low[0]
-        words = self._field.take(cells)
-        terrain, fluid = field.terrain_of(words), field.fluid_of(words)
+        under, low, high = under_mask(mask)
+        cells = under.numbers(self.size[0])
+        taken = self._ground.take(cells)
+        terrain, fluid = words.terrain_of(taken), words.fluid_of(taken)
         surface = terrain * FULL + fluid
         if type_index == _AIR:
             terrain, surface = np.minimum(terrain, low), np.minimum(surface, low * FULL)
         elif type_index == _GROUND:
-            terrain = np.clip(high, terrain, field.MAX_TERRAIN)
+            terrain = np.clip(high, terrain, words.MAX_TERRAIN)
         else:
-            surface = np.clip(high * FULL, surface, field.FLUID_MASK)
+            surface = np.clip(high * FULL, surface, words.FLUID_MASK)
         kept = np.maximum(surface - terrain * FULL, 0)
-        self._field.put(cells, field.pack(terrain, kept))
+        self._ground.put(cells, words.pack(terrain, kept))
         self._pieces.brushed += int((kept - fluid).sum())
         self._views.clear()
 
     def totals(self) -> dict[str, float]:
-        words, height = self._field.read(), self.size[1]
-        return {
-            "air": int(np.maximum(height - field.top_of(words), 0).sum()),
-            "ground": int(np.minimum(field.terrain_of(words), height).sum()),
-            "creeper": int(field.fluid_of(words).sum()) / FULL,
-        }
+        air = ground = fluid = 0
+        for band in map(self._ground.read, self._ground.bands()):
+            air += int(np.maximum(self.size[1] - words.top_of(band), 0).sum())
+            ground += int(np.minimum(words.terrain_of(band), self.size[1]).sum())
+            fluid += int(words.fluid_of(band).sum())
+        return {"air": air, "ground": ground, "creeper": fluid / FULL}
 
     def layout(self) -> Layout:
         shape = (self.size[2], 1, self.size[0])
         return {"terrain": (shape, np.uint8), "creeper": (shape, np.int32)}
 
-    def fields(self) -> dict[str, Array]:
-        words = self._field.read()[:, None]
-        return {"terrain": field.terrain_of(words).astype(np.uint8), "creeper": field.fluid_of(words)}
+    def field(self, name: str) -> Array:
+        part = words.terrain_of if name == "terrain" else words.fluid_of
+        return self._ground.extract(part, self.layout()[name][1])[:, None]
 
     def set_fields(self, fields: Mapping[str, Array]) -> None:
-        terrain, fluid = fields["terrain"], fields["creeper"]
-        if fluid.min() < 0 or (fluid > field.capacity(terrain)).any():
+        terrain, fluid = fields["terrain"][:, 0], fields["creeper"][:, 0]
+        if fluid.min() < 0 or any(
+            (fluid[rows] > words.capacity(terrain[rows])).any() for rows in self._ground.bands()
+        ):
             raise VoxcaError(
-                f"field 'creeper' is out of range; keep it from 0 to {field.FLUID_MASK:,} "
+                f"field 'creeper' is out of range; keep it from 0 to {words.FLUID_MASK:,} "
                 f"less {FULL} for each cell of terrain under it"
             )
-        self._write(field.pack(terrain, fluid)[:, 0])
+        self._write(terrain, fluid)
 
     def extras(self) -> dict[str, Any]:
         return self._pieces.plain()
@@ -144,21 +151,21 @@ class Creeper(Simulation[CreeperRule]):
 
     @property
     def palette(self) -> Palette:
-        middle_band = 1 + field.BANDS // 3
+        middle_band = 1 + words.BANDS // 3
         return (
             self._looks[0],
             self._looks[middle_band],
-            self._looks[middle_band + field.BANDS * (field.LEVELS // 2)],
+            self._looks[middle_band + words.BANDS * (words.LEVELS // 2)],
         )
 
     def view(self, flat: bool) -> View:
         if flat not in self._views:
-            markers = tuple(looks.markers(self._pieces, self._field, self.rule, self.size, flat))
+            markers = tuple(looks.markers(self._pieces, self._ground, self.rule, self.size, flat))
             if flat:
-                types, heights = self._field.draw_map()
+                types, heights = self._ground.draw_map()
                 self._views[flat] = View(types, self._looks, markers=markers, plane="xz", relief=heights)
             else:
-                self._views[flat] = View(self._field.draw_relief(), self._looks, markers=markers)
+                self._views[flat] = View(self._ground.draw_relief(), self._looks, markers=markers)
         return self._views[flat]
 
     def status(self) -> str:
@@ -166,33 +173,31 @@ class Creeper(Simulation[CreeperRule]):
 
     @property
     def tools(self) -> tuple[Tool, ...]:
-        return TOOLS
+        return tools.TOOLS
 
     def apply(self, stroke: Stroke) -> None:
-        Editor(self._field, self._pieces, self.size).apply(stroke)
+        tools.use(stroke, self._ground, self._pieces)
         self._views.clear()
 
     @property
     def actions(self) -> tuple[Action, ...]:
-        return Action("select all", "Select every unit"), Action(
-            "drain all", "Take all the fluid off the map"
+        return (
+            Action("select all", "Select every unit"),
+            Action("drain all", "Take all the fluid off the map"),
         )
 
     def act(self, name: str) -> None:
         if name == "select all":
             for unit in self._pieces.units:
                 unit.selected = True
-            self._views.clear()
         else:
-            words = self._field.read()
-            self._pieces.brushed -= int(field.fluid_of(words).sum())
-            self._write(words - (words & field.FLUID_MASK))
+            for rows in self._ground.bands():
+                band = self._ground.read(rows)
+                self._pieces.brushed -= int(words.fluid_of(band).sum())
+                self._ground.write(band - (band & words.FLUID_MASK), rows.start)
+        self._views.clear()
 
 
-def _columns(words: Array, height: int) -> Array:
-    """The types [z, y, x] of a map."""
-    terrain, top = field.terrain_of(words), field.top_of(words)
-    types = np.zeros((words.shape[0], height, words.shape[1]), np.uint8)
-    for y in range(min(height, top.max())):
-        types[:, y] = (top > y) * np.uint8(_CREEPER) - (terrain > y)
-    return types
+def _columns(band: Array, heights: slice) -> Array:
+    """The types [z, y, x] of some words [z, x]."""
+    return stack(heights, words.terrain_of(band), words.top_of(band), _CREEPER, _GROUND)

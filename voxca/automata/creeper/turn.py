@@ -7,10 +7,11 @@ import math
 
 import numpy as np
 
-from voxca.automata.creeper.field import FILM, FULL, Field, fluid_of, pour
-from voxca.automata.creeper.pieces import HEALTH, Cell, Pieces, Unit, disc, number, scale, squared_distance
+from voxca.automata.creeper.ground import Ground
+from voxca.automata.creeper.pieces import HEALTH, Pieces, Unit, disc, scale, squared_distance
 from voxca.automata.creeper.rule import CreeperRule
-from voxca.automata.creeper.walking import walk
+from voxca.automata.creeper.walking import March
+from voxca.automata.creeper.words import FILM, FULL, fluid_of
 from voxca.core.grid import Array, Size
 
 TURN = 8
@@ -25,43 +26,30 @@ def reach(rule: CreeperRule, size: Size) -> int:
     return math.ceil(rule.reach * scale(size))
 
 
-def take_turn(pieces: Pieces, field: Field, rule: CreeperRule, size: Size, turn: int) -> None:
+def take_turn(pieces: Pieces, ground: Ground, rule: CreeperRule, size: Size, turn: int) -> None:
     if pieces.emitters:
-        _emit(pieces, field, rule, size)
+        _emit(pieces, ground, rule, size)
     if not pieces.units:
         return
     speed = rule.speed * scale(size)
     strides = int((turn + 1) * speed) - int(turn * speed)
     if strides and any(unit.goal for unit in pieces.units):
-        _march([unit for unit in pieces.units if unit.goal], field, rule, size, strides)
-    _fight(pieces, field, rule, size)
+        March(pieces.units, ground, int(rule.wading * FULL)).run(strides)
+    _fight(pieces, ground, rule, size)
     pieces.units = [unit for unit in pieces.units if unit.health > 0]
 
 
-def _emit(pieces: Pieces, field: Field, rule: CreeperRule, size: Size) -> None:
+def _emit(pieces: Pieces, ground: Ground, rule: CreeperRule, size: Size) -> None:
     radius, output = math.ceil(_MOUTH * scale(size)), int(rule.output * scale(size) * FULL)
     mouths = [disc(emitter.cell, radius, size) for emitter in pieces.emitters]
     cells, shares = _merged(mouths, [np.full(len(mouth), output // len(mouth)) for mouth in mouths])
-    pieces.emitted += pour(field, cells, shares, up_to=int(rule.head * FULL))
+    pieces.emitted += ground.pour(cells, shares, up_to=int(rule.head * FULL))
 
 
-def _march(units: list[Unit], field: Field, rule: CreeperRule, size: Size, strides: int) -> None:
-    seen = [disc(unit.cell, 3 * strides // 2 + 1, size) for unit in units]
-    cells = np.concatenate([*seen, [number(unit.goal, size) for unit in units if unit.goal]])
-    deep = set(cells[fluid_of(field.take(cells)) > int(rule.wading * FULL)].tolist())
-
-    def is_deep(cell: Cell) -> bool:
-        return number(cell, size) in deep
-
-    for unit in units:
-        for _ in range(strides):
-            walk(unit, is_deep, size)
-
-
-def _fight(pieces: Pieces, field: Field, rule: CreeperRule, size: Size) -> None:
+def _fight(pieces: Pieces, ground: Ground, rule: CreeperRule, size: Size) -> None:
     radius, firepower = reach(rule, size), int(rule.firepower * scale(size) * FULL)
     ranges = [disc(unit.cell, radius, size) for unit in pieces.units]
-    seen = fluid_of(field.take(np.concatenate(ranges)))
+    seen = fluid_of(ground.take(np.concatenate(ranges)))
     hit, amounts = [], []
     for unit, cells in zip(pieces.units, ranges, strict=True):
         fluid, seen = seen[: len(cells)], seen[len(cells) :]
@@ -78,7 +66,7 @@ def _fight(pieces: Pieces, field: Field, rule: CreeperRule, size: Size) -> None:
         _shoot_emitter(unit, pieces, radius)
     if hit:
         cells, losses = _merged(hit, amounts)
-        pieces.shot -= pour(field, cells, -losses)
+        pieces.shot -= ground.pour(cells, -losses)
 
 
 def _spend(firepower: int, fluid: Array) -> Array:

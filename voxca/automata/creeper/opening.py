@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from voxca.automata.creeper.field import FULL, pack, terrace_height
-from voxca.automata.creeper.pieces import Cell, Emitter, Pieces, Unit, nearest_on_map, piece_radius
+from voxca.automata.creeper.pieces import Emitter, Pieces, Place, Unit, nearest_on_map, piece_radius
 from voxca.automata.creeper.rule import CreeperScene
+from voxca.automata.creeper.words import FULL, terrace_height
 from voxca.core import noise
 from voxca.core.grid import Array, Size
 
@@ -16,8 +16,8 @@ _POOL = 0.12
 """The radius of an emitter's pool, as a share of the map's side."""
 
 
-def landscape(scene: CreeperScene, size: Size, seed: int) -> tuple[Array, Pieces]:
-    """The map's words [z, x], and what stands on it."""
+def opening(scene: CreeperScene, size: Size, seed: int) -> tuple[Array, Array, Pieces]:
+    """The terrain and the fluid, both [z, x], and what stands on them."""
     width, height, depth = size
     hills = noise.fractal((depth, width), max(width, depth) / scene.hills, seed, octaves=5, gain=0.42)
     hills -= hills.min()
@@ -31,10 +31,10 @@ def landscape(scene: CreeperScene, size: Size, seed: int) -> tuple[Array, Pieces
     for cell in sources:
         _add_pool(fluid, terrain, cell, int(_POOL * max(width, depth)) + 1, 2 * step)
     units = [Unit(cell) for cell in formation(base, scene.units, size)]
-    return pack(terrain, fluid), Pieces(units, [Emitter(cell) for cell in sources])
+    return terrain, fluid, Pieces(units, [Emitter(cell) for cell in sources])
 
 
-def formation(centre: Cell, count: int, size: Size) -> list[Cell]:
+def formation(centre: Place, count: int, size: Size) -> list[Place]:
     """Places for `count` units, in rows about a cell."""
     columns = math.isqrt(max(count - 1, 0)) + 1
     rows, gap = math.ceil(count / columns), 3.5 * piece_radius(size)
@@ -44,7 +44,7 @@ def formation(centre: Cell, count: int, size: Size) -> list[Cell]:
     ]
 
 
-def _sites(hills: Array, emitters: int) -> list[Cell]:
+def _sites(hills: Array, emitters: int) -> list[Place]:
     """A high place near the middle, then low places that are far from it and from each other."""
     v, u = np.mgrid[2 : _SITES - 1, 2 : _SITES - 1].reshape(2, -1)
     x, z = u * hills.shape[1] // _SITES, v * hills.shape[0] // _SITES
@@ -61,7 +61,7 @@ def _sites(hills: Array, emitters: int) -> list[Cell]:
     return [(int(x[site]), int(z[site])) for site in chosen]
 
 
-def _add_pool(fluid: Array, terrain: Array, centre: Cell, radius: int, depth: int) -> None:
+def _add_pool(fluid: Array, terrain: Array, centre: Place, radius: int, depth: int) -> None:
     """A mound of fluid, less what higher ground takes up."""
     x, z = centre
     near = np.s_[
