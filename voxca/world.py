@@ -57,6 +57,8 @@ class World:
         arguments.instance(origin, Rule | Snapshot, "use voxca.load; World takes a rule or a snapshot")
         rule, given = (origin, origin.scene) if isinstance(origin, Rule) else (origin.rule, origin)
         overhead = simulation_type(rule).plane == "xz"
+        if size is not None and isinstance(origin, Snapshot) and "widens" in origin.extras:
+            origin = replace(origin, extras=origin.extras | {"widens": False})  # a size that is named is kept
         size = given.size if size is None else arguments.full_size(size, rule.scene.size, overhead)
         seed = given.seed if seed is None else arguments.whole_number(seed, "the seed", MAX_SEED)
         snapshot = None if isinstance(origin, Rule) else sources.resized(replace(origin, seed=seed), size)

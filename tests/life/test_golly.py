@@ -1,6 +1,7 @@
 """Patterns that were made for Golly's endless plane. The populations are those that bgolly 3.3 gives."""
 
 import gzip
+import warnings
 
 import numpy as np
 import pytest
@@ -60,6 +61,20 @@ def test_a_tube_widens_only_along_its_length(load):
     world = load(GLIDER.replace("S23", "S23:T0,10"))
     assert alive_after(world, 400) == 5
     assert world.size[1] == 10
+
+
+@pytest.mark.parametrize("side", [41, 99])
+def test_a_named_size_is_kept_and_the_first_touch_is_reported(load, backend, side):
+    world = load(GLIDER, backend, size=(side, side))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        while not (world.types()[0, 0].any() or world.types()[0, :, -1].any() or world.generation > 300):
+            world.step()
+        assert not caught
+        touch = world.generation
+        world.step(100)
+    assert world.size == (side, side, 1)
+    assert [str(each.message).split()[:3] for each in caught] == [["at", "generation", str(touch)]]
 
 
 def test_the_limit_of_size_is_reported(load, monkeypatch):

@@ -30,6 +30,11 @@ class DenseSimulation(Simulation[RuleT]):
         fields = {name: Bricks.pack(self.field(name)) for name in self.layout()}
         return Snapshot(self.rule, self.size, self.seed, self.generation, fields, self.extras())
 
+    def totals(self) -> dict[str, float]:
+        cells, names = self.types().reshape(-1), self.type_names
+        counts = sum(np.bincount(cells[band], minlength=len(names)) for band in bands(len(cells), 1))
+        return dict(zip(names, np.asarray(counts).tolist(), strict=True))
+
     def require(self, on_device: int, on_host: int = 0) -> None:
         """Refuses a world that could not be both held and saved. Call it before allocating.
 

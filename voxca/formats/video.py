@@ -8,7 +8,7 @@ import numpy as np
 
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array
-from voxca.formats.disk import Draft
+from voxca.formats.disk import Draft, unused_name, warn
 from voxca.formats.output import Output
 
 
@@ -63,10 +63,9 @@ class Recorder:
                 if self._encoder is None or self._draft is None:
                     raise VoxcaError("no frame was recorded; record for longer")
                 self._encoder.finish()
-                self._draft.commit(path or self.output.path)
+                return _commit(self._draft, path or self.output.path)
         finally:
             self.abort()
-        return path or self.output.path
 
     def abort(self) -> None:
         if self._encoder is not None:
@@ -75,6 +74,17 @@ class Recorder:
         if self._draft is not None:
             self._draft.discard()
         self._encoder = self._draft = None
+
+
+def _commit(draft: Draft, path: Path) -> Path:
+    """Windows will not replace a file that a player has open. A long recording must not be lost to that."""
+    try:
+        draft.commit(path)
+    except PermissionError:
+        path = unused_name(path.resolve())
+        draft.commit(path)
+        warn(f"this file could not be replaced, perhaps because it is open; the video is in {path.name}")
+    return path
 
 
 def _fitted(frame: Array, size: tuple[int, int]) -> Array:

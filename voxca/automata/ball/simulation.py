@@ -1,35 +1,40 @@
 """The ball's simulation."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from voxca.automata.ball.rule import BallRule
 from voxca.automata.ball.tables import Tables
-from voxca.automata.simulation import Layout, Simulation
+from voxca.automata.dense import DenseSimulation
+from voxca.automata.simulation import Layout
 from voxca.compute.device import Device
 from voxca.compute.kernels import Kernels, Work
 from voxca.compute.view import View
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import BRICK, Array, Size, brick_counts, ceil_div
+from voxca.core.grid import BRICK, Array, Box, Size, brick_counts, ceil_div
 from voxca.core.look import Look, Palette
+from voxca.core.mask import Mask
 from voxca.core.snapshot import Snapshot
 
 _ROW = 4
 """Bricks along x that one work group makes."""
 
 
-class Ball(Simulation[BallRule]):
+class Ball(DenseSimulation[BallRule]):
     """The generation is the whole state. Only after `set_types`, until the next step, is there a field."""
 
     def __init__(self, rule: BallRule, size: Size, seed: int, device: Device) -> None:
         super().__init__(rule, size, seed, device)
+        self._given = False
+        """Whether the cells came from outside, and not from the rule."""
+        self.require(math.prod(size), on_host=math.prod(size))  # a copy of the types, for counting or export
         self._volume = self.scope.volume(size)
         group = {"GROUP_WIDTH": _ROW * BRICK // 4, "GROUP_HEIGHT": BRICK}
         self._kernels = Kernels(self.scope, "ball", "voxca.automata.ball.cpu", group)
         self._made: Tables | None = None
         """What the volume holds, if that is a ball of this rule."""
-        self._given = False
 
     def start(self) -> None:
         self._make()
@@ -48,8 +53,9 @@ class Ball(Simulation[BallRule]):
     def type_names(self) -> tuple[str, ...]:
         return ("air", *(f"stripe {number + 1}" for number in range(len(self.rule.stripes))))
 
-    def types(self) -> Array:
-        return self._volume.read()
+    def types(self, box: Box | None = None) -> Array:
+        self.require_on_host(math.prod((box or self.whole()).size))
+        return self._volume.read_box(box)
 
     def set_types(self, types: Array) -> None:
         self._volume.write(types)
@@ -58,8 +64,14 @@ class Ball(Simulation[BallRule]):
     def layout(self) -> Layout:
         return {"types": (self.size[::-1], np.uint8)} if self._given else {}
 
-    def fields(self) -> dict[str, Array]:
-        return {"types": self.types()} if self._given else {}
+    def paint(self, mask: Mask, type_index: int) -> None:
+        types = self.types()
+        for box, chosen in mask.pieces():
+            types[box.slices][chosen] = type_index
+        self.set_types(types)
+
+    def field(self, name: str) -> Array:
+        return self.types()
 
     def set_fields(self, fields: Mapping[str, Array]) -> None:
         if not fields:

@@ -1,5 +1,7 @@
 """The twins of kernels/creeper. An item is a row of the map."""
 
+from typing import Any
+
 import numpy as np
 
 from voxca.automata.creeper.words import FILM, FLUID_MASK, FULL, RATE_BITS, TERRAIN_SHIFT
@@ -81,6 +83,6 @@ def draw_map(
 def find_spans(first: int, last: int, words: Array, spans: Array, height: int) -> None:
     for z in range(first, last):
         for x in range(words.shape[1]):
-            terrain = np.int64(words[z, x] >> TERRAIN_SHIFT)
+            terrain: Any = np.int64(words[z, x] >> TERRAIN_SHIFT)
             top = terrain + ((words[z, x] & FLUID_MASK) + FULL - FILM) // FULL
             spans[z, x] = min(terrain, height) | min(top, height) << END_SHIFT

@@ -94,9 +94,6 @@ class Creeper(DenseSimulation[CreeperRule]):
                 )
         self._write(terrain, fluid)
 
-    def stamp(self, box: Box, mask: Array, type_index: int) -> None:
-        self.paint(Mask.of_pieces(self.size, [(box, mask)]), type_index)
-
     def paint(self, mask: Mask, type_index: int) -> None:
         """A map has no overhangs, so ground or fluid fills all below the shape, and air all above."""
         under, low, high = under_mask(mask)

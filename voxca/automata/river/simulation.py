@@ -12,7 +12,7 @@ from voxca.automata.heightmap.columns import Footprint, stack, under_mask
 from voxca.automata.river import brushes, constants, scene
 from voxca.automata.river.cells import Cell, is_open
 from voxca.automata.river.drawing import looks
-from voxca.automata.river.drawing.countryside import Countryside
+from voxca.automata.river.drawing.countryside import Countryside, Cover
 from voxca.automata.river.drawing.heights import Heights, terrain_for
 from voxca.automata.river.drawing.picture import RiverPicture
 from voxca.automata.river.rule import RiverRule
@@ -115,7 +115,7 @@ class River(DenseSimulation[RiverRule]):
         cells, terrain, place = self._cells, self._terrain, (chosen.z, chosen.x)
         cells[place] = np.maximum(kinds, np.uint8(Cell.BANK))
         cover = self._countryside.cover(cells)
-        tops, own = np.where(kinds, top + 1, 1), cover._make(each[place] for each in cover)
+        tops, own = np.where(kinds, top + 1, 1), Cover(*(each[place] for each in cover))
         terrain[place] = terrain_for(self.size, tops, cells[place], terrain[place], own)
         self._set_map(cells, terrain)
         self._known_heights = Heights.of(self.size, cells, terrain, cover)
