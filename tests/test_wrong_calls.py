@@ -33,6 +33,8 @@ def calls(world):
     yield world.set_rule, {"rule": world.rule}, ""
     yield world.render, {"size": (8, 8)}, PICTURE
     yield world.save, {"path": "a.npy"}, RECORDING
+    yield world.save, {"path": "a.png", "size": (8, 8), "samples": 1}, "directions stages"
+    yield voxca.batch, {"sources": "life-445", "out": "{seed}.npy", "sheet": "not a picture"}, "resolution"
     yield world.save, {"path": "a.vox"}, "asset scale lods sway teardown"
     yield world.save, {"path": "a.gif", "size": (8, 8), "steps": 1}, RECORDING + " size"
 

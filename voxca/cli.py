@@ -57,6 +57,8 @@ Scale = Annotated[float | None, _assets("Metres a cell, in a mesh.", metavar="N"
 Lods = Annotated[int | None, _assets("Levels of detail, each in a file of its own.", metavar="N")]
 Sway = Annotated[bool, _assets("Give each vertex a weight for wind.", "--sway")]
 Teardown = Annotated[bool, _assets("Number a .vox's colours by Teardown's materials.", "--teardown")]
+Directions = Annotated[int | None, _assets("A sprite sheet of views round the world.", metavar="N")]
+Stages = Annotated[int | None, _assets("A sprite sheet of stages of growth.", metavar="N")]
 
 
 @app.command("open", epilog="`voxca --help` lists the other commands.")
@@ -118,6 +120,7 @@ def run(
     zoom: Annotated[float | None, _camera("2 is twice as close.", metavar="N")] = None,
     distance: Annotated[float | None, _camera("Cells from the target.", metavar="N")] = None,
     fov: Annotated[float | None, _camera("Degrees from top to bottom.", metavar="DEG")] = None,
+    orthographic: Annotated[bool, _camera("No perspective.", "--orthographic")] = False,
     position: Annotated[str | None, _camera("Where it stands, in cells.", metavar="X,Y,Z")] = None,
     target: Annotated[str | None, _camera("What it looks at, in cells.", metavar="X,Y,Z")] = None,
     every: Annotated[int | None, _frames("Generations from one frame to the next.", metavar="N")] = None,
@@ -129,6 +132,8 @@ def run(
     lods: Lods = None,
     sway: Sway = False,
     teardown: Teardown = False,
+    directions: Directions = None,
+    stages: Stages = None,
 ) -> int:
     """Step a world with no window, and write files."""
     from voxca.render.registry import check_renderer
@@ -141,7 +146,7 @@ def run(
         "size": _sides(resolution, "--resolution", "1920x1080", (2,)),
         "renderer": renderer,
         "samples": samples,
-        "transparent": transparent,
+        "transparent": transparent or None,
         "sun": _numbers(sun, "--sun", "-35,42"),
         "shadows": shadows,
         "cutaway": cutaway,
@@ -151,11 +156,13 @@ def run(
         "zoom": zoom,
         "distance": distance,
         "fov": fov,
+        "orthographic": orthographic or None,
         "position": _numbers(position, "--position", "64,40,200"),
         "target": _numbers(target, "--target", "64,40,64"),
     }
     options = {"every": every, "frames": frames, "fps": fps, "turntable": turntable}
     options |= {"asset": asset, "scale": scale, "lods": lods, "sway": sway, "teardown": teardown}
+    options |= {"directions": directions, "stages": stages}
     loader = partial(load, source, sides, seed, backend, dispatch, parse_settings(settings or []))
     return run_headless(loader, sources.short_name(source), out or [], steps, options, picture)
 
@@ -196,6 +203,8 @@ def batch(
     lods: Lods = None,
     sway: Sway = False,
     teardown: Teardown = False,
+    directions: Directions = None,
+    stages: Stages = None,
     resolution: Annotated[str | None, _picture("Pixels.", metavar="WxH")] = None,
     samples: Annotated[int | None, _picture("Anti-aliasing: rays for each pixel.", metavar="N")] = None,
     transparent: Annotated[bool, _picture("A .png with no ground or sky.", "--transparent")] = False,
@@ -223,6 +232,8 @@ def batch(
         sheet=sheet,
         backend=backend,
         jobs=jobs,
+        directions=directions,
+        stages=stages,
         cluster=cluster,
         resolution=_sides(resolution, "--resolution", "1920x1080", (2,)),
         **options,

@@ -13,23 +13,24 @@ from voxca.core.errors import VoxcaError, unknown
 from voxca.core.grid import Array, Box, ceil_div
 from voxca.formats import registry
 from voxca.formats.disk import StrPath, unused_name, warn
-from voxca.formats.exports import Saveable
 from voxca.formats.options import ExportOptions, parse_export_options
 from voxca.formats.output import Output, Writer
 from voxca.formats.video import Recorder
 from voxca.render.camera import YAW
 from voxca.render.options import PictureOptions, checked_resolution, parse_options
 from voxca.render.registry import check_renderer
+from voxca.sprites import Restorable, SpriteSheet
 
 USUAL_FRAMES = 300
 """The most, unless `every` or `frames` says otherwise."""
 TURNTABLE_FRAMES = 120
 _FRAME_LIMIT = 10**6
+_ONE_PICTURE = "directions and stages make a sprite sheet, which is one .png; write that, with no video"
 _BATCH_SECONDS = 0.1
 """How long a run may go without reporting its progress."""
 
 
-class Recordable(Saveable, Protocol):
+class Recordable(Restorable, Protocol):
     """What a recording needs of a `World`."""
 
     @property
@@ -47,8 +48,8 @@ def write(path: StrPath, world: Recordable, **options: Any) -> None:
 class Recording:
     """Use it in a `with` block: exhaust `run`, then call `finish`.
 
-    `options` are the `ExportOptions` and those of `render`. What can be known to fail is refused here,
-    before the first step.
+    `options` are the `ExportOptions`, and those of `SpriteSheet` and `render`. What can be known to fail is
+    refused here, before the first step.
     """
 
     def __init__(
@@ -65,7 +66,9 @@ class Recording:
         self._world = world
         self._turntable = turntable
         writers = [each.writer for each in outputs]
-        self._export, self._picture = check_options(writers, every, frames, fps, turntable, **options)
+        self._export, self._picture, self._sheet = check_options(
+            writers, every, frames, fps, turntable, **options
+        )
         self._videos = [Recorder(each, fps) for each in outputs if each.writer.kind == "video"]
         self.sequences: dict[Output, list[Path]] = {each: [] for each in outputs if each.numbered}
         """The files of each sequence so far."""
@@ -77,7 +80,9 @@ class Recording:
                 raise VoxcaError(
                     "every, frames and turntable need a .gif, an .mp4 or a name like f_{:04d}.png"
                 )
-            self._marks = []
+            self._marks = self._sheet.marks(steps) if self._sheet else []
+        elif self._sheet:
+            raise VoxcaError(_ONE_PICTURE)
         self._batch = 1
         self.written: list[Path] = []
         """The other files."""
@@ -107,7 +112,10 @@ class Recording:
         first = ceil_div(start, max(self._marks[1] if len(self._marks) > 1 else 1, 1))
         for frame, mark in enumerate(self._marks):
             yield from self._advance(start + mark)
-            self._capture(frame, first + frame)
+            if self._sheet:
+                self._sheet.note(self._world)
+            else:
+                self._capture(frame, first + frame)
             yield 1
         yield from self._advance(start + self._steps)
 
@@ -181,7 +189,9 @@ class Recording:
         if output.writer.kind == "data":
             return output.write(self._world, self._export, number)
         with output.opened(number) as file:
-            output.writer.resolve()(file, self._world.render(**self._picture) if pixels is None else pixels)
+            if pixels is None:
+                pixels = self._sheet.draw(self._world) if self._sheet else self._world.render(**self._picture)
+            output.writer.resolve()(file, pixels)
         return [output.frame_path(number)]
 
 
@@ -191,9 +201,11 @@ def check_options(
     frames: int | None = None,
     fps: float = 30,
     turntable: bool = False,
+    directions: int | None = None,
+    stages: int | None = None,
     **options: Any,
-) -> tuple[ExportOptions, dict[str, Any]]:
-    """Refuses what is wrong whatever the world. Gives the export's options and the picture's."""
+) -> tuple[ExportOptions, dict[str, Any], SpriteSheet | None]:
+    """Refuses what is wrong whatever the world. Gives the export's options, the picture's, and any sheet."""
     arguments.instance(turntable, bool | np.bool_, "turntable is True or False")
     arguments.number(fps, "the frame rate", 0.1, 240)
     for name, value in (("every", every), ("frames", frames)):
@@ -214,7 +226,11 @@ def check_options(
         checked_resolution(picture["size"])
     if "renderer" in picture:
         check_renderer(picture["renderer"])
-    return export, picture
+    if directions is None and stages is None:
+        return export, picture, None
+    if {writer.kind for writer in writers} - {"data"} != {"picture"}:
+        raise VoxcaError(_ONE_PICTURE)
+    return export, picture, SpriteSheet(directions, stages, picture)
 
 
 def _frame_marks(steps: int, every: int | None, frames: int | None, turntable: bool) -> list[int]:

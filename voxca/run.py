@@ -37,7 +37,8 @@ def run_headless(
     """
     outputs = [registry.output(path) for path in dict.fromkeys(paths)]
     if any(each.writer.kind != "data" for each in outputs):
-        options = options | {"size": RESOLUTION} | {k: v for k, v in picture.items() if v is not None}
+        usual = {} if options["directions"] or options["stages"] else {"size": RESOLUTION}
+        options = options | usual | {k: v for k, v in picture.items() if v is not None}
     with terminal.progress("Loading"):
         world = load()
         if steps is None:

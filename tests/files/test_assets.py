@@ -11,6 +11,7 @@ from scipy import ndimage
 import voxca
 from tests.files.shapes import BARK, LOOKS, PALE_LEAF, STONE, gltf, one_mesh, parts, save, tree
 from tests.files.worlds import listing, model, scatter
+from voxca.automata.registry import parse_rule
 from voxca.core.bricks import Bricks
 from voxca.core.look import rgb
 from voxca.formats.searches import without_hollows
@@ -172,3 +173,26 @@ def test_no_file_of_a_set_is_replaced_if_one_fails(folder):
     with pytest.raises(voxca.VoxcaError):
         save(tree(), "a.obj", asset=True)
     assert ((folder / "a.obj").read_text(), listing()) == ("earlier", ["a.obj", "a_colours.png"])
+
+
+@pytest.mark.parametrize("texture", ["grain", "noise", "cells"])
+def test_the_texture_has_the_pattern_that_is_drawn(texture):
+    channels = [{"name": "air"}, {"name": "bark", "colour": "#907050", "texture": texture, "roughness": 0.4}]
+    world = voxca.World(parse_rule({"channels": channels, "seedling": {}, "kernels": []}), 32, backend="cpu")
+    world.paint("bark", (3, 5, 9), (26, 28, 9), shape="box")
+    world.save("a.obj", asset=True)
+    camera = {"orthographic": True, "yaw": 0, "pitch": 0, "transparent": True}
+    picture = world.render((200, 200), **camera)
+    rows, columns = (np.flatnonzero(picture[..., 3].any(axis=axis)) for axis in (1, 0))
+    middles = (np.arange(24) + 0.5) / 24
+    drawn = picture[np.ix_(*(each[(middles * len(each)).astype(int)] for each in (rows, columns)))][::-1]
+
+    (part,) = parts("a.obj").values()
+    corners = part.faces[part.face_normals[:, 2] > 0][0]
+    to_uv = np.linalg.solve(np.c_[part.vertices[corners, :2], np.ones(3)], part.visual.uv[corners])
+    y, x = np.mgrid[:24, -12:12] + 0.5
+    u, v = np.moveaxis(np.stack([x, y, np.ones_like(x)], axis=-1) @ to_uv, -1, 0)
+    image = np.array(part.visual.material.image)
+    stored = image[((1 - v) * len(image)).astype(int), (u * image.shape[1]).astype(int)]
+    for channel in range(3):
+        assert np.corrcoef(stored[..., channel].ravel(), drawn[..., channel].ravel())[0, 1] > 0.99

@@ -62,6 +62,9 @@ def combinations(
         raise VoxcaError(f"that is {count:,} worlds, and a batch makes at most {MOST_ITEMS:,}; split it")
     if steps is not None:
         steps = arguments.whole_number(steps, "steps", 2**31 - 1)
+    if size is not None:
+        sides = arguments.full_size(size, (1, 1, 1), overhead=False)  # a flat world's are as they were given
+        size = sides[: len(size)] if np.iterable(size) else sides[0]
     options = _checked_options(options, patterns)
 
     # The manifest goes in the deepest folder that holds every file.
@@ -69,15 +72,13 @@ def combinations(
     plan = Plan(Manifest(Path(os.path.normpath(folder))))
     for name in names:
         origin = sources.read(name)
-        rule, usual = (origin, origin.scene) if isinstance(origin, Rule) else (origin.rule, origin)
-        if size is not None:
-            arguments.full_size(size, rule.scene.size, overhead=False)
+        usual = origin.scene if isinstance(origin, Rule) else origin
         contents = plan.manifest.keep_rule(origin) if isinstance(origin, Rule) else file_digest(Path(name))
         source = name if isinstance(origin, Rule) else _relative(name, plan.manifest.folder)
         fixed = {
             "source": source,
             "contents": contents,
-            "size": _plain(size),
+            "size": size,
             "steps": steps,
             "options": options,
         }
@@ -150,6 +151,7 @@ def _several(given: Any, what: str) -> list[Any]:
 
 
 def _dial_value(name: str, value: Any) -> float:
+    arguments.instance(name, str, "a dial's name is a string")
     number = arguments.number(value, f"dial {name!r:.40}", -1e9, 1e9)
     return int(number) if number.is_integer() else number
 
