@@ -1,11 +1,12 @@
-"""A creeper step with fluid on every cell, emitters and units included, against NumPy."""
+"""The creeper: the preset while its units march, and a map with fluid on every cell, against NumPy."""
 
 from collections.abc import Iterator
+from contextlib import closing
 
 import numpy as np
 
 import voxca
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, floor_ms, seconds
 from voxca.automata.creeper.words import FULL
 from voxca.compute.device import Device
 from voxca.core.grid import Array
@@ -26,21 +27,36 @@ def numpy_step(terrain: Array, fluid: Array) -> Array:
     return result
 
 
-def measure(device: Device, side: int) -> Iterator[Row]:
-    world = voxca.load("creeper", (side, side), backend=device.name)
-    # Wet all over, but not so deep that the units drown.
-    world.set_fields({"creeper": np.random.default_rng(1).integers(1, FULL // 2, (side, 1, side), np.int32)})
+def timed(work: str, world: voxca.World, device: Device) -> Row:
+    """Its floor reads and writes a word for each cell."""
     taken = seconds(lambda: world.step(BATCH), device) / BATCH
-    yield Row(f"creeper, {side}x{side} step", device.name, taken * 1e3, "ms", world.simulation.status())
-    if device.name == "cpu":
-        terrain, fluid = (field[:, 0].astype(np.int32) for field in world.fields().values())
-        baseline = seconds(lambda: numpy_step(terrain, fluid))
-        note = f"NumPy {baseline * 1e3:.1f} ms"
-        yield Row(f"creeper, {side}x{side}, against NumPy", "cpu", baseline / taken, "x", note)
-    world.close()
+    floor = floor_ms(device, 8 * world.size[0] * world.size[2], launches=1)
+    return Row(work, device.name, 1e3 * taken, "ms", world.simulation.status(), floor)
+
+
+def marching(device: Device) -> Row:
+    with closing(voxca.load("creeper", backend=device.name)) as world:
+        x, z = world.simulation.extras()["emitters"][0]["cell"]
+        world.act("select all")
+        world.paint("command", (x, 0, z))
+        return timed("creeper, the preset with its units marching, a step", world, device)
+
+
+def flooded(device: Device, side: int) -> Iterator[Row]:
+    with closing(voxca.load("creeper", (side, side), backend=device.name)) as world:
+        # Wet all over, but not so deep that the units drown.
+        fluid = np.random.default_rng(1).integers(1, FULL // 2, (side, 1, side), np.int32)
+        world.set_fields({"creeper": fluid})
+        row = timed(f"creeper, {side}x{side} wet all over, a step", world, device)
+        yield row
+        if device.name == "cpu":
+            terrain, fluid = (field[:, 0].astype(np.int32) for field in world.fields().values())
+            baseline = 1e3 * seconds(lambda: numpy_step(terrain, fluid))
+            note = f"NumPy, with no units, {baseline:.1f} ms"
+            yield Row(f"creeper, {side}x{side}, against NumPy", "cpu", baseline / row.value, "x", note)
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
     for device in devices:
-        for side in (1000, 8192) if device.hardware and not quick else (1000,):
-            yield from measure(device, side)
+        yield marching(device)
+        yield from flooded(device, 8192 if device.hardware and not quick else 1000)

@@ -1,12 +1,15 @@
-"""The river: its pressure solve against a scalar Gauss-Seidel loop, and whole steps."""
+"""The river: whole steps, and its pressure solve against SciPy's direct solver and Gauss-Seidel."""
 
 from collections.abc import Iterator
-from functools import partial
+from contextlib import closing
+from unittest import mock
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
 
 import voxca
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, floor_ms, seconds
 from voxca.automata.river.cells import Cell, is_flowing, is_open, is_solid
 from voxca.automata.river.water.grid import PaddedGrid
 from voxca.automata.river.water.launcher import Launcher
@@ -15,53 +18,54 @@ from voxca.compute import jit
 from voxca.compute.backends import open_device
 from voxca.compute.device import Device
 from voxca.compute.scope import Scope
-from voxca.core.grid import Array
+from voxca.core.grid import Array, size_text
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
     for device in devices:
-        if device.name == "cpu":
-            yield from _solves(quick)
-        full = device.hardware or (device.name == "cpu" and not quick)
-        for side in (256, 1024) if full else (256,):
-            yield _step(device, side, quick)
+        usual = (512, 320) if device.hardware or device.name == "cpu" else (256, 160)
+        for size in (usual, (1024, 1024)) if device.hardware and not quick else (usual,):
+            with closing(voxca.load("river", size, backend=device.name)) as world:
+                world.step(
+                    30 if quick else 500 if device.hardware else 200
+                )  # eddies make the solver work harder
+                yield _step(world, device)
+                if device.name == "cpu":
+                    yield from _solves(world, quick)
 
 
-def _step(device: Device, side: int, quick: bool) -> Row:
-    """Timed once the eddies have formed, since they make the solver work harder."""
-    world = voxca.load("river", size=(side, side), backend=device.name)
-    world.step(1000 if device.hardware else 30 if quick else 200)
-    batch = 50 if device.hardware else 3
-    taken = seconds(partial(world.step, batch), device) / batch
-    note = world.simulation.status()
-    world.close()
-    return Row(f"river, a whole step at {side}x{side}", device.name, taken * 1e3, "ms", note)
+def _step(world: voxca.World, device: Device) -> Row:
+    """Its floor is the cost of its launches and of its waits for a result, which the CPU does not have."""
+    batch = 20 if device.hardware else 3
+    taken = seconds(lambda: world.step(batch), device) / batch
+    with (
+        mock.patch.object(Launcher, "run", autospec=True, side_effect=Launcher.run) as run,
+        mock.patch.object(Launcher, "reports", autospec=True, side_effect=Launcher.reports) as reports,
+    ):
+        world.step(batch)
+    floor = floor_ms(device, 0, run.call_count + reports.call_count, reports.call_count) / batch
+    work = f"river, a whole step at {size_text(world.size[::2])}"
+    return Row(work, device.name, 1e3 * taken, "ms", world.simulation.status(), floor or None)
 
 
-def _solves(quick: bool) -> Iterator[Row]:
-    """The systems come from the running river: as a textbook step poses them, and as ours does."""
-    world = voxca.load("river", size=(256, 256), backend="cpu")
+def _solves(world: voxca.World, quick: bool) -> Iterator[Row]:
+    """Every solver gets the system that a step poses: the change in pressure since the step before."""
     changes = []
-    world.step(400)
-    for _ in range(2 if quick else 10):
+    for _ in range(2 if quick else 5):
         before = world.fields()["pressure"]
         world.step()
-        changes.append(world.fields()["pressure"] - before)
-        world.step(40)
-    fields, tolerance = world.fields(), world.rule.tolerance
-    for name, answers in (("from nothing", [fields["pressure"]]), ("warm-started", changes)):
-        races = [_race(fields["cells"][:, 0], answer[:, 0], tolerance) for answer in answers]
-        fast, slow, sweeps, enough = np.mean(races, axis=0)
-        note = (
-            f"{fast * 1e3:.2f} ms against {sweeps:.0f} sweeps; "
-            f"{slow / fast * enough / sweeps:.1f}x if the sweeps stop at {tolerance:g}"
-        )
-        yield Row(f"river solve at 256x256, {name}, against Gauss-Seidel", "cpu", slow / fast, "x", note)
+        changes.append((world.fields()["pressure"] - before)[:, 0])
+        world.step(10)
+    ours, direct, swept = np.mean(
+        list(_race(world.fields()["cells"][:, 0], changes, world.rule.tolerance)), axis=0
+    )
+    yield Row("river, the pressure solve alone", "cpu", 1e3 * ours, "ms")
+    yield Row("the same, against SciPy's LU, factorised beforehand", "cpu", direct / ours, "x")
+    yield Row("the same, against Gauss-Seidel to the same tolerance", "cpu", swept / ours, "x")
 
 
-def _race(cells: Array, answer: Array, tolerance: float) -> tuple[float, float, int, int]:
-    """The solver's time; then Gauss-Seidel's time and sweeps to the same largest residual, and its sweeps
-    to the tolerance."""
+def _race(cells: Array, answers: list[Array], tolerance: float) -> Iterator[tuple[float, float, float]]:
+    """For each answer, the seconds that our solver, the LU factors and Gauss-Seidel take to find it."""
     grid = PaddedGrid.holding(*cells.shape[::-1])
     cells = grid.padded(cells, Cell.BANK)
     unknown, neighbours = is_flowing(cells), np.maximum(_around(~is_solid(cells) * np.float32(1)), 1)
@@ -70,24 +74,30 @@ def _race(cells: Array, answer: Array, tolerance: float) -> tuple[float, float, 
     def product(x: Array) -> Array:
         return (neighbours * x - _around(x)) * unknown
 
-    rhs = product(grid.padded(answer) * unknown)
     solver = Solver(Launcher(Scope(open_device("cpu"), "a solver")), grid)
     solver.prepare(Couplings.between(unknown, is_open(cells)))
+    chains = (sparse.eye(side, k=1) + sparse.eye(side, k=-1) for side in cells.shape[::-1])
+    matrix = (sparse.diags(neighbours.ravel()) - sparse.kronsum(*chains)).tocsr()
+    factors = splu(matrix[unknown.ravel()][:, unknown.ravel()].astype(np.float32).tocsc(), "MMD_AT_PLUS_A")
 
-    def solve() -> None:
-        solver.residual.data[:], solver.solution.data[:] = rhs, 0
-        solver.solve(tolerance)
+    def times(rhs: Array) -> tuple[float, float, float]:
+        def solve() -> None:
+            solver.residual.write(rhs)
+            solver.solution.clear()
+            solver.solve(tolerance)
 
-    fast = seconds(solve, repeats=21)
-    reached = np.abs(rhs - product(solver.solution.data)).max()
-    # The sweeps are counted beforehand, so that the baseline's time includes no checks.
-    x, left = np.zeros_like(rhs), [np.abs(rhs).max()]
-    while left[-1] > reached:
-        _gauss_seidel(x, rhs, unknown, reciprocal, 1)
-        left.append(np.abs(rhs - product(x)).max())
-    sweeps = len(left) - 1
-    slow = seconds(lambda: _gauss_seidel(np.zeros_like(rhs), rhs, unknown, reciprocal, sweeps), repeats=3)
-    return fast, slow, sweeps, int(np.argmax(np.array(left) <= max(tolerance, reached)))
+        # The sweeps are counted beforehand, so that the baseline's time includes no checks.
+        x, sweeps, listed = np.zeros_like(rhs), 0, rhs[unknown]
+        while np.abs(rhs - product(x)).max() > tolerance:
+            _gauss_seidel(x, rhs, unknown, reciprocal, 1)
+            sweeps += 1
+        return (
+            seconds(solve),
+            seconds(lambda: factors.solve(listed)),
+            seconds(lambda: _gauss_seidel(np.zeros_like(rhs), rhs, unknown, reciprocal, sweeps), repeats=3),
+        )
+
+    return (times(product(grid.padded(answer) * unknown)) for answer in answers)
 
 
 def _around(x: Array) -> Array:
