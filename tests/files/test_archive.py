@@ -1,8 +1,10 @@
 import io
 import json
+import tracemalloc
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -128,3 +130,20 @@ def test_a_member_that_lies_about_its_length_is_not_inflated():
 def test_damage_is_refused_or_changes_nothing(data):
     with suppress(voxca.VoxcaError):
         assert np.array_equal(opened("a.voxca", data).types(), TYPES)
+
+
+def test_writing_takes_little_memory_and_reading_little_beyond_the_world():
+    cells = np.zeros((12_000, 16, 16, 16), np.uint8)
+    cells[:, 0, 0, 1] = 1
+    types = replace(
+        Bricks.zeros((2048,) * 3, np.uint8), index=np.arange(len(cells), dtype=np.int32), data=cells
+    )
+    snapshot = Snapshot(model(TYPES).rule, (2048,) * 3, 1, 0, {"types": types})
+    tracemalloc.start()
+    registry.write_snapshot("a.voxca", snapshot)
+    assert tracemalloc.get_traced_memory()[1] < 0.2 * cells.nbytes
+    found = registry.read("a.voxca").fields["types"]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.4 * cells.nbytes
+    assert np.array_equal(found.data, cells)

@@ -105,3 +105,10 @@ def test_a_long_run_whose_output_fails_keeps_its_world(monkeypatch, capsys):
     assert cli.main(arguments.split()) == 2
     assert "kept in life-gen9.voxca" in capsys.readouterr().err
     assert np.array_equal(voxca.load("life-gen9.voxca", backend="cpu").types(), np.load("b.npy"))
+
+
+def test_the_hint_to_go_on_is_quoted_as_windows_needs(monkeypatch, capsys):
+    world = voxca.load("life", 8, backend="cpu")
+    monkeypatch.setattr(run.sys, "platform", "win32")
+    run._say_kept(world, Path("my trees/a.voxca"), 5)
+    assert 'voxca run "my trees/a.voxca" --steps 5' in capsys.readouterr().out

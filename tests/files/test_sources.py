@@ -1,3 +1,4 @@
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -76,3 +77,22 @@ def test_a_stored_map_keeps_its_size():
     voxca.load("creeper", (16, 16), backend="gl").save("a.voxca")
     with pytest.raises(voxca.VoxcaError, match=r"a\.voxca: a stored creeper world keeps its size"):
         voxca.load("a.voxca", (20, 20), backend="gl")
+
+
+def test_a_vast_world_is_resized_stamped_and_saved_at_the_cost_of_what_it_holds():
+    types = scatter((20, 30, 20))
+    model(types).save("a.voxca")
+    tracemalloc.start()
+    vast = voxca.load("a.voxca", (1000, 100, 1000), backend="cpu")
+    vast.save("a.npy")
+    small = model(np.zeros_like(types))
+    small.stamp(vast, "colour 1")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 60e6
+    assert np.array_equal(small.types(), types > 0)
+    stored = np.load("a.npy", mmap_mode="r")
+    assert np.array_equal(stored[490:510, :30, 490:510], types) and np.count_nonzero(
+        stored
+    ) == np.count_nonzero(types)
+    Path("a.npy").unlink()

@@ -32,7 +32,7 @@ def batch(
     whose missing files are made again. `options` are those of `World.save`, with `asset` on unless it is
     turned off, and `resolution` for the size of a picture. An item that fails gives a warning.
     """
-    from voxca.compute.backends import BACKENDS
+    from voxca.compute.backends import BACKENDS, open_device
     from voxca.packs import plan
     from voxca.packs.making import carry_out
 
@@ -48,4 +48,6 @@ def batch(
         raise VoxcaError("a batch needs a name for its files; give one like --out 'pack/{source}-{seed}.glb'")
     else:
         planned = plan.from_manifest(Path(sources))
+    if cluster is None and backend != "auto":
+        open_device(backend)  # so that a missing one is said once, and not by every item
     return carry_out(planned, None if sheet is None else Path(arguments.path(sheet)), backend, jobs, cluster)
