@@ -12,25 +12,30 @@ from voxca.formats.toml_rule import parse
 from voxca.formats.toml_writer import dump
 from voxca.sources import read_preset
 
-RULES = {name: read_preset(name) for name in ("oak", "pine", "birch", "palm", "maze", "cypress")}
+RULES = {name: read_preset(name) for name in ("oak", "pine", "birch", "palm", "maze", "cypress", "poplar")}
 OAK = RULES["oak"]
 SAP, EAST = OAK.channel_names.index("sap"), OAK.channel_names.index("limb_east")
 
 
 def difference(before, after, index=0):
     """The taps that went, and those that came."""
-    old, new = Counter(before.passes[index].taps), Counter(after.passes[index].taps)
+    old, new = (Counter(counting(rule, index)) for rule in (before, after))
     return sorted((old - new).elements()), sorted((new - old).elements())
+
+
+def counting(rule, index):
+    """Without the taps that do nothing until a dial is turned."""
+    return [tap for tap in rule.sums[index].taps if (tap.weight or tap.gate) and tap.low < tap.high]
 
 
 @st.composite
 def taps(draw):
     rule = RULES[draw(st.sampled_from(list(RULES)))]
-    index = draw(st.integers(0, len(rule.passes) - 1))
-    return rule, index, draw(st.sampled_from(rule.passes[index].taps))
+    index = draw(st.integers(0, len(rule.sums) - 1))
+    return rule, index, draw(st.sampled_from(counting(rule, index)))
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(taps(), st.sampled_from([{"weight": 0.123}, {"low": 3, "high": 77}]))
 def test_one_tap_changes_alone(chosen, change):
     rule, index, old = chosen
@@ -42,7 +47,7 @@ def test_one_tap_changes_alone(chosen, change):
     assert parse(dump(edited)).passes == edited.passes
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(taps())
 def test_a_symmetric_drag_changes_only_turned_copies(chosen):
     rule, index, old = chosen

@@ -107,7 +107,10 @@ def test_the_bias_of_a_separable_rule_is_in_its_last_pass():
         (CHANNELS.replace(", hidden = true", ""), "line 5, .*needs a colour"),
         (CHANNELS.replace("-2", "[1, 2]"), "line 3, .*one number, or four"),
         (CHANNELS.replace('"#604832"', '"#604832", brush = { sap = 9 }'), "line 4, .*paints air"),
-        (CHANNELS[:-2] + "".join(f'{{ name = "{n}", headed = true }},' for n in "abc") + "]", "19 channels"),
+        (
+            CHANNELS[:-2] + "".join(f'{{ name = "{n}", headed = true }},' for n in "abcdefg") + "]",
+            "35 channels",
+        ),
         ("channels = []", "air, first"),
     ],
     ids=lambda value: value[:30],

@@ -36,7 +36,7 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], str]] = {
     "min": (min, "min(a, b)"),
     "max": (max, "max(a, b)"),
     "abs": (abs, "abs(a)"),
-    "round": (lambda a: float(round(a)), "round(a)"),
+    "round": (lambda a: float(math.floor(a + 0.5)), "round(a)"),
     "curve": (_curve, "curve(x, x0, y0, x1, y1), with the xs rising"),
 }
 _OPERATORS: dict[type, Callable[..., float]] = {

@@ -45,7 +45,7 @@ class Channel(Row):
     """Stands for four hidden channels, one for each heading."""
     keep: Literal["sum", "max"] = "sum"
     """With `max`, only the largest term counts, beside the bias and the taps of negative weight."""
-    bias: tuple[Weight, ...] = Field(0.0, validate_default=True)
+    bias: tuple[Weight, ...] = (0.0,)
     """One number, or for a headed channel one for each heading."""
     brush: Cell | None = None
     """What painting this type writes."""

@@ -206,7 +206,8 @@ def _spelt_out(tap: Tap) -> Entry:
 
 
 def _gate_keys(gate: Gate) -> dict[str, Any]:
-    keys: dict[str, Any] = {"add": gate.add, "when": (gate.least, gate.most)}
+    least = 0 if gate == Gate() else gate.least  # with only defaults, the tap would come back without a gate
+    keys: dict[str, Any] = {"add": gate.add, "when": (least, gate.most)}
     if gate.stride:
         beat, phase = (0, gate.span / LUCK_LEVELS), -gate.phase % LUCK_LEVELS / LUCK_LEVELS
         keys |= {"every": LUCK_LEVELS / gate.stride, "beat": beat, "phase": phase}

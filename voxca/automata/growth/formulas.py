@@ -5,6 +5,7 @@ remembers its expression, and is written out as that again.
 """
 
 import keyword
+import math
 import re
 from collections.abc import Callable
 from functools import cache, partial
@@ -51,7 +52,7 @@ def _worked_out(kind: type, value: Any, check: Callable[[Any], Any], info: Valid
     names = info.context or {}
     result: Any = expressions.colour(value, names) if kind is _Colour else expressions.number(value, names)
     try:
-        formula = kind(check(round(result) if kind is _Whole else result))
+        formula = kind(check(math.floor(result + 0.5) if kind is _Whole else result))
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Input ")
         raise ValueError(f"{value!r:.60} gives {result:g}, which {cause}") from None

@@ -49,6 +49,8 @@ class GrowthRule(Rule):
     """Three passes a generation, along x, y and z. The bias belongs to the last."""
     luck: Literal["grid", "seedling"] = "grid"
     """What luck is fixed to. Fixed to the seedling, a tree is the same in a grid of any size."""
+    falls: bool = False
+    """Whether a piece that the eraser cuts off from the ground goes too."""
     planted: Cell | None = Field(None, alias="seedling")
     empty: Cell = Field({}, alias="background")
     channels: tuple[Channel, ...]
@@ -238,13 +240,6 @@ class GrowthRule(Rule):
         """What the opening scene writes over the background: cells [n, (x, y, z)], and their values."""
         kinds = self._seedlings()
         return list(zip(self.scene.sites(size, seed, len(kinds)), kinds, strict=True))
-
-    def plantings(self, size: Size, seed: int) -> list[tuple[Box, Array, tuple[int, ...]]]:
-        return [
-            (Box((x, y, z), (x + 1, y + 1, z + 1)), np.ones((1, 1, 1), bool), values)
-            for cells, values in self.seedlings(size, seed)
-            for x, y, z in cells.tolist()
-        ]
 
     def luck_shift(self, size: Size) -> Point:
         """What is added to a cell's position before its luck is hashed.

@@ -7,10 +7,12 @@ import numpy as np
 from voxca.automata.growth.heat import HeatMap
 from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.stepping import GrowthSystem
+from voxca.automata.growth.toning import TonedVolume, Toning
 from voxca.automata.simulation import Layout, Simulation
 from voxca.compute.device import Device
 from voxca.compute.view import View
 from voxca.core.bricks import Bricks
+from voxca.core.drawn import Drawn
 from voxca.core.grid import Array, Box, Size
 from voxca.core.look import Palette
 from voxca.core.mask import Mask
@@ -25,6 +27,7 @@ class Growth(Simulation[GrowthRule]):
         super().__init__(rule, size, seed, device)
         self.system = GrowthSystem(self.scope, size, seed, rule)
         self._heat = HeatMap(self.system)
+        self._toning, self._toned = _toning(rule, size), TonedVolume(self.scope, seed)
         self._edited_under: str | None = None
         """The dispatch that was chosen when the rule was last edited."""
 
@@ -51,10 +54,10 @@ class Growth(Simulation[GrowthRule]):
     def adopt(self, rule: GrowthRule) -> bool:
         if _layers(rule) != _layers(self.rule):
             return False
-        if (rule.passes, rule.luck) != (self.rule.passes, self.rule.luck):
+        if (rule.passes, rule.luck_shift(self.size)) != (self.rule.passes, self.rule.luck_shift(self.size)):
             self.system.set_rule(rule)
             self._edited_under = self.dispatch
-        self.rule = rule
+        self.rule, self._toning = rule, _toning(rule, self.size)
         return True
 
     @property
@@ -107,7 +110,15 @@ class Growth(Simulation[GrowthRule]):
         if self.overlay is not None:
             return self._heat.view(self.rule.channel_names.index(self.overlay))
         self._heat.hide()
-        return View(self.system.shown_types(), self.palette)
+        return View(self._toned.of(self.system.shown_types(), self._toning), self._toning.palette)
+
+    def drawn(self) -> Drawn:
+        looks = self._toned.of(self.system.shown_types(), self._toning)
+        return Drawn(looks.stored(), self._toning.palette, self._toning.types)
+
+    @property
+    def blocks(self) -> tuple[str | None, ...]:
+        return self.rule.blocks
 
     def subject(self) -> Box:
         return self.rule.subject(self.size)
@@ -145,11 +156,19 @@ class Growth(Simulation[GrowthRule]):
 
     def paint(self, mask: Mask, type_index: int) -> None:
         self._paint(mask, self.rule.brush(self.type_names[type_index]))
+        if mask and type_index == 0 and self.rule.falls:
+            from voxca.automata.growth.cpu.pruning import loose_cells
+
+            self._paint(loose_cells(self.type_bricks(), self.materials, mask, 0), self.rule.background)
 
     def _paint(self, mask: Mask, values: Sequence[int]) -> None:
         if mask:
             self.system.paint(mask, values)
             self._heat.outdated = True
+
+
+def _toning(rule: GrowthRule, size: Size) -> Toning:
+    return Toning(rule.visible, (rule.scene.extent or size)[1])
 
 
 def _layers(rule: GrowthRule) -> tuple:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from voxca.core.grid import Array, Point
+from voxca.core.grid import Point
 
-MAX_CHANNELS = 16
+MAX_CHANNELS = 32
 MAX_OFFSET = 10
 MAX_WEIGHT = 1e6
 LUCK_LEVELS = 256
@@ -16,10 +16,6 @@ LUCK_ROW = 8192
 """A cell's luck is byte x % 4 of hash_pair(hash_pair(seed, z), y * LUCK_ROW + x // 4)."""
 LUCK_WRAP = 4 * LUCK_ROW
 """When luck is shifted, x and z wrap round at this."""
-READ, DX, DY, DZ, LOW, HIGH, WEIGHT = range(7)
-"""The columns of `Pass.table`. The weight is the bits of a float32, and an eighth column is padding."""
-ADD, LEAST, MOST, STRIDE, PHASE, SPAN, COMPETES = range(7)
-"""The columns of `Pass.gate_table`. `ADD` is the bits of a float32, and an eighth column is padding."""
 SLIDES: tuple[Point, ...] = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 """Where a tip may slide to. In a steering pass, an index into this takes the place of a cell's luck."""
 
@@ -102,48 +98,3 @@ class Pass:
     def ordered(cls, bias: list[float], taps: list[Tap], pulls: tuple[Pull, ...] | None = None) -> "Pass":
         """The order of summing is part of the rule: by read channel, then z, y, x, then as listed."""
         return cls(tuple(bias), tuple(sorted(taps, key=lambda tap: (tap.read, tap.offset[::-1]))), pulls)
-
-    def keeps(self, values: tuple[int, ...]) -> bool:
-        """Whether space filled with these channel values stays as it is, whatever its luck."""
-        sums = np.array(self.bias, np.float32)
-        largest = np.zeros_like(sums)
-        for tap in self.taps:
-            if term := tap.term(values[tap.read]):
-                if tap.windowed:
-                    return False
-                if tap.competes:
-                    largest[tap.write] = max(largest[tap.write], term)
-                else:
-                    sums[tap.write] += term
-        return tuple((sums + largest).clip(0, 255).astype(int)) == values
-
-    def copies(self, channel: int) -> bool:
-        """Whether a channel comes out of this pass as it went in, so that it need not be computed."""
-        taps = [tap._replace(competes=False) for tap in self.taps if tap.write == channel]
-        return self.bias[channel] == 0 and taps == [Tap(channel, channel, (0, 0, 0), 1.0)]
-
-    def table(self) -> tuple[Array, Array]:
-        """The taps as rows of int32 sorted by written channel, and where each channel's rows start."""
-        taps = sorted(self.taps, key=lambda tap: tap.write)
-        rows = np.array([(tap.read, *tap.offset, tap.low, tap.high, 0, 0) for tap in taps], np.int32)
-        rows = rows.reshape(-1, 8)
-        rows[:, WEIGHT] = np.array([tap.weight for tap in taps], np.float32).view(np.int32)
-        starts = np.searchsorted([tap.write for tap in taps], np.arange(len(self.bias) + 1))
-        return rows, starts.astype(np.int32)
-
-    def gate_table(self) -> Array:
-        """A second row of int32 for each row of `table`. A tap with no gate gets one that changes nothing."""
-        taps = sorted(self.taps, key=lambda tap: tap.write)
-        gates = [tap.gate or Gate() for tap in taps]
-        rows = [(0, *gate[1:], tap.competes, 0) for tap, gate in zip(taps, gates, strict=True)]
-        table = np.array(rows, np.int32).reshape(-1, 8)
-        table[:, ADD] = np.array([gate.add for gate in gates], np.float32).view(np.int32)
-        return table
-
-
-def reach(passes: tuple[Pass, ...]) -> Point:
-    """How far a change can be felt along each axis in one generation."""
-    x, y, z = (
-        sum(max((abs(tap.offset[axis]) for tap in p.taps), default=0) for p in passes) for axis in range(3)
-    )
-    return x, y, z

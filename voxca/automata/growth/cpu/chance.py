@@ -1,4 +1,4 @@
-"""The twin of chance.h, a cell at a time."""
+"""The twin of chance.h and noise.h, a cell at a time."""
 
 from voxca.automata.growth.tables import (
     FREQUENCY,
@@ -29,7 +29,7 @@ def _blend(low: int, high: int, share: int) -> int:
 
 
 @inline
-def _smooth_noise(seed: int, at: Point, frequency: int) -> Point:
+def smooth_noise(seed: int, at: Point, frequency: int) -> Point:
     x, y, z = at[0] * frequency + 2**27, at[1] * frequency + 2**27, at[2] * frequency + 2**27
     planes = rows = corners = 0
     for corner in range(8):
@@ -47,7 +47,7 @@ def _smooth_noise(seed: int, at: Point, frequency: int) -> Point:
 @inline
 def slide_of(seed: int, pull: Array, at: Point, value: int, fall: Point) -> int:
     """`at` is counted from the middle of the floor, and `fall` is how the obstacle falls along each axis."""
-    noise = _smooth_noise(seed, at, pull[FREQUENCY])
+    noise = smooth_noise(seed, at, pull[FREQUENCY])
     x = pull[PULL_X] + (pull[GNARL] * noise[0] >> 6) + (pull[PUSH] * fall[0] >> 6)
     y = pull[PULL_Y] + (pull[GNARL_Y] * noise[1] >> 6) + (pull[PUSH] * fall[1] >> 6)
     z = pull[PULL_Z] + (pull[GNARL_Z] * noise[2] >> 6) + (pull[PUSH] * fall[2] >> 6)
