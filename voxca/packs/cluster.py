@@ -2,9 +2,11 @@
 
 import functools
 import itertools
+import logging
 import tempfile
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,8 +19,19 @@ _PATIENCE = 20
 """Seconds to wait for the scheduler, and then for a worker."""
 
 
-def connect(address: str) -> Any:
-    """A client, to be used in a `with` block."""
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """Dask's client logs a traceback if its scheduler goes away, which `make_all` says in one line."""
+    client, log = _client(address), logging.getLogger("distributed.client")
+    log.addFilter(quiet := lambda _: client.status == "running")
+    try:
+        yield client
+    finally:
+        client.close()
+        log.removeFilter(quiet)
+
+
+def _client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:

@@ -40,7 +40,7 @@ def carry_out(
         bar = stack.enter_context(terminal.progress("Checking"))
         finished = [manifest.finished(recipe) for recipe in recipes]
         items = _remaining(plan, finished, thumbnail_side(len(recipes)) if sheet else 0)
-        client = stack.enter_context(cluster.connect(address)) if address and items else None
+        client = stack.enter_context(cluster.connected(address)) if address and items else None
         _prepare_folders(
             [*(path for item in items for path in item.paths), manifest.path, *filter(None, [sheet])]
         )
