@@ -85,7 +85,7 @@ def test_the_limit_of_size_is_reported(load, monkeypatch):
 
 def test_running_out_of_memory_loses_nothing(load, monkeypatch):
     world = load(GLIDER)
-    monkeypatch.setattr(Board, "nbytes", lambda size: 10**18)
+    monkeypatch.setattr(Board, "nbytes", lambda size, device: 10**18)
     assert alive_after(world, 180) == 5
     with pytest.warns(voxca.VoxcaWarning, match="edge of its 99x99 world"):
         world.step(20)

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import inspect
+import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -48,16 +49,20 @@ def launch(twin: Twin, work: Work | int, /, **arguments: Any) -> list[Any]:
 
 def prepare(twin: Twin, work: Work | int, /, **arguments: Any) -> Callable[[], list[Any]]:
     _, items, run = work if isinstance(work, Work) else Work(work, work)
-    values = [_for_twin(arguments[name]) for name in twin.parameters]
+    values = [_converter(type(value := arguments[name]))(value) for name in twin.parameters]
     return functools.partial(threads.in_runs, twin.function, items, run, *values)
 
 
-def _for_twin(value: Any) -> Any:
-    if isinstance(value, DeviceArray):
-        return value.data
-    if isinstance(value, float):
-        return np.float32(value)
-    if isinstance(value, HostVolume):
-        value.version += 1
-        return Voxels(value.array, value.stamps, value.version)
-    return value
+@functools.cache
+def _converter(kind: type) -> Callable[[Any], Any]:
+    """How to give an argument to a twin. Checking each one's class would take longer than a small kernel."""
+    if issubclass(kind, DeviceArray):
+        return operator.attrgetter("data")
+    if issubclass(kind, float):
+        return np.float32
+    return _voxels if issubclass(kind, HostVolume) else lambda value: value
+
+
+def _voxels(volume: HostVolume) -> Voxels:
+    volume.version += 1
+    return Voxels(volume.array, volume.stamps, volume.version)

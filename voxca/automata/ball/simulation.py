@@ -89,7 +89,7 @@ class Ball(DenseSimulation[BallRule]):
     def palette(self) -> Palette:
         return (Look("#14161c", texture="plain"), *(Look(each, roughness=0.04) for each in self.rule.stripes))
 
-    def view(self, flat: bool) -> View:
+    def view(self, flat: bool, overlay: str | None = None) -> View:
         return View(self._volume, self.palette)
 
     def _make(self) -> None:

@@ -155,7 +155,7 @@ class Creeper(DenseSimulation[CreeperRule]):
             self._looks[middle_band + words.BANDS * (words.LEVELS // 2)],
         )
 
-    def view(self, flat: bool) -> View:
+    def view(self, flat: bool, overlay: str | None = None) -> View:
         if flat not in self._views:
             markers = tuple(looks.markers(self._pieces, self._ground, self.rule, self.size, flat))
             if flat:

@@ -10,8 +10,10 @@ from voxca.automata.life.coding import Coding
 from voxca.automata.life.notation import Counting, Neighbourhood
 from voxca.automata.life.rule import Edges
 from voxca.compute.arrays import DeviceArray
+from voxca.compute.device import Device, Gpu
 from voxca.compute.kernels import Kernels, Work
 from voxca.compute.scope import Scope
+from voxca.compute.volume import HostVolume
 from voxca.core.grid import BRICK, Array, Size, brick_counts, ceil_div
 
 _GROUP_X, _GROUP_Y = 32, 4
@@ -23,23 +25,32 @@ _RUN_CELLS = 1 << 18
 
 
 class Board:
-    """A cell is a byte, as `Coding` gives it. Each row is padded to whole words with zeros."""
+    """A cell is a byte, as `Coding` gives it.
+
+    A GPU pads each row to whole words with zeros, and writes each change to the volume as well. On the CPU
+    the volume is a view of the latest array, which saves a fifth of a step.
+    """
 
     def __init__(self, scope: Scope, size: Size) -> None:
         self.scope, self.size = scope, size
-        self._cells, self._spare = (DeviceArray.zeros(scope, _shape(size), np.uint8) for _ in range(2))
-        self.volume = scope.volume(size)
+        self._cells, self._spare = (
+            DeviceArray.zeros(scope, _shape(size, scope.device), np.uint8) for _ in range(2)
+        )
+        self.volume = scope.volume(size) if isinstance(scope.device, Gpu) else HostVolume(size)
+        self._point_volume()
         self._variants: dict[Neighbourhood, Kernels] = {}
         self._kernels = self._kernels_for(())
 
     @staticmethod
-    def nbytes(size: Size) -> int:
-        return 2 * math.prod(_shape(size)) + math.prod(size)
+    def nbytes(size: Size, device: Device) -> int:
+        return 2 * math.prod(_shape(size, device)) + math.prod(size) * isinstance(device, Gpu)
 
     def write(self, cells: Array) -> None:
         rows = cells.reshape(-1, self.size[0])
         for band in bands(*rows.shape):
-            self._cells.write(np.pad(rows[band], ((0, 0), (0, -self.size[0] % 4))), band.start)
+            self._cells.write(
+                np.pad(rows[band], ((0, 0), (0, self._cells.shape[1] - self.size[0]))), band.start
+            )
         self.volume.write(cells)
 
     def paint(self, points: Array, cell: int) -> None:
@@ -65,6 +76,7 @@ class Board:
         for _ in range(count):
             step(work, cells=self._cells, result=self._spare, shown=self.volume, **rule)
             self._cells, self._spare = self._spare, self._cells
+        self._point_volume()
 
     def margins(self) -> tuple[int, int] | None:
         """The fewest empty cells between the pattern and an edge, along x and y; None with no pattern."""
@@ -75,6 +87,10 @@ class Board:
         gaps = self._gaps.read()
         ys = np.flatnonzero(gaps < width) % height
         return (int(gaps.min()), int(np.minimum(ys, height - 1 - ys).min())) if len(ys) else None
+
+    def _point_volume(self) -> None:
+        if isinstance(self.volume, HostVolume):
+            self.volume.array = self._cells.data.reshape(self.size[::-1])
 
     @cached_property
     def _gaps(self) -> DeviceArray:
@@ -89,5 +105,5 @@ class Board:
         return self._variants[neighbours]
 
 
-def _shape(size: Size) -> tuple[int, int]:
-    return size[2] * size[1], ceil_div(size[0], 4) * 4
+def _shape(size: Size, device: Device) -> tuple[int, int]:
+    return size[2] * size[1], ceil_div(size[0], 4) * 4 if isinstance(device, Gpu) else size[0]

@@ -1,4 +1,7 @@
-"""The twins of kernels/life. A step counts neighbours by adding shifted copies of a row of bricks."""
+"""The twins of kernels/life. A step counts neighbours by adding shifted copies of a row of bricks.
+
+They only mark the bricks of `shown`: on the CPU its cells are the board's own array.
+"""
 
 import numpy as np
 
@@ -26,12 +29,12 @@ def _add(total: Array, a: Array, b: Array, c: Array, length: int) -> None:
 
 @jit.inline
 def _advance(
-    new: Array, shown: Array, changes: Array, row: Array, counts: Array,
+    new: Array, changes: Array, row: Array, counts: Array,
     survive: int, birth: int, ages: int, highest: int,
 ) -> None:  # fmt: skip
     """The twin of `next_cell` in kernels/life/step.c. The casts keep the vector lanes narrow."""
     oldest, final = np.uint8(ages), np.uint8(highest)
-    for x in range(len(shown)):
+    for x in range(len(changes)):
         cell = row[x]
         alive = _is_alive(cell, ages)
         counted = np.uint32(np.uint32(1) << np.uint8(counts[x] & 31))
@@ -41,7 +44,7 @@ def _advance(
         result = np.uint8(fading + 1) if fading != final else np.uint8(0)
         result = min(np.uint8(cell + 1), oldest) if alive & survives else result
         result = np.uint8(born) if cell == 0 else result
-        new[x] = shown[x] = result
+        new[x] = result
         changes[x] |= result ^ cell
 
 
@@ -107,9 +110,7 @@ def step(
             z = z0 + layer
             for y in range(y0, y0 + rows):
                 row, own = z * height + y, counts[(y - y0) * pitch :]
-                _advance(
-                    result[row], shown.cells[z, y], changes, cells[row], own, needed, birth, ages, highest
-                )
+                _advance(result[row], changes, cells[row], own, needed, birth, ages, highest)
         for x in range(width):
             if changes[x]:
                 touch_brick(shown, x, y0, z0)
@@ -119,17 +120,15 @@ def step(
 @jit.serial
 def paint(first: int, last: int, cells: Array, shown: Voxels, points: Array, cell: int) -> None:
     for x, y, z in points[first:last]:
-        cells[z * shown.cells.shape[1] + y, x] = shown.cells[z, y, x] = cell
+        cells[z * shown.cells.shape[1] + y, x] = cell
         touch_brick(shown, x, y, z)
 
 
 @jit.serial
 def margins(first: int, last: int, cells: Array, gaps: Array, width: int) -> None:
     for row in range(first, last):
-        words, gap = cells[row].view(np.uint32), width
-        for word in range(len(words)):
-            if words[word]:
-                for x in range(4 * word, 4 * word + 4):
-                    if cells[row, x]:
-                        gap = min(gap, x, width - 1 - x)
+        cells_of_row, gap = cells[row], np.int32(width)
+        for x in range(width):
+            distance = min(np.int32(x), np.int32(width - 1 - x))
+            gap = min(gap, distance if cells_of_row[x] else np.int32(width))
         gaps[row] = gap

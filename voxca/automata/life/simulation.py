@@ -30,7 +30,7 @@ _SHAPES: tuple[Shape, ...] = ("brush", "line", "box")
 class Life(DenseSimulation[LifeRule]):
     def __init__(self, rule: LifeRule, size: Size, seed: int, device: Device) -> None:
         super().__init__(rule, size, seed, device)
-        self.require(Board.nbytes(size))
+        self.require(Board.nbytes(size, self.device))
         self._board = Board(self.scope.child(), size)
         self._surroundings = Surroundings()
         self._clear_until = 0
@@ -87,7 +87,7 @@ class Life(DenseSimulation[LifeRule]):
             if (size := widened(old, axes)) is None:
                 return False
             self.size = size
-            self.require(Board.nbytes(size))
+            self.require(Board.nbytes(size, self.device))
             board = Board(scope, size)
         except VoxcaError:
             self.size = old
@@ -151,7 +151,7 @@ class Life(DenseSimulation[LifeRule]):
     def palette(self) -> Palette:
         return self._type_looks
 
-    def view(self, flat: bool) -> View:
+    def view(self, flat: bool, overlay: str | None = None) -> View:
         return View(self._board.volume, self._looks)
 
     def status(self) -> str:
