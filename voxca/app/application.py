@@ -142,7 +142,11 @@ class Application:
         screen.clear(color=(red, green, blue, alpha))
         with catching():
             left = self.window.pixels[0] - state.viewer.size[0]
-            state.viewer.draw(screen, left, state.brush.preview, state.brush.preview_colour)
+            brush = state.brush
+            editing = bool(brush.dragging or brush.stamp or (brush.target and self.panel.shows_brush))
+            state.viewer.draw(
+                screen, left, highlight=brush.preview, highlight_colour=brush.preview_colour, bounds=editing
+            )
         self.gui.begin(seconds)
         state.session.census.watched = False  # until a plot asks for it
         if state.panel_shown:

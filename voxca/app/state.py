@@ -45,7 +45,7 @@ class State:
         setattr(self, flag, not getattr(self, flag))
 
     def escape(self) -> None:
-        self.help_shown = False
+        self.help_shown = self.viewer.focusing = False
         self.brush.cancel()
         self.session.messages.clear()
 

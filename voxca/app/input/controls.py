@@ -66,7 +66,8 @@ class Controls:
         self._tapped.clear()
         self._since_pour += seconds
         if not brush.dragging:
-            brush.aim(self._cursor if over_picture and not self.buttons - {"left"} else None)
+            aiming = over_picture and not viewer.focusing and not self.buttons - {"left"}
+            brush.aim(self._cursor if aiming else None)
         elif self._since_pour >= _POUR_INTERVAL and not self._state.session.jobs.backlog:
             self._since_pour = 0.0
             brush.move(self._cursor, hold=True)
@@ -92,7 +93,9 @@ class Controls:
 
     def _button(self, button: MouseButton, down: bool) -> None:
         (self.buttons.add if down else self.buttons.discard)(button)
-        if button == "left" and down:
+        if button == "left" and down and self._state.viewer.focusing:
+            self._state.viewer.focus_on(self._cursor)
+        elif button == "left" and down:
             self._since_pour = -0.15  # a click acts once
             self._state.brush.press(self._cursor)
         elif button == "left":

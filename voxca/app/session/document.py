@@ -48,8 +48,10 @@ class Document:
         return self.cells_edited or rule not in (self.ties.loaded_rule, self.ties.saved_rule)
 
     @property
-    def reset_size(self) -> Size:
-        """The world's size, but as it was before any action turned it on its side."""
+    def reset_size(self) -> Size | None:
+        """The world's size, but as it was before any action turned it on its side. None leaves it free."""
+        if self.world.simulation.widens:
+            return None
         opening = self.ties.opening_size
         return opening if sorted(opening) == sorted(self.world.size) else self.world.size
 

@@ -21,7 +21,7 @@ def show() -> None:
 
 def draw(state: State, status: WorldStatus) -> None:
     session, viewer = state.session, state.viewer
-    imgui.set_next_window_size((widgets.em(23), 0))
+    imgui.set_next_window_size((widgets.em(26), 0))
     if not imgui.begin_popup(_NAME):
         return
     widgets.heading("Stepping")

@@ -11,6 +11,7 @@ from voxca.app.state import State
 from voxca.app.ui import theme, widgets
 from voxca.app.ui.widgets import em
 from voxca.core import activity
+from voxca.render.registry import PATH
 
 _FLOATING = (
     imgui.WindowFlags_.no_decoration.value
@@ -47,7 +48,7 @@ def _readout(state: State, status: WorldStatus) -> str:
         f"step {session.playback.step_times.typical:.2f} ms",
         f"frame {state.frame_times.typical:.1f} ms",
         status.backend + " (auto)" * (session.backend == "auto"),
-        state.viewer.renderer,
+        state.viewer.renderer + f", {state.viewer.stage.samples} samples" * (state.viewer.renderer == PATH),
         status.summary,
     ]
     return "   ·   ".join(filter(None, parts))
@@ -71,6 +72,8 @@ def _notices(state: State) -> list[tuple[str, str, bool]]:
     if stamp:
         text = f"Click to stamp {stamp.name} as {stamp.type}. A swatch changes the type, and Esc cancels."
         notices.append((text, theme.ACCENT, False))
+    if state.viewer.focusing:
+        notices.append(("Click what should be sharp. Esc cancels.", theme.ACCENT, False))
     if declined := state.viewer.stage.message:
         notices.append((declined, theme.WARNING, False))
     return notices

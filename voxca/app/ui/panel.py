@@ -35,6 +35,10 @@ class Panel:
         self._tab = "World"
         self._was_tree = False
 
+    @property
+    def shows_brush(self) -> bool:
+        return self._state.panel_shown and self._tab == "World"
+
     def draw(self, width: float) -> None:
         imgui.set_next_window_pos(imgui.ImVec2(0, 0))
         imgui.set_next_window_size(imgui.ImVec2(width, imgui.get_io().display_size.y))

@@ -14,13 +14,15 @@ from voxca.app.view.navigator import Navigator
 from voxca.app.view.viewpoint import Viewpoint
 from voxca.compute import context
 from voxca.core.grid import Array
-from voxca.core.tools import Stroke
 from voxca.render.camera import Camera, MapCamera, Pixel, Resolution
 from voxca.render.picking import Pick
 from voxca.render.registry import FLAT, RENDERERS, default_renderer
 from voxca.render.settings import Settings
 from voxca.render.stage import Stage
 from voxca.render.still import chosen_renderer
+
+_FAR = 1e5
+"""The distance at which the sky is in focus, in cells."""
 
 
 class Viewer:
@@ -33,6 +35,8 @@ class Viewer:
         """Whether the slice renderer is drawing."""
         self.moving = False
         """Whether the last picture differed from the one before."""
+        self.focusing = False
+        """Whether the next click sets the focus, and does not paint."""
         self.stage = Stage()
         self._session = session
         self._shown: str | None = None
@@ -109,17 +113,22 @@ class Viewer:
         self._content = (renderer, update.view.markers, [(id(each), each.version) for each in volumes])
         self._keep_framed(update.status, self._session.opened.origin)
 
-    def draw(self, target: moderngl.Framebuffer, left: int, highlight: Stroke | None, colour: str) -> None:
-        """Fills the framebuffer from `left` to its right edge."""
+    def draw(self, target: moderngl.Framebuffer, left: int, **marks: Any) -> None:
+        """Fills the framebuffer from `left` to its right edge. `marks` are settings for this frame alone."""
         if self._shown is None or self._session.status is None:
             return
-        state = (self.camera, self.settings, self.size, self._content)
+        state = (self.camera, self.settings, self.size, self._content, self.stage.samples)
         self.moving, self._drawn = state != self._drawn, state
-        settings = replace(self.settings, renderer=self._shown, highlight=highlight, highlight_colour=colour)
+        settings = replace(self.settings, renderer=self._shown, **marks)
         self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving=True)
 
     def pick(self, pixel: Pixel) -> Pick | None:
         return self.stage.pick(self.camera, pixel, self.size) if self._shown else None
+
+    def focus_on(self, pixel: Pixel) -> None:
+        if self._shown and not self.flat:
+            self.change(focus=self.stage.focus_at(self.navigator.camera, pixel, self.size) or _FAR)
+        self.focusing = False
 
     def picture(self, size: Resolution | None = None, transparent: bool = False, fine: bool = True) -> Array:
         """The picture with no panel or brush. A `fine` one is anti-aliased even where that is slow."""
@@ -147,6 +156,7 @@ class Viewer:
         before, self._framed = self._framed, (origin, status)
         if before is None or before[0] is not origin:
             self.navigator.frame(status.subject, status.size, status.plane)
+            self.change(focus=None)
             if viewpoint := Viewpoint.from_notes(origin.notes):
                 self._restore(viewpoint)
         elif status.rule is not before[1].rule and status.rule.dials != before[1].rule.dials:
