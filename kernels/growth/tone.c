@@ -20,12 +20,12 @@ int type_at(PARAMS, ivec3 at) {
 uint look_at(PARAMS, ivec3 at) {
     int type = type_at(ARGS, at), row = type * TONING_COLUMNS, count = toning[row + TONE_COUNT];
     if (count == 0) return uint(type);
-    int open = COVER_CELLS;
+    int openness = FULLY_OPEN;
     for (int i = 0; i < COVER_CELLS; i++)
-        if (type_at(ARGS, at + ivec3(cover[3 * i], cover[3 * i + 1], cover[3 * i + 2])) != 0) open -= 2;
+        if (type_at(ARGS, at + ivec3(cover[3 * i], cover[3 * i + 1], cover[3 * i + 2])) != 0) openness -= 2;
     ivec3 waves = ivec3(toning[row + WAVES], toning[row + WAVES + 1], toning[row + WAVES + 2]);
     int noise = smooth_noise(ARGS, (at - ivec3(size.x / 2, 0, size.z / 2)) * waves, 1).x;
-    int score = FULL_SCORE / 2 + toning[row + BY_DEPTH] * open + (toning[row + BY_PATCH] * noise >> 6)
+    int score = FULL_SCORE / 2 + toning[row + BY_DEPTH] * openness + (toning[row + BY_PATCH] * noise >> 6)
         + (toning[row + BY_HEIGHT] * (min(at.y, top) - top / 2) >> 8);
     return uint(toning[row + FIRST_TONE] + clamp(score, 0, FULL_SCORE - 1) * count / FULL_SCORE);
 }

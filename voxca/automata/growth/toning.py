@@ -29,6 +29,8 @@ COVER = np.array(
 )
 """The cells, seen from one below them, that shade it if they are solid."""
 COVER_CELLS = len(COVER)
+FULLY_OPEN = 9
+"""The openness of a cell under the sky. Each solid cell of cover takes 2 from it, so a flank has about 0."""
 _NOISE_SPAN = 160
 """Nearly all of the smooth noise lies within a range this wide."""
 _DEFINES = layout.DEFINES | {name: value for name, value in globals().items() if type(value) is int}

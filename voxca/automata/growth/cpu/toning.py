@@ -10,6 +10,7 @@ from voxca.automata.growth.toning import (
     COVER_CELLS,
     FIRST_TONE,
     FULL_SCORE,
+    FULLY_OPEN,
     TONE_COUNT,
     WAVES,
 )
@@ -59,7 +60,7 @@ def tone(
             x = brick % across * BRICK + i % BRICK
             y = brick // across % up * BRICK + i // BRICK % BRICK
             z = brick // (across * up) * BRICK + i // BRICK**2
-            openness = COVER_CELLS
+            openness = FULLY_OPEN
             for n in range(COVER_CELLS):
                 if _type_at(type_table, type_atlas, size, x + cover[n, 0], y + cover[n, 1], z + cover[n, 2]):
                     openness -= 2
