@@ -132,7 +132,8 @@ def test_damage_is_refused_or_changes_nothing(data):
         assert np.array_equal(opened("a.voxca", data).types(), TYPES)
 
 
-def test_writing_takes_little_memory_and_reading_little_beyond_the_world():
+def test_writing_takes_little_memory_and_reading_little_beyond_the_world(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)  # each holds a piece
     cells = np.zeros((12_000, 16, 16, 16), np.uint8)
     cells[:, 0, 0, 1] = 1
     types = replace(

@@ -57,7 +57,7 @@ def test_a_kill_in_mid_save_leaves_the_earlier_file_whole():
     script = """
 import os, signal, numpy, voxca
 world = voxca.load("a.voxca", backend="cpu")
-numpy.lib.format.write_array = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
+numpy.lib.format.write_array_header_1_0 = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
 world.save("a.voxca")
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL

@@ -1,5 +1,6 @@
 """.voxca: a zip of a JSON header and, for each field, the three arrays of its `Bricks` as .npy files."""
 
+import io
 import json
 import math
 import os
@@ -22,6 +23,7 @@ from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.grid import BRICK, Array, ceil_div, size_text
 from voxca.core.rule import MAX_SEED, MAX_SIDE, Data, Side
 from voxca.core.snapshot import Snapshot
+from voxca.formats.deflating import add_member
 from voxca.formats.disk import require_memory
 
 VERSION = 1
@@ -30,10 +32,8 @@ _HEADER_LIMIT = 32 * 2**20
 _NPY_HEADER_LIMIT = 1024
 _MOST_INFLATION = 1032
 """Deflate cannot pack tighter than this."""
-_BLOCK = 2**22
+_BLOCK = 2**20
 """Bytes packed or unpacked at a time."""
-_LARGE = 2**25
-"""Bytes past which an array is packed quickly rather than tightly."""
 _MARGIN = 2
 """Cells by which a field may outgrow its world, as a staggered grid does."""
 
@@ -61,8 +61,7 @@ class _Header(Data):
 def write(file: BinaryIO, snapshot: Snapshot, notes: dict[str, Any] | None = None) -> None:
     """Asks for each field once and in turn, so a snapshot may make them on demand."""
     fields = {}
-    # Members opened by name carry no date, so that equal worlds give equal files.
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         for name, bricks in snapshot.fields.items():
             fields[name] = {
                 "shape": bricks.shape,
@@ -71,7 +70,7 @@ def write(file: BinaryIO, snapshot: Snapshot, notes: dict[str, Any] | None = Non
             }
             parts = {"fill": bricks.fill, "index": bricks.index.astype(np.int32), "data": bricks.data}
             for part, array in parts.items():
-                _write_array(archive, f"{name}.{part}.npy", array)
+                add_member(archive, file, f"{name}.{part}.npy", _npy_pieces(array), array.nbytes)
         header = {
             "version": VERSION,
             "rule": snapshot.rule.plain(),
@@ -82,18 +81,19 @@ def write(file: BinaryIO, snapshot: Snapshot, notes: dict[str, Any] | None = Non
             "extras": snapshot.extras,
             "notes": notes or {},
         }
-        with archive.open(_HEADER, "w") as member:
-            member.write(json.dumps(header, default=np.generic.item).encode())
+        text = json.dumps(header, default=np.generic.item).encode()
+        add_member(archive, file, _HEADER, [text], len(text))
 
 
-def _write_array(archive: zipfile.ZipFile, name: str, array: Array) -> None:
-    archive.compresslevel = zlib.Z_BEST_SPEED if array.nbytes > _LARGE else None
-    with archive.open(name, "w", force_zip64=array.nbytes > 2**30) as member:
-        layout = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
-        np.lib.format.write_array_header_1_0(member, layout)
-        rows = max(_BLOCK // max(array[:1].nbytes, 1), 1)
-        for start in range(0, len(array), rows):
-            member.write(array[start : start + rows].tobytes())
+def _npy_pieces(array: Array) -> Iterator[bytes]:
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+    )
+    yield header.getvalue()
+    rows = max(_BLOCK // max(array[:1].nbytes, 1), 1)
+    for start in range(0, len(array), rows):
+        yield array[start : start + rows].tobytes()
 
 
 def read(path: Path) -> Snapshot:

@@ -34,9 +34,11 @@ def connected(address: str) -> Iterator[Any]:
 def _client(address: str) -> Any:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise VoxcaError('a cluster needs Dask; install it with: pip install "voxca[cluster]"') from None
     try:
+        get_address_host_port(address)  # a client that fails to parse it cannot be closed
         client = Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise VoxcaError(f"no Dask scheduler answers at {address} ({error}); check the address") from None

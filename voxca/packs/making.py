@@ -45,8 +45,14 @@ def carry_out(
             [*(path for item in items for path in item.paths), manifest.path, *filter(None, [sheet])]
         )
         stack.callback(manifest.write)
+        # Trees are the same bytes on every back end, and small enough for a core each.
+        mixed = backend == "auto" and all(
+            manifest.rules.get(r.contents, {}).get("family") == "growth" for r in recipes
+        )
         outcomes = (
-            cluster.make_all(items, backend, client) if client else processes.make_all(items, backend, jobs)
+            cluster.make_all(items, backend, client)
+            if client
+            else processes.make_all(items, backend, jobs, mixed)
         )
         bar.update(bar.task_ids[0], total=len(items), description=f"0 of {len(items):,}")
         for count, (item, outcome) in enumerate(stack.enter_context(closing(outcomes)), 1):

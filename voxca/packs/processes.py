@@ -20,19 +20,27 @@ import psutil
 from voxca.packs.items import Item, Outcome, make
 
 _BYTES_PER_WORKER = 500e6
+_GPU_WORKERS = 3
+"""Processes take turns on a GPU, so that a further one grows a tree no faster than a core does."""
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def make_all(items: Sequence[Item], backend: str, jobs: int | None) -> Generator[tuple[Item, Outcome]]:
-    """In the order in which they finish. `jobs` is the most cores to use."""
+def make_all(
+    items: Sequence[Item], backend: str, jobs: int | None, mixed: bool
+) -> Generator[tuple[Item, Outcome]]:
+    """In the order in which they finish. `jobs` is the most cores to use.
+
+    With `mixed`, only a few workers use the back end, and the others the CPU.
+    """
     cores = jobs or core_count()
     count = min(cores, len(items), max(int(psutil.virtual_memory().available / _BYTES_PER_WORKER), 1))
     waiting = deque(items)
     done: SimpleQueue[tuple[Item, Outcome]] = SimpleQueue()
-    workers = [_Worker(waiting, done, backend, cores // count) for _ in range(count)]
+    backends = ["cpu" if mixed and number >= _GPU_WORKERS else backend for number in range(count)]
+    workers = [_Worker(waiting, done, each, cores // count) for each in backends]
     try:
         for _ in items:
             yield done.get()
