@@ -52,7 +52,7 @@ Settings = Annotated[
 ]
 Backend = Annotated[str, _world("auto, gl, opencl or cpu.", metavar="NAME")]
 Dispatch = Annotated[str, _world("For growth on a GPU: auto, fused or per-type.", metavar="NAME")]
-Renderer = Annotated[str | None, _picture("raymarch, mesh, boxes, lattice or slice.", metavar="NAME")]
+Renderer = Annotated[str | None, _picture("raymarch, mesh, boxes, lattice, path or slice.", metavar="NAME")]
 Scale = Annotated[float | None, _assets("Metres a cell, in a mesh.", metavar="N")]
 Lods = Annotated[int | None, _assets("Levels of detail, each in a file of its own.", metavar="N")]
 Sway = Annotated[bool, _assets("Give each vertex a weight for wind.", "--sway")]
@@ -114,7 +114,12 @@ def run(
     sun: Annotated[str | None, _picture("Degrees round, and above the horizon.", metavar="AZ,EL")] = None,
     shadows: Annotated[bool, _picture("Whether the sun casts shadows.")] = True,
     cutaway: Annotated[str | None, _picture("Hide one side: z, -x or y=0.3.", metavar="PLANE")] = None,
-    view: Annotated[str | None, _picture("lit, cost, depth or normals.", metavar="NAME")] = None,
+    view: Annotated[str | None, _picture("lit, cost, depth, normals or albedo.", metavar="NAME")] = None,
+    backdrop: Annotated[str | None, _picture("sky, studio or white.", metavar="NAME")] = None,
+    exposure: Annotated[float | None, _picture("In stops: 1 is twice as bright.", metavar="N")] = None,
+    haze: Annotated[float | None, _picture("0 for none; 1 if left out.", metavar="N")] = None,
+    bounces: Annotated[int | None, _picture("Of light, for path; 3 if left out.", metavar="N")] = None,
+    denoise: Annotated[bool, _picture("Clean a path-traced picture.", "--denoise")] = False,
     yaw: Annotated[float | None, _camera("Degrees round the world.", metavar="DEG")] = None,
     pitch: Annotated[float | None, _camera("Degrees down; 90 is from above.", metavar="DEG")] = None,
     zoom: Annotated[float | None, _camera("2 is twice as close.", metavar="N")] = None,
@@ -123,6 +128,11 @@ def run(
     orthographic: Annotated[bool, _camera("No perspective.", "--orthographic")] = False,
     position: Annotated[str | None, _camera("Where it stands, in cells.", metavar="X,Y,Z")] = None,
     target: Annotated[str | None, _camera("What it looks at, in cells.", metavar="X,Y,Z")] = None,
+    aperture: Annotated[float | None, _camera("Depth of field: try 2.", metavar="N")] = None,
+    focus: Annotated[float | None, _camera("Cells ahead that are sharp.", metavar="N")] = None,
+    camera: Annotated[
+        Path | None, _camera("Fly along the path in a .toml or a .voxca.", metavar="FILE", readable=False)
+    ] = None,
     every: Annotated[int | None, _frames("Generations from one frame to the next.", metavar="N")] = None,
     frames: Annotated[int | None, _frames("Or the number of frames in all.", metavar="N")] = None,
     fps: Annotated[float, _frames("Frames a second; 30 if left out.", metavar="N")] = 30,
@@ -156,11 +166,18 @@ def run(
         "zoom": zoom,
         "distance": distance,
         "fov": fov,
+        "aperture": aperture,
+        "focus": focus,
+        "backdrop": backdrop,
+        "exposure": exposure,
+        "haze": haze,
+        "bounces": bounces,
+        "denoise": denoise or None,
         "orthographic": orthographic or None,
         "position": _numbers(position, "--position", "64,40,200"),
         "target": _numbers(target, "--target", "64,40,64"),
     }
-    options = {"every": every, "frames": frames, "fps": fps, "turntable": turntable}
+    options = {"every": every, "frames": frames, "fps": fps, "turntable": turntable, "camera": camera}
     options |= {"asset": asset, "scale": scale, "lods": lods, "sway": sway, "teardown": teardown}
     options |= {"directions": directions, "stages": stages}
     loader = partial(load, source, sides, seed, backend, dispatch, parse_settings(settings or []))

@@ -1,6 +1,7 @@
 """Steps a world and writes what was asked for: files at the end, sequences and videos on the way."""
 
 import io
+import os
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,12 +12,13 @@ import numpy as np
 from voxca.core import arguments
 from voxca.core.errors import VoxcaError, unknown
 from voxca.core.grid import Array, Box, ceil_div
-from voxca.formats import registry
+from voxca.formats import camera_path, registry
 from voxca.formats.disk import StrPath, unused_name, warn
 from voxca.formats.options import ExportOptions, parse_export_options
 from voxca.formats.output import Output, Writer
 from voxca.formats.video import Recorder
 from voxca.render.camera import YAW
+from voxca.render.camera_path import CameraPath
 from voxca.render.options import PictureOptions, checked_resolution, parse_options
 from voxca.render.registry import check_renderer
 from voxca.sprites import Restorable, SpriteSheet
@@ -24,6 +26,7 @@ from voxca.sprites import Restorable, SpriteSheet
 USUAL_FRAMES = 300
 """The most, unless `every` or `frames` says otherwise."""
 TURNTABLE_FRAMES = 120
+_PLACING = ("position", "target", "yaw", "pitch", "zoom", "distance", "frame", "directions", "stages")
 _FRAME_LIMIT = 10**6
 _ONE_PICTURE = "directions and stages make a sprite sheet, which is one .png; write that, with no video"
 _BATCH_SECONDS = 0.1
@@ -61,6 +64,7 @@ class Recording:
         frames: int | None = None,
         fps: float = 30,
         turntable: bool = False,
+        camera: StrPath | None = None,
         **options: Any,
     ) -> None:
         self._world = world
@@ -69,12 +73,16 @@ class Recording:
         self._export, self._picture, self._sheet = check_options(
             writers, every, frames, fps, turntable, **options
         )
+        given = {name for name, value in options.items() if value is not None}
+        self._flight = None if camera is None else _flight(camera, writers, turntable, given)
         self._videos = [Recorder(each, fps) for each in outputs if each.writer.kind == "video"]
         self.sequences: dict[Output, list[Path]] = {each: [] for each in outputs if each.numbered}
         """The files of each sequence so far."""
         self._singles = [each for each in outputs if each.writer.kind != "video" and not each.numbered]
         self._steps = steps
         self._marks = _frame_marks(steps, every, frames, turntable)
+        if self._flight and not (every or frames):
+            self._marks = _frame_marks(steps, None, max(round(self._flight.duration * fps) + 1, 2), False)
         if not (self._videos or self.sequences):
             if every or frames or turntable:
                 raise VoxcaError(
@@ -144,6 +152,8 @@ class Recording:
             raise VoxcaError(f"{self._videos[0].output.path}: only a .png can be transparent; write one")
         if self._turntable and ("position" in self._picture or self._picture.get("renderer") == "slice"):
             raise VoxcaError("a turntable moves the camera, so it takes no position and no slice renderer")
+        if self._flight and self._picture.get("renderer") == "slice":
+            raise VoxcaError("a camera path flies in 3D; choose another renderer than slice")
         if not self._steps:
             return  # nothing is lost by finding out later
         for each in outputs:
@@ -180,6 +190,10 @@ class Recording:
         options = self._picture | changes
         if self._steps:  # a camera that followed the growth would jump about
             options.setdefault("frame", self._world.subject())
+        if self._flight:  # unlike a turntable, it ends on its last frame
+            count = max(len(self._marks), 2)
+            seconds = min(turn * count / (count - 1), 1) * self._flight.duration
+            options = {"renderer": "raymarch"} | self._flight.options_at(seconds) | options
         if self._turntable:
             options["renderer"] = options.get("renderer") or "raymarch"
             options |= {"turntable": True, "yaw": options.get("yaw", YAW) + 360 * turn}
@@ -189,7 +203,9 @@ class Recording:
         if output.writer.kind == "data":
             return output.write(self._world, self._export, number)
         with output.opened(number) as file:
-            if pixels is None:
+            if pixels is None and self._flight:
+                pixels = self._draw(1)
+            elif pixels is None:
                 pixels = self._sheet.draw(self._world) if self._sheet else self._world.render(**self._picture)
             output.writer.resolve()(file, pixels)
         return [output.frame_path(number)]
@@ -231,6 +247,15 @@ def check_options(
     if {writer.kind for writer in writers} - {"data"} != {"picture"}:
         raise VoxcaError(_ONE_PICTURE)
     return export, picture, SpriteSheet(directions, stages, picture)
+
+
+def _flight(file: StrPath, writers: Sequence[Writer], turntable: bool, given: set[str]) -> CameraPath:
+    arguments.instance(file, str | os.PathLike, "camera is the name of a .toml or a .voxca file")
+    if all(writer.kind == "data" for writer in writers):
+        raise VoxcaError("'camera' is an option of .png, .gif and .mp4 files only")
+    if placing := [name for name in _PLACING if name in given] + ["turntable"] * turntable:
+        raise VoxcaError(f"a camera path places the camera, so leave out {placing[0]}")
+    return camera_path.read(file)
 
 
 def _frame_marks(steps: int, every: int | None, frames: int | None, turntable: bool) -> list[int]:

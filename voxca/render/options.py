@@ -21,23 +21,27 @@ _NARROW = 1e-6
 """A field of view whose rays are as good as parallel."""
 
 _Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
-_Place = tuple[_Coordinate, _Coordinate, _Coordinate]
-_Angle = Annotated[float, Field(ge=-90, le=90)]
+Place = tuple[_Coordinate, _Coordinate, _Coordinate]
+Pitch = Annotated[float, Field(ge=-90, le=90)]
+Sun = tuple[float, Pitch]
+FieldOfView = Annotated[float, Field(ge=1, le=170)]
+Focus = Annotated[float, Field(gt=0, le=1e6)]
+Aperture = Annotated[float, Field(ge=0, le=50)]
 
 
 class PictureOptions(Data):
     yaw: float = YAW
-    pitch: _Angle | None = None
+    pitch: Pitch | None = None
     zoom: float = Field(1, ge=1e-3, le=1e4)
     distance: float | None = Field(None, gt=0, le=1e6)
-    position: _Place | None = None
-    target: _Place | None = None
-    fov: float = Field(FOV, ge=1, le=170)
+    position: Place | None = None
+    target: Place | None = None
+    fov: FieldOfView = FOV
     orthographic: bool = False
     frame: Box | None = None
     turntable: bool = False
     """Stands far enough back for every yaw, so that the distance holds while the yaw changes."""
-    sun: tuple[float, _Angle] = (Settings.sun_azimuth, Settings.sun_elevation)
+    sun: Sun = (Settings.sun_azimuth, Settings.sun_elevation)
     shadows: bool = True
     samples: int | None = Field(None, ge=1, le=MAX_SAMPLES)
     """Left out, it suits the renderer."""
@@ -45,8 +49,8 @@ class PictureOptions(Data):
     backdrop: Backdrop = Settings.backdrop
     exposure: float = Field(Settings.exposure, ge=-10, le=10)
     haze: float = Field(Settings.haze, ge=0, le=100)
-    aperture: float = Field(Settings.aperture, ge=0, le=50)
-    focus: float | None = Field(None, gt=0, le=1e6)
+    aperture: Aperture = Settings.aperture
+    focus: Focus | None = None
     bounces: int = Field(Settings.bounces, ge=0, le=64)
     transparent: bool = False
     cutaway: Cutaway | None = None

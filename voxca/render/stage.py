@@ -1,9 +1,10 @@
 """The `Stage`: shows a world's view through any renderer, in a window or as an array."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 import moderngl
 import numpy as np
@@ -38,6 +39,7 @@ One that is said to have stopped waits a quarter of that, in case it is only a g
 """
 _GUIDE_SAMPLES = 32
 """The most for the albedo and the normals that guide the denoiser."""
+_Result = TypeVar("_Result")
 
 
 class Stage:
@@ -121,11 +123,22 @@ class Stage:
         self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int = 1, denoise: bool = False
     ) -> Array:
         """uint8 [height, width, 3], top row first, or with `transparent`, RGBA. It waits for meshes."""
+        return _completed(self.picture_in_steps(camera, settings, size, samples, denoise))
+
+    def picture_in_steps(
+        self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int = 1, denoise: bool = False
+    ) -> Generator[float, None, Array]:
+        """`picture`, yielding the share done after each launch. Meanwhile the stage has no other use."""
+        denoised = denoiser() if denoise and is_linear(settings) else None
+        guides = []
+        for view in ("albedo", "normals") if denoised else ():
+            for _ in self._steps(camera, replace(settings, view=view), size, min(samples, _GUIDE_SAMPLES)):
+                yield 0
+            guides.append(self._mean())
+        yield from self._steps(camera, settings, size, samples)
         with self._framebuffer_kept(), GlScope(self._ctx) as scope:
-            if denoise and is_linear(settings):
-                self._draw_denoised(camera, settings, size, samples)
-            else:
-                self._draw_all(camera, settings, size, samples)
+            if denoised:
+                self._canvas.write_mean(denoised(self._mean(), *guides))
             framebuffer = scope.framebuffer(scope.texture(size, 4, "f1"))
             self._show(camera, settings, framebuffer, (0, 0, *size))
             data = framebuffer.read(components=4)
@@ -134,14 +147,13 @@ class Stage:
 
     def radiance(self, camera: Camera, settings: Settings, size: Resolution, samples: int = 1) -> Array:
         """float32 [height, width, 3], top row first: the mean linear light, before it is tone mapped."""
-        with self._framebuffer_kept():
-            return self._draw_all(camera, settings, size, samples).read_mean()[::-1, :, :3]
+        _completed(self._steps(camera, settings, size, samples))
+        return self._mean()[::-1, :, :3]
 
     def depth(self, camera: Camera, settings: Settings, size: Resolution) -> Array:
         """float32 [height, width], top row first: each pixel's distance to a surface, or infinity."""
-        with self._framebuffer_kept():
-            canvas = self._draw_all(camera, replace(settings, transparent=True, view="depth"), size, 1)
-            distances = np.frombuffer(canvas.pixels.depth.read(), np.float32).reshape(size[::-1])[::-1]
+        _completed(self._steps(camera, replace(settings, transparent=True, view="depth"), size, 1))
+        distances = np.frombuffer(self._canvas.pixels.depth.read(), np.float32).reshape(size[::-1])[::-1]
         return np.where(distances < 1e20, distances, np.float32("inf"))
 
     def pick(self, camera: AnyCamera, pixel: Pixel, size: Resolution) -> Pick | None:
@@ -204,30 +216,38 @@ class Stage:
         elif sampler.samples < RESTING_SAMPLES and self._pacing.quick(size):
             sampler.refine(self._renderer)
 
-    def _draw_all(self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int) -> Canvas:
+    def _steps(
+        self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int
+    ) -> Generator[float, None, None]:
+        """Draws a whole picture on the canvas. Between steps, the caller's framebuffer is in use."""
         if self.message:
             raise VoxcaError(self.message)
-        self._renderer.wait()
-        self._drawn = None
-        frame = self._focused(Frame(self._world, camera, settings, size, size))
-        return self._sampler.draw_all(self._renderer, frame, samples)
+        self._drawn, sampler = None, self._sampler
+        with self._framebuffer_kept():
+            self._renderer.wait()
+            sampler.start(frame := self._focused(Frame(self._world, camera, settings, size, size)))
+            if not sampler.is_progressive(self._renderer):
+                sampler.draw_first(self._renderer, frame)
+                if samples == 1:
+                    return
+        while sampler.samples < samples:
+            with self._framebuffer_kept():
+                sampler.refine(self._renderer)
+            yield (sampler.samples + self._canvas.rows / size[1]) / samples
 
-    def _draw_denoised(self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int) -> None:
-        denoised = denoiser()
-        albedo, normals = (
-            self._draw_all(
-                camera, replace(settings, view=view), size, min(samples, _GUIDE_SAMPLES)
-            ).read_mean()
-            for view in ("albedo", "normals")
-        )
-        canvas = self._draw_all(camera, settings, size, samples)
-        canvas.write_mean(denoised(canvas.read_mean(), albedo, normals))
+    def _mean(self) -> Array:
+        with self._framebuffer_kept():
+            return self._canvas.read_mean()
+
+    @property
+    def _canvas(self) -> Canvas:
+        assert self._sampler.canvas is not None
+        return self._sampler.canvas
 
     def _show(
         self, camera: AnyCamera, settings: Settings, framebuffer: moderngl.Framebuffer, viewport: Viewport
     ) -> None:
-        canvas, whole = self._sampler.canvas, framebuffer.viewport
-        assert canvas is not None
+        canvas, whole = self._canvas, framebuffer.viewport
         canvas.show(framebuffer, viewport, settings.exposure, bloom=self._world.looks.has_light)
         if self._world.markers or settings.bounds or settings.highlight:
             frame = Frame(self._world, camera, settings, viewport[2:], viewport[2:])
@@ -244,6 +264,14 @@ class Stage:
         finally:
             usable = previous is not None and not isinstance(previous.mglo, moderngl.InvalidObject)
             (previous if usable else spare_framebuffer(self._ctx)).use()
+
+
+def _completed(steps: Generator[float, None, _Result]) -> _Result:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
 
 
 def _unmultiplied(pixels: Array) -> Array:

@@ -1,5 +1,6 @@
 """Open Image Denoise, which is an optional extra."""
 
+import importlib.util
 from collections.abc import Callable
 
 import numpy as np
@@ -9,12 +10,15 @@ from voxca.core.grid import Array
 from voxca.render.scene.looks import linear
 
 
+def available() -> bool:
+    return importlib.util.find_spec("mitsuba_oidn") is not None
+
+
 def denoiser() -> Callable[[Array, Array, Array], Array]:
     """It takes the means, [height, width, 4], of the lit, albedo and normals views, and cleans the first."""
-    try:
-        import mitsuba_oidn
-    except ImportError:
-        raise VoxcaError("denoising needs an extra; install it with: pip install 'voxca[denoise]'") from None
+    if not available():
+        raise VoxcaError("denoising needs an extra; install it with: pip install 'voxca[denoise]'")
+    import mitsuba_oidn
 
     def denoised(light: Array, albedo: Array, normals: Array) -> Array:
         images = (light[..., :3], linear(albedo[..., :3]), 2 * normals[..., :3] - 1)

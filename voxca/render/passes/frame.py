@@ -14,9 +14,6 @@ from voxca.render.registry import FLAT
 from voxca.render.scene.drawn_world import DrawnWorld
 from voxca.render.settings import Settings
 
-_SUN_RADIUS = 0.025
-"""Radians. Wider than the real sun's, for softer shadows."""
-_STUDIO_SUN_RADIUS = 0.08
 _SPIRAL_SAMPLES = 32
 _PLASTIC = 1.324717957
 """Multiples of its reciprocal and of its square's fill a square evenly."""
@@ -62,14 +59,12 @@ class Frame:
         if isinstance(self.camera, MapCamera):
             return shared | self._map(self.camera)
         sky = sky_uniforms(settings.backdrop, settings.sun_azimuth, settings.sun_elevation)
-        sun_radius = _SUN_RADIUS if settings.backdrop == "sky" else _STUDIO_SUN_RADIUS
         return (
             shared
             | sky
             | self._lens(self.camera)
             | {
-                "sun": self._sun(sky["sun_middle"], sun_radius),
-                "sun_radius": sun_radius,
+                "sun": self._sun(sky["sun_middle"], sky["sun_radius"]),
                 "shadows": settings.shadows,
                 "sample_index": self.sample,
                 "haze": self._haze(self.camera),

@@ -75,16 +75,6 @@ class Sampler(GlScope):
         drawing.draw(replace(frame, sample=canvas.samples), canvas.pixels)
         canvas.add()
 
-    def draw_all(self, renderer: Renderer, frame: Frame, samples: int) -> Canvas:
-        canvas = self.start(frame)
-        if not self.is_progressive(renderer):
-            self.draw_first(renderer, frame)
-            if samples == 1:
-                return canvas
-        while canvas.samples < samples:
-            self.refine(renderer)
-        return canvas
-
 
 def _has_moved(last: Frame, frame: Frame) -> bool:
     """Whether two frames show the same thing in the same way, from different places."""

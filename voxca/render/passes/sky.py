@@ -24,6 +24,8 @@ _MOONLIGHT = np.array([0.075, 0.11, 0.2])
 _MOONRISE = -2
 """The sun's elevation below which the moon takes its place."""
 _MOON_TURN, _MOON_ELEVATION = 60, 38
+_SUN_RADIUS, STUDIO_SUN_RADIUS = 0.025, 0.08
+"""Radians. Both are wider than the real sun's, for softer shadows."""
 _MEADOW = (0.17, 0.25, 0.075)
 STUDIO_SUN, STUDIO_FILL, STUDIO_FLOOR = 1.0, 0.6, 0.42
 """A white sun, an even sky, and a grey floor."""
@@ -40,6 +42,7 @@ def sky_uniforms(backdrop: Backdrop, azimuth: float, elevation: float) -> dict[s
     shared = {
         "sun_middle": sun,
         "sunward": direction(azimuth, 0)[::2],
+        "sun_radius": _SUN_RADIUS if backdrop == "sky" else STUDIO_SUN_RADIUS,
         "outdoors": backdrop == "sky",
         "has_ground": backdrop != "white",
     }

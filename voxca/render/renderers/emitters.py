@@ -26,7 +26,7 @@ def emitter_table(frame: Frame) -> tuple[Array, int]:
 def _emitting_cells(frame: Frame) -> tuple[Array, Array]:
     ctx, brickmap = frame.world.ctx, frame.world.brickmap
     assert brickmap is not None
-    lit, cells, powers = brickmap.lit_bricks(), [np.zeros((0, 3), int)], [np.zeros(0)]
+    lit, cells, powers = brickmap.lit_bricks(), [np.zeros((0, 3), int)], [np.zeros(0, np.float32)]
     for start in range(0, len(lit), _BATCH):
         bricks = lit[start : start + _BATCH]
         with Pixels(ctx, (BRICK**3, len(bricks))) as pixels:

@@ -54,7 +54,7 @@ class HostBrickmap(Brickmap):
             masks, opaque = _masks_of(filled & (kinds != Kind.GAS)), _masks_of(kinds == Kind.OPAQUE)
         counts = np.bitwise_count(opaque).sum(axis=-1, dtype=np.int32)
         self._words[bricks, 0] = packed = packed_places(places)
-        self._words[bricks, 1] = _octants_of(masks.any(axis=-1)) | _extents_of(filled)
+        self._words[bricks, 1] = _octants_of(masks) | _extents_of(filled)
         self._density[bricks, 0] = _fraction(counts.sum(axis=(1, 2, 3)), BRICK**3)
         _, distinct = np.unique(packed, return_index=True)  # uniform bricks share a page
         blocks = {"block_masks": masks, "opaque_masks": opaque, "block_density": _fraction(counts, 4**3)}
@@ -97,7 +97,7 @@ class HostBrickmap(Brickmap):
         regions, within = np.divmod(brick_places(bricks, self._counts), 4)
         lights = self._lights[bricks]
         middles = ((lights[:, 3:].astype(int) >> [0, 8, 16]) % 256 + 0.5) / 256
-        owners = np.ravel_multi_index(regions.T[::-1], texture.size[::-1])
+        owners = np.asarray(np.ravel_multi_index(regions.T[::-1], texture.size[::-1]))
         merged = _merged(owners, int(np.prod(texture.size)), lights, (within + middles) / 4)
         texture.write(merged[:, :4].astype(np.float32))
 
@@ -123,9 +123,9 @@ def _masks_of(solid: Array) -> Array:
     return bits.view(np.uint32).reshape(-1, 4, 4, 4, 2)
 
 
-def _octants_of(blocks: Array) -> Array:
-    """From booleans [n, 4, 4, 4], bit x + 2y + 4z for each octant in which any is set."""
-    used = blocks.reshape(-1, 2, 2, 2, 2, 2, 2).any(axis=(2, 4, 6))
+def _octants_of(masks: Array) -> Array:
+    """Bit x + 2y + 4z for each octant of a brick in which any mask has a bit."""
+    used = masks.reshape(-1, 2, 2, 2, 2, 2, 2, 2).any(axis=(2, 4, 6, 7))
     return np.packbits(used.reshape(-1, 8), axis=1, bitorder="little")[:, 0]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 import voxca
 from benchmarks.harness import Row, raise_clock, seconds
-from benchmarks.scenery import valley
+from benchmarks.rendering.landscape import valley
 from voxca import sources
 from voxca.compute import context
 from voxca.compute.device import Device
@@ -200,13 +200,12 @@ def ball_rows(full: bool, picture: Resolution) -> Iterator[Row]:
         yield Row("the same with every brick rebuilt", "gl", rebuilt, "ms")
 
 
-def run(devices: list[Device], quick: bool) -> Iterator[Row]:
-    for device in (each for each in devices if each.name == "gl"):
-        full = device.hardware and not quick
-        picture = (1920, 1080) if device.hardware else (320, 180)
-        with closing(forest_rig((1024, 160, 1024) if full else (64, 80, 64), picture)) as rig:
-            yield from forest_rows(rig)
-            yield from valley_rows(rig, 512 if full else 64)
-        yield from ball_rows(full, picture)
-        if full:
-            yield from wide_forest_rows((4096, 128, 4096), picture)
+def rows(device: Device, quick: bool) -> Iterator[Row]:
+    full = device.hardware and not quick
+    picture = (1920, 1080) if device.hardware else (320, 180)
+    with closing(forest_rig((1024, 160, 1024) if full else (64, 80, 64), picture)) as rig:
+        yield from forest_rows(rig)
+        yield from valley_rows(rig, 512 if full else 64)
+    yield from ball_rows(full, picture)
+    if full:
+        yield from wide_forest_rows((4096, 128, 4096), picture)
