@@ -40,14 +40,13 @@ def batch(
     arguments.instance(cluster, str | None, "a cluster is an address such as 'tcp://scheduler:8786'")
     if jobs is not None:
         arguments.whole_number(jobs, "jobs", 1024, 1)
+    varied = any(each is not None for each in (seeds, dials, size, steps, *options.values()))
     if out is not None:
         planned = plan.combinations(sources, out, seeds, {} if dials is None else dials, size, steps, options)
-    elif any(each is not None for each in (seeds, dials, size, steps, *options.values())) or not isinstance(
-        sources, str | Path
-    ):
-        raise VoxcaError("a batch needs a name for its files; give one like --out 'pack/{source}-{seed}.glb'")
-    else:
+    elif isinstance(sources, str | Path) and not varied:
         planned = plan.from_manifest(Path(sources))
+    else:
+        raise VoxcaError("a batch needs a name for its files; give one like --out 'pack/{source}-{seed}.glb'")
     if cluster is None and backend != "auto":
         open_device(backend)  # so that a missing one is said once, and not by every item
     return carry_out(planned, None if sheet is None else Path(arguments.path(sheet)), backend, jobs, cluster)

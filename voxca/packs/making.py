@@ -41,19 +41,13 @@ def carry_out(
         finished = [manifest.finished(recipe) for recipe in recipes]
         items = _remaining(plan, finished, thumbnail_side(len(recipes)) if sheet else 0)
         client = stack.enter_context(cluster.connected(address)) if address and items else None
-        _prepare_folders(
-            [*(path for item in items for path in item.paths), manifest.path, *filter(None, [sheet])]
-        )
+        paths = [path for item in items for path in item.paths]
+        _prepare_folders([*paths, manifest.path, sheet or manifest.path])
         stack.callback(manifest.write)
-        # Trees are the same bytes on every back end, and small enough for a core each.
-        mixed = backend == "auto" and all(
-            manifest.rules.get(r.contents, {}).get("family") == "growth" for r in recipes
-        )
-        outcomes = (
-            cluster.make_all(items, backend, client)
-            if client
-            else processes.make_all(items, backend, jobs, mixed)
-        )
+        if client:
+            outcomes = cluster.make_all(items, backend, client)
+        else:
+            outcomes = processes.make_all(items, backend, jobs, backend == "auto" and _suits_any_core(plan))
         bar.update(bar.task_ids[0], total=len(items), description=f"0 of {len(items):,}")
         for count, (item, outcome) in enumerate(stack.enter_context(closing(outcomes)), 1):
             _take(item, outcome, manifest)
@@ -62,6 +56,14 @@ def carry_out(
         with registry.output(sheet).opened() as file:
             exports.png(file, contact_sheet(recipes, manifest))
     return [_made(recipe, manifest, skipped) for recipe, skipped in zip(recipes, finished, strict=True)]
+
+
+def _suits_any_core(plan: Plan) -> bool:
+    """Growth gives the same bytes on every back end, and at its own size is quick on one core."""
+    recipes, rules = (item.recipe for item in plan.items), plan.manifest.rules
+    return all(
+        each.size is None and rules.get(each.contents, {}).get("family") == "growth" for each in recipes
+    )
 
 
 def _remaining(plan: Plan, finished: list[bool], side: int) -> list[Item]:

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -55,6 +56,12 @@ class Manifest:
                     self._take(_Contents.model_validate_json(line))
         self._journalled: set[str] = set()
 
+    def relative(self, path: disk.StrPath) -> str:
+        try:
+            return Path(os.path.relpath(path, self.folder)).as_posix()
+        except ValueError:  # on another drive
+            return str(Path(path).absolute())
+
     def keep_rule(self, rule: Rule) -> str:
         """Gives the digest by which recipes name it."""
         digest = digest_of(plain := rule.plain())
@@ -78,7 +85,7 @@ class Manifest:
             return False
 
     def record(self, recipe: Recipe, outcome: Outcome) -> None:
-        files = {path.relative_to(self.folder).as_posix(): digest for path, digest in outcome.files.items()}
+        files = {self.relative(path): digest for path, digest in outcome.files.items()}
         entry = Entry(**dict(recipe), files=files, extent=outcome.extent, error=outcome.error)
         self._entries[recipe.out[0]] = entry
         line = self._contents([entry], {recipe.contents} - self._journalled).model_dump_json()

@@ -74,7 +74,7 @@ def combinations(
         origin = sources.read(name)
         usual = origin.scene if isinstance(origin, Rule) else origin
         contents = plan.manifest.keep_rule(origin) if isinstance(origin, Rule) else file_digest(Path(name))
-        source = name if isinstance(origin, Rule) else _relative(name, plan.manifest.folder)
+        source = name if isinstance(origin, Rule) else plan.manifest.relative(name)
         fixed = {
             "source": source,
             "contents": contents,
@@ -85,7 +85,7 @@ def combinations(
         for *setting, seed in itertools.product(*values.values(), seeds):
             chosen, seed = dict(zip(values, setting, strict=True)), usual.seed if seed is None else seed
             fields = chosen | {"source": sources.short_name(name), "seed": seed}
-            files = [_relative(_filled(pattern, fields), plan.manifest.folder) for pattern in patterns]
+            files = [plan.manifest.relative(_filled(pattern, fields)) for pattern in patterns]
             plan.add(Recipe.model_validate(fixed | {"seed": seed, "dials": chosen, "out": files}), origin)
     return plan
 
@@ -182,13 +182,6 @@ def _filled(pattern: str, fields: dict[str, Any]) -> str:
         return pattern.format_map(fields)
     except (ValueError, KeyError) as error:
         raise VoxcaError(f"{pattern}: {error}; write it like pack/{{source}}-{{seed:03d}}.glb") from None
-
-
-def _relative(name: str, folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(name, folder)).as_posix()
-    except ValueError:  # on another drive
-        return str(Path(name).absolute())
 
 
 def _stored_origin(recipe: Recipe, manifest: Manifest) -> Rule | Snapshot:

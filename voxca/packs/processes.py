@@ -39,6 +39,7 @@ def make_all(
     count = min(cores, len(items), max(int(psutil.virtual_memory().available / _BYTES_PER_WORKER), 1))
     waiting = deque(items)
     done: SimpleQueue[tuple[Item, Outcome]] = SimpleQueue()
+    mixed &= len(items) > 2 * count  # or the GPU would finish early, and wait for the cores
     backends = ["cpu" if mixed and number >= _GPU_WORKERS else backend for number in range(count)]
     workers = [_Worker(waiting, done, each, cores // count) for each in backends]
     try:
@@ -89,7 +90,7 @@ class _Worker(threading.Thread):
             pickle.dump((item, self._backend), self._process.stdin)
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except Exception:  # whatever a broken pipe or half a reply raises
             return Outcome(
                 error=f"its worker died with status {self._reap()}; if memory ran out, use fewer jobs"
             )
