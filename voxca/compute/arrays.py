@@ -120,7 +120,7 @@ class _HostArray(DeviceArray):
         return self.data[:last]
 
     def take(self, rows: Array) -> Array:
-        return self.data[rows]
+        return self.data.take(rows, axis=0)
 
     def put(self, rows: Array, values: ArrayLike) -> None:
         self.data[rows] = values

@@ -17,7 +17,7 @@ from voxca.core.grid import Array, Size, ceil_div
 _GROUP = 128
 _ROWS = 16
 """Rows that a GPU thread flows."""
-_RUN_CELLS = 1 << 17
+_RUN_CELLS = 1 << 18
 """Enough cells to be worth a CPU thread."""
 _CONSTANTS = {
     **{name: getattr(words, name) for name in ("FULL", "FILM", "TERRAIN_SHIFT", "FLUID_MASK", "RATE_BITS")},
