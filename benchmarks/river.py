@@ -10,7 +10,7 @@ from scipy.sparse.linalg import splu
 
 import voxca
 from benchmarks.harness import Row, floor_ms, seconds
-from voxca.automata.river.cells import Cell, is_flowing, is_open, is_solid
+from voxca.automata.river.cells import CellKind, is_flowing, is_open, is_solid
 from voxca.automata.river.water.grid import PaddedGrid
 from voxca.automata.river.water.launcher import Launcher
 from voxca.automata.river.water.solver import Couplings, Solver
@@ -67,7 +67,7 @@ def _solves(world: voxca.World, quick: bool) -> Iterator[Row]:
 def _race(cells: Array, answers: list[Array], tolerance: float) -> Iterator[tuple[float, float, float]]:
     """For each answer, the seconds that our solver, the LU factors and Gauss-Seidel take to find it."""
     grid = PaddedGrid.holding(*cells.shape[::-1])
-    cells = grid.padded(cells, Cell.BANK)
+    cells = grid.padded(cells, CellKind.BANK)
     unknown, neighbours = is_flowing(cells), np.maximum(_around(~is_solid(cells) * np.float32(1)), 1)
     reciprocal = 1 / neighbours
 

@@ -70,6 +70,13 @@ def test_a_unit_takes_the_short_way_round_a_thin_diagonal_wall(backend):
     assert len(x) < 50
 
 
+def test_a_route_hugs_the_corners_of_a_thick_wall():
+    world = still_map(100, 60)
+    world.paint("wall", (40, 0, 0), (60, 0, 40), shape="box")
+    send(world, (90, 5), (10, 5))
+    assert len(march(world)) <= 36 + 22 + 36 + 4  # the three legs, at one cell a turn
+
+
 def test_a_wall_that_is_built_in_the_way_is_gone_round():
     world = still_map(60, 40)
     send(world, (5, 20), (55, 20))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.river.worlds import assert_banks_are_tight, divergence, flow_from, maps, pool, river, set_maps
-from voxca.automata.river.cells import Cell
+from voxca.automata.river.cells import CellKind
 
 # Ghia, Ghia and Shin (1982), Re = 100: u on the vertical centre line, by height above the floor.
 GHIA = {
@@ -24,7 +24,7 @@ def test_projection_cuts_divergence_to_the_tolerance(backend, tolerance):
     world = river(size=(97, 61), backend=backend, tolerance=tolerance)
     u, v = np.random.default_rng(0).normal(0, 0.5, (2, 61, 97))
     set_maps(world, u=u, v=v)
-    water = maps(world)["cells"] == Cell.WATER
+    water = maps(world)["cells"] == CellKind.WATER
     assert np.abs(divergence(maps(world))[water]).max() > 1
     for _ in range(3):
         world.step()
@@ -34,7 +34,7 @@ def test_projection_cuts_divergence_to_the_tolerance(backend, tolerance):
 def test_nothing_crosses_a_diagonal_bank_one_cell_thick(backend):
     world = pool((41, 41), backend, foam=0)
     z, x = np.indices((41, 41))
-    set_maps(world, cells=np.where(x == z, Cell.BANK, Cell.WATER))
+    set_maps(world, cells=np.where(x == z, CellKind.BANK, CellKind.WATER))
     u, v = np.random.default_rng(1).normal(0, 6, (2, 41, 41))
     set_maps(world, dye=(x > z) * 1.0, foam=(x > z) * 1.0, u=u, v=v)
     for _ in range(4):
@@ -52,21 +52,25 @@ def test_flow_out_equals_flow_in(seed):
     for _ in range(8):
         world.step(25)
         fields = maps(world)
-        assert flow_from(fields, Cell.SOURCE) > 5
-        assert -flow_from(fields, Cell.SINK) == pytest.approx(flow_from(fields, Cell.SOURCE), rel=0.002)
+        assert flow_from(fields, CellKind.SOURCE) > 5
+        assert -flow_from(fields, CellKind.SINK) == pytest.approx(
+            flow_from(fields, CellKind.SOURCE), rel=0.002
+        )
 
 
 def test_flow_out_equals_flow_in_through_a_gap_of_one_cell():
     world = river(size=(256, 160), tolerance=0.01)
     cells = maps(world)["cells"]
-    cells[np.delete(np.flatnonzero(cells[:, 20] == Cell.WATER), 10), 20] = Cell.BANK
+    cells[np.delete(np.flatnonzero(cells[:, 20] == CellKind.WATER), 10), 20] = CellKind.BANK
     set_maps(world, cells=cells)
     world.step(10)
     for _ in range(30):
         world.step()
         fields = maps(world)
-        assert flow_from(fields, Cell.SOURCE) > 0.5
-        assert -flow_from(fields, Cell.SINK) == pytest.approx(flow_from(fields, Cell.SOURCE), rel=0.01)
+        assert flow_from(fields, CellKind.SOURCE) > 0.5
+        assert -flow_from(fields, CellKind.SINK) == pytest.approx(
+            flow_from(fields, CellKind.SOURCE), rel=0.01
+        )
 
 
 def test_a_steeper_bed_is_faster_and_water_never_runs_uphill():
@@ -77,7 +81,7 @@ def test_a_steeper_bed_is_faster_and_water_never_runs_uphill():
         world.step()  # in which the sources and sinks take their new pressure
         world.act("still the water")
         world.step(250)
-        flows.append(flow_from(maps(world), Cell.SOURCE))
+        flows.append(flow_from(maps(world), CellKind.SOURCE))
     assert flows[0] < -1 and abs(flows[1]) < 0.01
     assert flows[2] > 1 and flows[3] > 1.2 * flows[2] and flows[4] > 1.2 * flows[3]
 
@@ -88,7 +92,7 @@ def test_a_channel_has_the_parabolic_profile(inlet, viscosity):
     world = river("channel", (100, 20), scene=scene, viscosity=viscosity, drag=0, gravity=1)
     world.step(1000)
     fields = maps(world)
-    speed = fields["u"][fields["cells"][:, 60] == Cell.WATER, 60]
+    speed = fields["u"][fields["cells"][:, 60] == CellKind.WATER, 60]
     across = (np.arange(16) + 0.5) / 16
     parabola = 6 * across * (1 - across) * speed.mean()
     assert np.abs(speed - parabola).max() < 0.01 * parabola.max()
@@ -137,10 +141,10 @@ def test_springs_give_only_what_can_leave():
     assert np.abs(maps(world)["u"]).max() < 1e-6
     world.paint("drain", (30, 0, 10), (31, 0, 11), shape="box")
     world.step(3)
-    assert flow_from(maps(world), Cell.SPRING) == pytest.approx(4 * 0.1, rel=0.02)
+    assert flow_from(maps(world), CellKind.SPRING) == pytest.approx(4 * 0.1, rel=0.02)
     world.paint("sink", (38, 0, 2), radius=1)
     world.step(3)
-    assert flow_from(maps(world), Cell.SPRING) == pytest.approx(20 * 0.1, rel=0.02)
+    assert flow_from(maps(world), CellKind.SPRING) == pytest.approx(20 * 0.1, rel=0.02)
 
 
 def test_a_dam_stops_the_river_until_it_is_dug_away():
@@ -150,11 +154,11 @@ def test_a_dam_stops_the_river_until_it_is_dug_away():
     world.paint("bank", (20, 0, 0), (20, 0, 59))
     assert_banks_are_tight(maps(world))
     world.step(5)
-    assert abs(flow_from(maps(world), Cell.SOURCE)) < 0.02
-    wet = np.flatnonzero(cells[:, 0, 20] == Cell.WATER)
+    assert abs(flow_from(maps(world), CellKind.SOURCE)) < 0.02
+    wet = np.flatnonzero(cells[:, 0, 20] == CellKind.WATER)
     world.paint("dig", (20, 0, wet[0]), (20, 0, wet[-1]))
     world.step(100)
-    assert flow_from(maps(world), Cell.SOURCE) > 3
+    assert flow_from(maps(world), CellKind.SOURCE) > 3
 
 
 def test_it_stays_finite_for_10000_steps_while_banks_are_painted():
@@ -168,7 +172,7 @@ def test_it_stays_finite_for_10000_steps_while_banks_are_painted():
         world.step(25)
         fields = maps(world)
         assert all(np.isfinite(array).all() for array in fields.values())
-        assert np.abs(divergence(fields)[fields["cells"] == Cell.WATER]).max() < 1.1e-3
+        assert np.abs(divergence(fields)[fields["cells"] == CellKind.WATER]).max() < 1.1e-3
         assert_banks_are_tight(fields)
         moving += np.abs(fields["u"]).max() > 0.1
     assert world.generation == 10000 and moving > 300

@@ -8,7 +8,7 @@ import voxca
 from tests.river.worlds import assert_banks_are_tight, flow_from, maps, pool, river, set_maps
 from voxca import VoxcaError
 from voxca.automata.river import scene
-from voxca.automata.river.cells import Cell
+from voxca.automata.river.cells import CellKind
 from voxca.sources import read_preset
 
 
@@ -18,12 +18,12 @@ def test_every_seed_gives_its_own_winding_channel_with_an_island(size):
     for seed in (0, 1, 2, 3, 77, 4096, 2**32 - 1):
         cells, terrain = scene.lay_out(rule.scene, *size, seed)
         seen.add(cells.tobytes())
-        water, _ = ndimage.label(cells != Cell.BANK)
-        assert len(set(water[cells == Cell.SOURCE]) | set(water[cells == Cell.SINK])) == 1
-        assert terrain[cells == Cell.SOURCE].min() > terrain[cells == Cell.SINK].max()
-        land, _ = ndimage.label(cells == Cell.BANK)
+        water, _ = ndimage.label(cells != CellKind.BANK)
+        assert len(set(water[cells == CellKind.SOURCE]) | set(water[cells == CellKind.SINK])) == 1
+        assert terrain[cells == CellKind.SOURCE].min() > terrain[cells == CellKind.SINK].max()
+        land, _ = ndimage.label(cells == CellKind.BANK)
         islands = np.delete(np.bincount(land.ravel()), [0, land[0, 0], land[-1, 0]])
-        breadth = np.count_nonzero(cells == Cell.SOURCE)
+        breadth = np.count_nonzero(cells == CellKind.SOURCE)
         assert islands.max() > 0.2 * breadth**2
         assert np.ptp(np.nonzero(water)[0]) > 3 * breadth
     assert len(seen) == 7
@@ -57,7 +57,10 @@ def test_types_are_a_relief_topped_by_each_cell_and_survive_a_round_trip():
     types, before = world.types(), world.fields()
     top = types.shape[1] - 1 - np.argmax(types[:, ::-1] > 0, axis=1)
     assert np.array_equal(np.take_along_axis(types, top[:, None], 1), before["cells"])
-    assert top[before["cells"][:, 0] == Cell.SOURCE].min() > top[before["cells"][:, 0] == Cell.SINK].max()
+    assert (
+        top[before["cells"][:, 0] == CellKind.SOURCE].min()
+        > top[before["cells"][:, 0] == CellKind.SINK].max()
+    )
     world.set_types(types)
     assert all(np.array_equal(array, before[name]) for name, array in world.fields().items())
 
@@ -76,7 +79,7 @@ def test_a_painted_source_spills_and_a_painted_sink_swallows():
         world.paint("sink", (33, 0, 10), radius=2)
     assert np.ptp(maps(world)["terrain"]) == pytest.approx(0.24)
     world.step(30)
-    assert flow_from(maps(world), Cell.SOURCE) > 3 and flow_from(maps(world), Cell.SINK) < -3
+    assert flow_from(maps(world), CellKind.SOURCE) > 3 and flow_from(maps(world), CellKind.SINK) < -3
     world.paint("dig", (0, 0, 10), (39, 0, 10), radius=4)
     assert np.allclose(maps(world)["terrain"], level)
 
@@ -108,7 +111,7 @@ def test_the_view_follows_steps_and_edits_and_otherwise_rests():
     simulation = world.simulation
     view = simulation.view(flat=True)
     assert (view.plane, view.types.size, view.relief.size) == ("xz", (96, 60, 1), (96, 60, 1))
-    water, version = maps(world)["cells"] == Cell.WATER, view.types.version
+    water, version = maps(world)["cells"] == CellKind.WATER, view.types.version
     assert simulation.view(flat=True).types.version == version and not view.shade.read()[0][water].any()
     world.paint("dye", (0, 0, 0), radius=200)
     assert (simulation.view(flat=True).shade.read()[0][water] == 255).all()
@@ -123,10 +126,10 @@ def test_the_view_follows_steps_and_edits_and_otherwise_rests():
 def test_a_setting_takes_effect_without_a_reset():
     world = river()
     world.step(100)
-    simulation, before = world.simulation, flow_from(maps(world), Cell.SOURCE)
+    simulation, before = world.simulation, flow_from(maps(world), CellKind.SOURCE)
     world.set_rule(world.rule.edited(gravity=0))
     world.step(200)
-    assert world.simulation is simulation and flow_from(maps(world), Cell.SOURCE) < 0.5 * before
+    assert world.simulation is simulation and flow_from(maps(world), CellKind.SOURCE) < 0.5 * before
 
 
 @pytest.mark.parametrize(("name", "value"), [("cells", 0), ("cells", 8), ("dye", 1.5), ("u", 1e20)])

@@ -3,7 +3,7 @@
 import numpy as np
 
 import voxca
-from voxca.automata.river.cells import Cell
+from voxca.automata.river.cells import CellKind
 from voxca.sources import read_preset
 
 
@@ -40,7 +40,7 @@ def flow_from(fields, cell):
 
 
 def assert_banks_are_tight(fields):
-    solid = np.pad(np.isin(fields["cells"], (Cell.BANK, Cell.SLIDER)), 1, constant_values=True)
+    solid = np.pad(np.isin(fields["cells"], (CellKind.BANK, CellKind.SLIDER)), 1, constant_values=True)
     inside = solid[1:-1, 1:-1]
     assert not fields["u"][inside | solid[1:-1, :-2]].any()
     assert not fields["v"][inside | solid[:-2, 1:-1]].any()

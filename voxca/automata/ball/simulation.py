@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from voxca.automata.ball.rule import BallRule
-from voxca.automata.ball.tables import Tables
+from voxca.automata.ball.tables import BallTables
 from voxca.automata.dense import DenseSimulation
 from voxca.automata.simulation import Layout
 from voxca.compute.device import Device
@@ -33,7 +33,7 @@ class Ball(DenseSimulation[BallRule]):
         self._volume = self.scope.volume(size)
         group = {"GROUP_WIDTH": _ROW * BRICK // 4, "GROUP_HEIGHT": BRICK}
         self._kernels = Kernels(self.scope, "ball", "voxca.automata.ball.cpu", group)
-        self._made: Tables | None = None
+        self._made: BallTables | None = None
         """What the volume holds, if that is a ball of this rule."""
 
     def start(self) -> None:
@@ -93,7 +93,7 @@ class Ball(DenseSimulation[BallRule]):
         return View(self._volume, self.palette)
 
     def _make(self) -> None:
-        tables = Tables.at(self.rule, self.size, self.generation)
+        tables = BallTables.at(self.rule, self.size, self.generation)
         nx, ny, nz = brick_counts(self.size)
         self._kernels.make(
             Work((ceil_div(nx, _ROW), ny, nz), items=nz, run=1),

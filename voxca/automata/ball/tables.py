@@ -25,7 +25,7 @@ def _wave(phase: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Tables:
+class BallTables:
     terms: Array
     """[axis, coordinate], padded to whole bricks with the last value."""
     stripes: Array
@@ -33,7 +33,7 @@ class Tables:
     limit: int
 
     @classmethod
-    def at(cls, rule: BallRule, size: Size, generation: int) -> "Tables":
+    def at(cls, rule: BallRule, size: Size, generation: int) -> "BallTables":
         shortest = min((side for side in size if side > 1), default=1)
         radius = min(max(round(2 * rule.radius * shortest), 1), 2**14)  # all lengths are in half cells
         height = round(2 * rule.ripple * radius**2)
@@ -46,11 +46,11 @@ class Tables:
         stripes = np.clip((offsets[1] + radius) * len(rule.stripes) // (2 * radius), 0, len(rule.stripes) - 1)
         return cls(terms.astype(np.int32), (stripes + 1).astype(np.int32), radius**2)
 
-    def packed(self, earlier: "Tables | None") -> Array:
+    def packed(self, earlier: "BallTables | None") -> Array:
         """The terms, the stripes and the ranges in one array, as the kernel takes them."""
         return np.concatenate([self.terms.ravel(), self.stripes, self._ranges(earlier).ravel()])
 
-    def _ranges(self, earlier: "Tables | None") -> Array:
+    def _ranges(self, earlier: "BallTables | None") -> Array:
         """[least or most, axis, brick]: the terms' range in each layer of bricks, over both balls.
 
         A brick whose sums all fall on one side of the limit has not changed. With no `earlier`, none does.

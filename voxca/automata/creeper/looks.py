@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from voxca.automata.creeper.ground import Ground
-from voxca.automata.creeper.pieces import HEALTH, Pieces, Place, number, piece_radius
+from voxca.automata.creeper.pieces import HEALTH, Pieces, Spot, number, piece_radius
 from voxca.automata.creeper.rule import CreeperRule
 from voxca.automata.creeper.turn import reach
 from voxca.automata.creeper.words import BANDS, LEVELS, top_of
@@ -39,7 +39,7 @@ def markers(pieces: Pieces, ground: Ground, rule: CreeperRule, size: Size, flat:
         words = ground.take(np.array([number(cell, size) for cell in cells]))
         tops = dict(zip(cells, top_of(words).tolist(), strict=True))
 
-    def at(cell: Place) -> tuple[float, float, float]:
+    def at(cell: Spot) -> tuple[float, float, float]:
         return cell[0] + 0.5, min(tops.get(cell, 0), size[1]) + radius, cell[1] + 0.5
 
     for emitter in pieces.emitters:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from voxca.automata.creeper.pieces import Emitter, Pieces, Place, Unit, nearest_on_map, piece_radius
+from voxca.automata.creeper.pieces import Emitter, Pieces, Spot, Unit, nearest_on_map, piece_radius
 from voxca.automata.creeper.rule import CreeperScene
 from voxca.automata.creeper.words import FULL, terrace_height
 from voxca.core import noise
@@ -34,7 +34,7 @@ def opening(scene: CreeperScene, size: Size, seed: int) -> tuple[Array, Array, P
     return terrain, fluid, Pieces(units, [Emitter(cell) for cell in sources])
 
 
-def formation(centre: Place, count: int, size: Size) -> list[Place]:
+def formation(centre: Spot, count: int, size: Size) -> list[Spot]:
     """Places for `count` units, in rows about a cell."""
     columns = math.isqrt(max(count - 1, 0)) + 1
     rows, gap = math.ceil(count / columns), 3.5 * piece_radius(size)
@@ -44,7 +44,7 @@ def formation(centre: Place, count: int, size: Size) -> list[Place]:
     ]
 
 
-def _sites(hills: Array, emitters: int) -> list[Place]:
+def _sites(hills: Array, emitters: int) -> list[Spot]:
     """A high place near the middle, then low places that are far from it and from each other."""
     v, u = np.mgrid[2 : _SITES - 1, 2 : _SITES - 1].reshape(2, -1)
     x, z = u * hills.shape[1] // _SITES, v * hills.shape[0] // _SITES
@@ -61,7 +61,7 @@ def _sites(hills: Array, emitters: int) -> list[Place]:
     return [(int(x[site]), int(z[site])) for site in chosen]
 
 
-def _add_pool(fluid: Array, terrain: Array, centre: Place, radius: int, depth: int) -> None:
+def _add_pool(fluid: Array, terrain: Array, centre: Spot, radius: int, depth: int) -> None:
     """A mound of fluid, less what higher ground takes up."""
     x, z = centre
     near = np.s_[

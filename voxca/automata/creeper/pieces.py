@@ -13,7 +13,7 @@ from voxca.automata.creeper.rule import MAX_PIECES
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Size
 
-Place = tuple[int, int]
+Spot = tuple[int, int]
 """A cell of the map, (x, z)."""
 
 HEALTH = 100
@@ -35,25 +35,25 @@ class Detour:
 
 @dataclass
 class Emitter:
-    cell: Place
+    cell: Spot
     health: Annotated[int, Field(gt=0, le=HEALTH)] = HEALTH
 
 
 @dataclass
 class Unit:
-    cell: Place
+    cell: Spot
     health: Annotated[int, Field(gt=0, le=HEALTH)] = HEALTH
     selected: bool = False
-    goal: Place | None = None
+    goal: Spot | None = None
     detour: Detour | None = None
-    target: Place | None = None
+    target: Spot | None = None
     """What it last shot at."""
-    route: Annotated[list[Place], Field(max_length=MAX_CORNERS)] | None = None
+    route: Annotated[list[Spot], Field(max_length=MAX_CORNERS)] | None = None
     """The corners still to pass on the way to the goal, or None until they have been planned."""
     held_up: Annotated[int, Field(ge=0)] = 0
     """Grows while other units are in its way."""
 
-    def order(self, goal: Place | None) -> None:
+    def order(self, goal: Spot | None) -> None:
         self.goal, self.route, self.detour, self.held_up = goal, None, None, 0
 
 
@@ -94,19 +94,19 @@ def _damaged(cause: str) -> VoxcaError:
     return VoxcaError(f"the stored units and emitters are damaged ({cause}); open another copy")
 
 
-def on_map(cell: Place, size: Size) -> bool:
+def on_map(cell: Spot, size: Size) -> bool:
     return 0 <= cell[0] < size[0] and 0 <= cell[1] < size[2]
 
 
-def nearest_on_map(cell: Place, size: Size) -> Place:
+def nearest_on_map(cell: Spot, size: Size) -> Spot:
     return min(max(cell[0], 0), size[0] - 1), min(max(cell[1], 0), size[2] - 1)
 
 
-def number(cell: Place, size: Size) -> int:
+def number(cell: Spot, size: Size) -> int:
     return cell[1] * size[0] + cell[0]
 
 
-def squared_distance(a: Place, b: Place) -> int:
+def squared_distance(a: Spot, b: Spot) -> int:
     return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2
 
 
@@ -126,7 +126,7 @@ def spacing(size: Size) -> int:
 
 
 @functools.lru_cache(4 * MAX_PIECES)
-def disc(centre: Place, radius: int, size: Size) -> Array:
+def disc(centre: Spot, radius: int, size: Size) -> Array:
     """The numbers of the map's cells within `radius`, nearest first."""
     dx, dz = disc_offsets(radius)
     x, z = dx + centre[0], dz + centre[1]

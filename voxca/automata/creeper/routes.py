@@ -1,9 +1,11 @@
 """Finds a way round walls and cliffs. It is imported only when one is in the way: numba is slow to load."""
 
+import math
+
 import numpy as np
 
 from voxca.automata.creeper import steps
-from voxca.automata.creeper.pieces import MAX_CORNERS, Place, spacing
+from voxca.automata.creeper.pieces import MAX_CORNERS, Spot, spacing
 from voxca.compute import jit
 from voxca.core.grid import Array, Size
 
@@ -11,7 +13,7 @@ _can_climb, _towards = jit.inline(steps.can_climb), jit.inline(steps.towards)
 _WAYS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 
-def route(terrain: Array, start: Place, goal: Place, taken: list[Place], size: Size) -> list[Place]:
+def route(terrain: Array, start: Spot, goal: Spot, taken: list[Spot], size: Size) -> list[Spot]:
     """The corners of a short way, and then its end.
 
     That is the cell nearest the goal that can be reached and keeps its distance from those `taken`.
@@ -21,6 +23,8 @@ def route(terrain: Array, start: Place, goal: Place, taken: list[Place], size: S
     corners = [0]
     while len(corners) < 2 or corners[-1] < len(path) - 1:
         corners.append(_furthest_in_sight(terrain, path, corners[-1], *limits))
+    for i in range(1, len(corners) - 1):
+        corners[i] = _tightest(terrain, path, *corners[i - 1 : i + 2], *limits)
     places = [(x, z) for x, z in path[corners[1:]].tolist()]
     return [*places[:-1][:MAX_CORNERS], places[-1]]
 
@@ -70,17 +74,44 @@ def _search(
     return path
 
 
+@jit.inline
+def _in_sight(terrain: Array, start: Array, end: Array, wall: int, climb: int) -> bool:
+    """Whether a unit can walk straight from one cell to another."""
+    x, z = start[0], start[1]
+    while x != end[0] or z != end[1]:
+        dx, dz = _towards(end[0] - x, end[1] - z)
+        highest = max(terrain[z + dz, x + dx], terrain[z, x + dx], terrain[z + dz, x])
+        if not _can_climb(terrain[z, x], highest, wall, climb):
+            return False
+        x, z = x + dx, z + dz
+    return True
+
+
 @jit.serial
 def _furthest_in_sight(terrain: Array, path: Array, start: int, wall: int, climb: int) -> int:
-    """The last cell of the path that a unit at `path[start]` can walk straight to."""
     for end in range(len(path) - 1, start, -1):
-        x, z = path[start, 0], path[start, 1]
-        while x != path[end, 0] or z != path[end, 1]:
-            dx, dz = _towards(path[end, 0] - x, path[end, 1] - z)
-            highest = max(terrain[z + dz, x + dx], terrain[z, x + dx], terrain[z + dz, x])
-            if not _can_climb(terrain[z, x], highest, wall, climb):
-                break
-            x, z = x + dx, z + dz
-        else:
+        if _in_sight(terrain, path[start], path[end], wall, climb):
             return end
     return start
+
+
+@jit.inline
+def _length(a: Array, b: Array) -> float:
+    return math.sqrt((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]))
+
+
+@jit.serial
+def _tightest(
+    terrain: Array, path: Array, before: int, corner: int, after: int, wall: int, climb: int
+) -> int:
+    """Moves a corner back along the path, to where the way between its neighbours is shortest."""
+    start, end, shortest = path[before], path[after], np.inf
+    for i in range(corner, before, -1):
+        length = _length(start, path[i]) + _length(path[i], end)
+        if (
+            length < shortest
+            and _in_sight(terrain, path[i], end, wall, climb)
+            and _in_sight(terrain, start, path[i], wall, climb)
+        ):
+            corner, shortest = i, length
+    return corner

@@ -9,7 +9,7 @@ from voxca.automata.creeper.opening import formation
 from voxca.automata.creeper.pieces import (
     Emitter,
     Pieces,
-    Place,
+    Spot,
     Unit,
     disc_offsets,
     nearest_on_map,
@@ -89,7 +89,7 @@ def _shape_terrain(tool: str, cells: Array, level: int, ground: Ground) -> int:
     return int((kept - fluid).sum())
 
 
-def _place(kind: str, cell: Place, pieces: Pieces, size: Size) -> None:
+def _place(kind: str, cell: Spot, pieces: Pieces, size: Size) -> None:
     """A unit that is put on another goes to the nearest empty cell."""
     if not on_map(cell, size):
         return
@@ -103,7 +103,7 @@ def _place(kind: str, cell: Place, pieces: Pieces, size: Size) -> None:
     pieces.units.append(Unit(empty))
 
 
-def _command(cell: Place, pieces: Pieces, size: Size) -> None:
+def _command(cell: Spot, pieces: Pieces, size: Size) -> None:
     if isinstance(clicked := _clicked(cell, [*pieces.units], size), Unit):
         clicked.selected = not clicked.selected
         return
@@ -115,7 +115,7 @@ def _command(cell: Place, pieces: Pieces, size: Size) -> None:
         unit.selected = False
 
 
-def _nearest_clear(cell: Place, taken: list[Place], distance: int, size: Size) -> Place | None:
+def _nearest_clear(cell: Spot, taken: list[Spot], distance: int, size: Size) -> Spot | None:
     """The nearest cell that is at least this far from all those taken, if there is one close by."""
     if all(squared_distance(cell, other) >= distance**2 for other in taken):
         return cell
@@ -128,7 +128,7 @@ def _nearest_clear(cell: Place, taken: list[Place], distance: int, size: Size) -
     return next(zip(x[clear].tolist(), z[clear].tolist(), strict=True), None)
 
 
-def _clicked(cell: Place, pieces: list[Unit | Emitter], size: Size) -> Unit | Emitter | None:
+def _clicked(cell: Spot, pieces: list[Unit | Emitter], size: Size) -> Unit | Emitter | None:
     near = [
         piece for piece in pieces if squared_distance(piece.cell, cell) <= (1.6 * piece_radius(size)) ** 2
     ]

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from voxca.automata.creeper.ground import Ground
-from voxca.automata.creeper.pieces import Detour, Place, Unit, disc, number, on_map, spacing, squared_distance
+from voxca.automata.creeper.pieces import Detour, Spot, Unit, disc, number, on_map, spacing, squared_distance
 from voxca.automata.creeper.steps import HEADINGS, can_climb, limits, towards
 from voxca.automata.creeper.words import FLUID_MASK, TERRAIN_SHIFT, terrain_of
 from voxca.core.grid import Array
@@ -72,7 +72,7 @@ class March:
             unit.cell = around[heading]
             _arrived(unit)
 
-    def _past_fluid(self, unit: Unit, stop: Place, free: list[bool], on_shore: bool) -> int | None:
+    def _past_fluid(self, unit: Unit, stop: Spot, free: list[bool], on_shore: bool) -> int | None:
         """The heading to take: straight on, or along the shore until the way is clear. None is to wait."""
         direct, distance = _heading(unit.cell, stop), squared_distance(unit.cell, stop)
 
@@ -127,7 +127,7 @@ class March:
         asides = ((heading + eighths * away) % 8 for eighths in (1, 2))
         return next((aside for aside in asides if free[aside] and not self._crowded_by(unit, aside)), None)
 
-    def _can_squeeze(self, unit: Unit, cell: Place) -> bool:
+    def _can_squeeze(self, unit: Unit, cell: Spot) -> bool:
         """Whether the cell is empty, or the unit there loses nothing by changing places."""
         for other in self._units:
             if other.cell == cell and other.goal:
@@ -144,17 +144,17 @@ class March:
                 return other
         return None
 
-    def _passable(self, start: Place, end: Place) -> bool:
+    def _passable(self, start: Spot, end: Spot) -> bool:
         """Whether the terrain allows a step. A diagonal one may not cut a corner."""
         if not on_map(end, self._size):
             return False
         own, *others = (self._word(cell) >> TERRAIN_SHIFT for cell in _square(start, end))
         return can_climb(own, max(others), *self._limits)
 
-    def _is_deep(self, cell: Place) -> bool:
+    def _is_deep(self, cell: Spot) -> bool:
         return self._word(cell) & FLUID_MASK > self._wading
 
-    def _word(self, cell: Place) -> int:
+    def _word(self, cell: Spot) -> int:
         if (key := number(cell, self._size)) not in self._words:
             self._fetch(np.array([key]))
         return self._words[key]
@@ -169,27 +169,27 @@ class March:
 
 def _arrived(unit: Unit) -> bool:
     """Ticks off the corner or the goal that the unit stands on."""
-    if unit.route and unit.route[0] == unit.cell:
+    while unit.route and unit.route[0] == unit.cell:
         unit.route, unit.detour = unit.route[1:], None
     if unit.cell == unit.goal:
         unit.order(None)
     return unit.goal is None
 
 
-def _next_stop(unit: Unit) -> Place:
+def _next_stop(unit: Unit) -> Spot:
     assert unit.goal is not None
     return unit.route[0] if unit.route else unit.goal
 
 
-def _heading(start: Place, end: Place) -> int:
+def _heading(start: Spot, end: Spot) -> int:
     return HEADINGS.index(towards(end[0] - start[0], end[1] - start[1]))
 
 
-def _beside(cell: Place, heading: int) -> Place:
+def _beside(cell: Spot, heading: int) -> Spot:
     dx, dz = HEADINGS[heading % 8]
     return cell[0] + dx, cell[1] + dz
 
 
-def _square(start: Place, end: Place) -> Iterable[Place]:
+def _square(start: Spot, end: Spot) -> Iterable[Spot]:
     """The cells that a step touches, the start first."""
     return start, end, (start[0], end[1]), (end[0], start[1])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxca.automata.heightmap.columns import Footprint, flattened, under_stroke
-from voxca.automata.river.cells import Cell, is_crossable, is_open, is_solid
+from voxca.automata.river.cells import CellKind, is_crossable, is_open, is_solid
 from voxca.automata.river.drawing import looks
 from voxca.automata.river.water.flow import Flow
 from voxca.core.grid import Array, Size
@@ -11,13 +11,13 @@ from voxca.core.tools import Shape, Stroke, Tool
 
 _SHAPES: tuple[Shape, ...] = ("brush", "line", "box")
 _LAYS = {
-    "bank": (Cell.BANK, "Builds a bank, a dam or an island."),
-    "dig": (Cell.WATER, "Digs the bank away, and fills in sources and sinks."),
-    "source": (Cell.SOURCE, "A pool above the river, which spills into it."),
-    "sink": (Cell.SINK, "A pit below the river, which swallows it."),
-    "spring": (Cell.SPRING, "Gives water at a fixed rate, if it has somewhere to go."),
-    "drain": (Cell.DRAIN, "Takes water at a fixed rate, if more can come."),
-    "slider": (Cell.SLIDER, "A bank whose face slides sideways, dragging the water."),
+    "bank": (CellKind.BANK, "Builds a bank, a dam or an island."),
+    "dig": (CellKind.WATER, "Digs the bank away, and fills in sources and sinks."),
+    "source": (CellKind.SOURCE, "A pool above the river, which spills into it."),
+    "sink": (CellKind.SINK, "A pit below the river, which swallows it."),
+    "spring": (CellKind.SPRING, "Gives water at a fixed rate, if it has somewhere to go."),
+    "drain": (CellKind.DRAIN, "Takes water at a fixed rate, if more can come."),
+    "slider": (CellKind.SLIDER, "A bank whose face slides sideways, dragging the water."),
 }
 TOOLS = (
     Tool("stir", "#f2fbff", "Drag to push the water; hold still to make a whirlpool.", "inside"),
@@ -28,7 +28,7 @@ TOOLS = (
     ),
 )
 
-_LIFT = {Cell.SOURCE: 0.12, Cell.SINK: -0.12}
+_LIFT = {CellKind.SOURCE: 0.12, CellKind.SINK: -0.12}
 """How far above the terrain around it each is built."""
 _STIR_SPEED = 2.0
 _MARGIN = 2

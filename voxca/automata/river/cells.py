@@ -7,9 +7,9 @@ import numpy as np
 from voxca.core.grid import Array
 
 
-class Cell(IntEnum):
+class CellKind(IntEnum):
     AIR = 0
-    """Only above the relief: no cell of the map is air."""
+    """Only above the ground: no cell of the map is air."""
     BANK = 1
     SLIDER = 2
     """A bank whose face moves along x, and drags the water with it."""
@@ -23,12 +23,12 @@ class Cell(IntEnum):
 
 
 def is_solid(cells: Array) -> Array:
-    return cells < np.uint8(Cell.WATER)
+    return cells < np.uint8(CellKind.WATER)
 
 
 def is_open(cells: Array) -> Array:
     """Where the pressure is given."""
-    return cells >= np.uint8(Cell.SOURCE)
+    return cells >= np.uint8(CellKind.SOURCE)
 
 
 def is_flowing(cells: Array) -> Array:

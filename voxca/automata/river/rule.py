@@ -10,7 +10,7 @@ Edge = Literal["water", "bank", "slider", "source", "sink", "spring", "drain"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Edges(Data):
+class RiverEdges(Data):
     """What the channel becomes where it meets each edge of the map. Past the edge is a bank."""
 
     left: Edge = "source"
@@ -43,7 +43,7 @@ class RiverScene(Scene):
     ragged: Share = 0
     fall: float = Field(0.25, ge=0, le=0.6)
     """From the left edge to the right, as a share of the world's height."""
-    edges: Edges = Edges()
+    edges: RiverEdges = RiverEdges()
     islands: tuple[Island, ...] = Field((), max_length=64)
     rocks: int = Field(0, ge=0, le=256)
     stripes: int = Field(0, ge=0, le=256)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from voxca.automata.river.cells import Cell
+from voxca.automata.river.cells import CellKind
 from voxca.automata.river.rule import Island, RiverScene
 from voxca.compute.hashing import hash_pair
 from voxca.core import noise
@@ -52,7 +52,7 @@ def lay_out(scene: RiverScene, width: int, depth: int, seed: int) -> tuple[Array
         radius = profile * island.width * breadth / 2
         dry |= _outside(shape, x[part], z[part], radius, ragged) + rough * min(island.width, 0.2) < 0
 
-    cells = np.where(dry, Cell.BANK, Cell.WATER).astype(np.uint8)
+    cells = np.where(dry, CellKind.BANK, CellKind.WATER).astype(np.uint8)
     edges = scene.edges
     for line, name in (
         (cells[:, 0], edges.left),
@@ -60,13 +60,13 @@ def lay_out(scene: RiverScene, width: int, depth: int, seed: int) -> tuple[Array
         (cells[0], edges.top),
         (cells[-1], edges.bottom),
     ):
-        line[line == Cell.WATER] = Cell[name.upper()]
+        line[line == CellKind.WATER] = CellKind[name.upper()]
     return cells, FLOOR + scene.fall * (1 - _progress(course, width, depth))
 
 
 def dye(scene: RiverScene, cells: Array) -> Array:
     wave = -np.cos(np.linspace(0, 2 * np.pi * scene.stripes, cells.shape[1]))
-    return np.clip(4 * wave - 1, 0, 1) * (cells == Cell.WATER)
+    return np.clip(4 * wave - 1, 0, 1) * (cells == CellKind.WATER)
 
 
 def _progress(course: _Course, width: int, depth: int) -> Array:

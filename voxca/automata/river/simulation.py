@@ -10,7 +10,7 @@ import numpy as np
 from voxca.automata.dense import DenseSimulation, bands, points_in
 from voxca.automata.heightmap.columns import Footprint, stack, under_mask
 from voxca.automata.river import brushes, constants, scene
-from voxca.automata.river.cells import Cell, is_open
+from voxca.automata.river.cells import CellKind, is_open
 from voxca.automata.river.drawing import looks
 from voxca.automata.river.drawing.countryside import Countryside, Cover
 from voxca.automata.river.drawing.heights import Heights, terrain_for
@@ -30,7 +30,7 @@ from voxca.core.tools import Action, Stroke, Tool
 _HOST_MAPS = 14
 """The most arrays of the grid that the host has at once, which is while it works out the countryside."""
 _RANGES: dict[str, tuple[float, float]] = {
-    "cells": (Cell.BANK.value, max(Cell).value),
+    "cells": (CellKind.BANK.value, max(CellKind).value),
     "terrain": (-1e3, 1e3),
     **dict.fromkeys(("dye", "foam"), (0, 1)),
     **dict.fromkeys(("u", "v", "pressure"), (-1e9, 1e9)),
@@ -51,7 +51,7 @@ class River(DenseSimulation[RiverRule]):
         self.require(Flow.nbytes(grid) + RiverPicture.nbytes(grid), on_host=_HOST_MAPS * grid.nbytes)
         self._flow = Flow(self.scope, width, depth)
         self._picture = RiverPicture(self.scope, self._flow, size)
-        self._cells = np.full((depth, width), Cell.BANK, np.uint8)
+        self._cells = np.full((depth, width), CellKind.BANK, np.uint8)
         self._terrain = np.zeros((depth, width), np.float32)
         self._stale: set[str] = set()
         """What is out of date: the flow's `weights`, and the picture's `cover` and `water`."""
@@ -77,14 +77,14 @@ class River(DenseSimulation[RiverRule]):
 
     @property
     def type_names(self) -> tuple[str, ...]:
-        return tuple(cell.name.lower() for cell in Cell)
+        return tuple(cell.name.lower() for cell in CellKind)
 
     def types(self, box: Box | None = None) -> Array:
         box = box or self.whole()
         self.require_on_host(math.prod(box.size))
         rows, heights, columns = box.slices
         start, end, top = (each[rows, columns] for each in (*self._heights(), self._cells))
-        return stack(heights, start, end, top, Cell.BANK)
+        return stack(heights, start, end, top, CellKind.BANK)
 
     def set_types(self, types: Array) -> None:
         z, x = np.indices(self._cells.shape, np.int32).reshape(2, -1)
@@ -113,7 +113,7 @@ class River(DenseSimulation[RiverRule]):
         top = self.size[1] - 1 - top[within]
         kinds = types[within[0], top, within[1]]
         cells, terrain, place = self._cells, self._terrain, (chosen.z, chosen.x)
-        cells[place] = np.maximum(kinds, np.uint8(Cell.BANK))
+        cells[place] = np.maximum(kinds, np.uint8(CellKind.BANK))
         cover = self._countryside.cover(cells)
         tops, own = np.where(kinds, top + 1, 1), Cover(*(each[place] for each in cover))
         terrain[place] = terrain_for(self.size, tops, cells[place], terrain[place], own)
@@ -121,7 +121,7 @@ class River(DenseSimulation[RiverRule]):
         self._known_heights = Heights.of(self.size, cells, terrain, cover)
         brushes.seal(cells, self._flow, chosen)
         if (self.types(box) != types).any(axis=1)[within].any():
-            message = "a river is a relief, so only the type and height of each column's top cell were kept"
+            message = "a river has no caves, so only the type and height of each column's top cell were kept"
             warnings.warn(message, VoxcaWarning, stacklevel=4)
 
     def totals(self) -> dict[str, float]:

@@ -6,14 +6,14 @@ import numpy as np
 from numpy import float32 as f32
 
 from voxca.automata.river import constants
-from voxca.automata.river.cells import Cell
+from voxca.automata.river.cells import CellKind
 from voxca.automata.river.drawing import looks
 from voxca.automata.river.water.grid import PAD
 from voxca.compute import jit
 from voxca.compute.twins import Voxels
 from voxca.core.grid import Array
 
-WATER, SOURCE = int(Cell.WATER), int(Cell.SOURCE)
+WATER, SOURCE = int(CellKind.WATER), int(CellKind.SOURCE)
 ZERO, QUARTER, HALF, ONE, TRACE = f32(0), f32(0.25), f32(0.5), f32(1), f32(constants.TRACE)
 
 

@@ -10,13 +10,13 @@ import numpy as np
 from numpy import float32 as f32
 
 from voxca.automata.river import constants
-from voxca.automata.river.cells import Cell
+from voxca.automata.river.cells import CellKind
 from voxca.automata.river.cpu.stencils import HALF, ONE, QUARTER, ZERO, curl_at, flushed
 from voxca.automata.river.water.grid import PAD
 from voxca.compute import jit
 from voxca.core.grid import Array
 
-WATER, SPRING, SOURCE = int(Cell.WATER), int(Cell.SPRING), int(Cell.SOURCE)
+WATER, SPRING, SOURCE = int(CellKind.WATER), int(CellKind.SPRING), int(CellKind.SOURCE)
 TOP_SPEED, FOAM_LASTING, FOAM_CURL = (
     f32(constants.TOP_SPEED),
     f32(constants.FOAM_LASTING),

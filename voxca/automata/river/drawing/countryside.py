@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageFilter
 
-from voxca.automata.river.cells import Cell, is_solid
+from voxca.automata.river.cells import CellKind, is_solid
 from voxca.automata.river.drawing import looks
 from voxca.core import noise
 from voxca.core.grid import Array
@@ -72,7 +72,7 @@ class Countryside:
             look[cells == cell] = own_look
         return Cover(
             look,
-            np.clip(tint, 0, 1) * (cells == Cell.BANK.value),
+            np.clip(tint, 0, 1) * (cells == CellKind.BANK.value),
             np.where(dry, height - _TURF, WATER_LEVEL * 0.7 * (1 - deep)),
             np.where(dry, height, np.float32(WATER_LEVEL)),
         )

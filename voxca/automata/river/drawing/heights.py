@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxca.automata.river.cells import Cell, is_solid
+from voxca.automata.river.cells import CellKind, is_solid
 from voxca.automata.river.drawing.countryside import Cover
 from voxca.core.grid import Array, Size, ceil_div
 
@@ -31,9 +31,9 @@ class Heights(NamedTuple):
 
     def counts(self, cells: Array, height: int) -> Array:
         """The cells of each type in the relief, without building it."""
-        totals = np.bincount(cells.ravel(), (self.end - self.start).ravel(), len(Cell)).astype(np.int64)
-        totals[Cell.BANK] += int(self.start.sum())
-        totals[Cell.AIR] = height * cells.size - int(self.end.sum())
+        totals = np.bincount(cells.ravel(), (self.end - self.start).ravel(), len(CellKind)).astype(np.int64)
+        totals[CellKind.BANK] += int(self.start.sum())
+        totals[CellKind.AIR] = height * cells.size - int(self.end.sum())
         return totals
 
 

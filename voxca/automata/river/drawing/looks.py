@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voxca.automata.river.cells import Cell
+from voxca.automata.river.cells import CellKind
 from voxca.core.look import Look, Palette, rgb
 
 DYE = "#7df5dc"
@@ -16,8 +16,10 @@ TYPES: Palette = (
     Look("#bfeaff", roughness=0.02),
     Look("#0a1f3a", roughness=0.02),
 )
-"""A look for each `Cell`."""
-FIXTURES = {cell.value: cell.value for cell in Cell if cell not in (Cell.AIR, Cell.BANK, Cell.WATER)}
+"""A look for each `CellKind`."""
+FIXTURES = {
+    cell.value: cell.value for cell in CellKind if cell not in (CellKind.AIR, CellKind.BANK, CellKind.WATER)
+}
 """The cells that are drawn in the look of their type."""
 
 SOIL, STONE, BEACH, MEADOW, WOOD, POSITIVE, NEGATIVE, WATER = range(len(TYPES), len(TYPES) + 8)

@@ -6,7 +6,7 @@ Arrays here are padded. `u` and every `_x` weight belong to the face between a c
 
 import numpy as np
 
-from voxca.automata.river.cells import Cell, is_crossable, is_open, is_solid
+from voxca.automata.river.cells import CellKind, is_crossable, is_open, is_solid
 from voxca.core.grid import Array
 
 Z, X = 0, 1
@@ -50,7 +50,7 @@ def _grip(cells: Array, axis: int) -> Array:
 
 def _sliders_alongside(cells: Array) -> Array:
     """For each face across x, the number of sliding banks that it runs along."""
-    sliding = cells == Cell.SLIDER.value
+    sliding = cells == CellKind.SLIDER.value
     return _alongside((sliding & before(sliding, X)).view(np.int8), X)
 
 
@@ -58,7 +58,7 @@ def ink(cells: Array) -> Array:
     """The dye that each cell of an unpadded map gives. Sources and springs give it in stripes."""
     stripes = np.sin((np.arange(len(cells), dtype=np.float32) + 0.5) * (2 * np.pi / _STRIPE))
     return np.clip(3 * stripes - 1.3, 0, 1)[:, None] * (
-        (cells == Cell.SOURCE.value) | (cells == Cell.SPRING.value)
+        (cells == CellKind.SOURCE.value) | (cells == CellKind.SPRING.value)
     )
 
 
@@ -69,7 +69,7 @@ def supply(cells: Array) -> Array:
     the stronger side is throttled.
     """
     result = np.zeros(cells.shape, np.float32)
-    springs, drains = cells == Cell.SPRING.value, cells == Cell.DRAIN.value
+    springs, drains = cells == CellKind.SPRING.value, cells == CellKind.DRAIN.value
     if springs.any() or drains.any():
         region = regions(~is_solid(cells))
         given, taken, openings = (

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from voxca.automata.heightmap.columns import Footprint
-from voxca.automata.river.cells import Cell, is_flowing, is_open
+from voxca.automata.river.cells import CellKind, is_flowing, is_open
 from voxca.automata.river.rule import RiverRule
 from voxca.automata.river.water import boundary
 from voxca.automata.river.water.boundary import X, Z
@@ -61,7 +61,7 @@ class Flow:
         """Takes a new map."""
         weights = self._weights
         weights["ink"].write(self.grid.padded(boundary.ink(cells)))
-        cells = self.grid.padded(cells, Cell.BANK)
+        cells = self.grid.padded(cells, CellKind.BANK)
         weights["cells"].write(cells)
         weights["gate_x"].write(boundary.gates(cells, X))
         weights["gate_z"].write(boundary.gates(cells, Z))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from voxca.automata.river import constants
-from voxca.automata.river.cells import Cell
+from voxca.automata.river.cells import CellKind
 from voxca.automata.river.water.grid import PAD, PaddedGrid
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.kernels import Kernels, Work
@@ -44,7 +44,7 @@ _CONSTANTS = {
     "REPORT_ROWS": _REPORT_ROWS,
     "TILE_SQUARES": _TILE_SQUARES,
     "TILE_HALO": _TILE_HALO,
-    **{cell.name: cell.value for cell in Cell},
+    **{cell.name: cell.value for cell in CellKind},
     **numbers_in(constants),
 }
 
