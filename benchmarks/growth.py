@@ -15,10 +15,11 @@ STEPS = 8
 """Dense steps that are timed together."""
 
 
-def dense_kernel() -> np.ndarray:
+def dense_kernel(lively: bool = True) -> np.ndarray:
     """A classic rule, [write, read, z, y, x], with 44 taps that read 25 different rows within 2 cells.
 
-    Leaf inhibits itself, so every cell goes on changing and no brick sleeps.
+    Leaf inhibits itself, so it changes in every cell for ever. If `lively`, so does flesh, and bark
+    follows it, so no channel sleeps. Otherwise those two settle, and are not computed again.
     """
     axes = [(0, 0, 0), *(tuple(step * np.eye(3, dtype=int)[axis]) for axis in range(3) for step in (-1, 1))]
     sides = [(x, 0, z) for x, y, z in axes if y == 0]
@@ -37,6 +38,8 @@ def dense_kernel() -> np.ndarray:
         for x, y, z in points:
             kernel[write, read, z + 2, y + 2, x + 2] = rng.uniform(0.05, 0.2)
     kernel[2, 2, 2, 2, 2] = -8
+    if lively:
+        kernel[1, 1, 2, 2, 2] = -8
     assert np.count_nonzero(kernel) == 44
     return kernel
 
@@ -45,8 +48,10 @@ def random_state(side: int) -> np.ndarray:
     return np.random.default_rng(1).integers(0, 256, (4, side, side, side), np.uint8)
 
 
-def dense_world(state: np.ndarray, device: Device, dispatch: str = "auto") -> voxca.World:
-    world = voxca.World(GrowthRule.classic([dense_kernel()]), state.shape[1], 1, device.name, dispatch)
+def dense_world(
+    state: np.ndarray, device: Device, dispatch: str = "auto", lively: bool = True
+) -> voxca.World:
+    world = voxca.World(GrowthRule.classic([dense_kernel(lively)]), state.shape[1], 1, device.name, dispatch)
     world.set_fields(dict(zip(world.type_names, state, strict=True)))
     return world
 

@@ -12,7 +12,6 @@ uvec4 luck_from(PARAMS, ivec3 cell) {
     return straddle(uvec4(luck_word(0), luck_word(1), luck_word(2), luck_word(3)), uvec4(luck_word(4)), x & 3);
 }
 
-#if STEERS
 int cell_nearby(PARAMS, int read, int x, int y, int z) { return cell_in(row_nearby(read, x >> 4, y, z), x & 15); }
 
 // For a tip of a channel, at a cell given from the brick's corner: 0 to stay, then +x, -x, +y, -y, +z and -z.
@@ -47,4 +46,3 @@ uvec4 slides_from(PARAMS, int read, ivec3 corner, ivec3 cell, uvec4 row) {
     }
     return slides;
 }
-#endif

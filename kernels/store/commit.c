@@ -4,17 +4,18 @@
 #pragma readonly ivec4 awake
 // voxca/compute/store/marks.py describes this.
 #pragma readonly uint wakes
-#pragma scalar int stage_count first_stale
+#pragma scalar int stage_count
 #pragma scalar uint shown
 // For each stage and changed layer: the layers that it wakes past each face, and within the brick.
 #pragma shared uint woken[MAX_STAGES * MAX_WRITTEN * (FACES + 1)]
-#pragma shared uint agreed[2]
+#pragma shared uint agreed[4]
 #include "store/layers.h"
 #include "store/lists.h"
-#include "store/rows.h"
 
 #define CHANGED agreed[0]
 #define SLOT agreed[1]
+#define FREED agreed[2]  // a bit for each layer whose old page is given back
+#define FIRST_FREED agreed[3]
 #define WOKEN(of_stage, layer, face) woken[((of_stage) * MAX_WRITTEN + (layer)) * (FACES + 1) + (face)]
 
 void find_woken(PARAMS, int layer, ivec4 result) {
@@ -63,17 +64,21 @@ void run(PARAMS) {
     int old_slot = table[brick];
     ivec4 result = ivec4(0, 0, 0, 0);
     if ((mark >> thread & 1u) != 0u) result = jobs[listed.z + bitCount(mark & ((1u << thread) - 1u))];
-    if (thread == 0) CHANGED = 0u;
+    ivec2 old = ENTRY(old_slot, first_layer + (result.z != 0 ? thread : 0));
+    if (thread < 4) agreed[thread] = 0u;
     sync_group();
     if (result.z != 0) {
         atomicOr(CHANGED, 1u << thread);
+        // Other layers may share a packed page, so only tidying frees one.
+        if (old.x >= CONSTANT_PAGES && old.y == 0) atomicOr(FREED, 1u << thread);
         find_woken(ARGS, thread, result);
     }
     sync_group();
+    if (thread == 1 && FREED != 0u) FIRST_FREED = uint(atomicAdd(status[TAIL], bitCount(FREED)));
     if (thread == 0 && CHANGED != 0u) {
         int slot = old_slot != BACKGROUND_SLOT ? old_slot : atomicAdd(status[SLOTS], 1);
         bool was_stale = SLOT_HEADER(old_slot).y != 0, is_stale = was_stale || (CHANGED & shown) != 0u;
-        if (is_stale && !was_stale) stale[atomicAdd(status[STALE], 1) - first_stale] = slot;
+        if (is_stale && !was_stale) stale[atomicAdd(status[STALE], 1)] = slot;
         SLOT_HEADER(slot) = ivec2(brick, is_stale ? 1 : 0);
         table[brick] = slot;
         SLOT = uint(slot);
@@ -86,11 +91,8 @@ void run(PARAMS) {
         int bit = layer - first_layer;
         if (bit < 0 || bit >= MAX_WRITTEN || (CHANGED >> bit & 1u) == 0u) ENTRY(slot, layer) = ENTRY(old_slot, layer);
     }
-    if (result.z != 0) {
-        ivec2 old = ENTRY(old_slot, first_layer + thread);
-        // Other layers may share a packed page, so only tidying frees one.
-        if (old.x >= CONSTANT_PAGES && old.y == 0) give_page(status, old.x);
-        ENTRY(slot, first_layer + thread) = ivec2(result.x, 0);
-    }
+    if (result.z != 0) ENTRY(slot, first_layer + thread) = ivec2(result.x, 0);
+    if ((FREED >> thread & 1u) != 0u)
+        status[RING + ((int(FIRST_FREED) + bitCount(FREED & ((1u << thread) - 1u))) & status[RING_MASK])] = old.x;
     if (thread < DIRECTIONS) wake_neighbour(ARGS, brick, thread);
 }

@@ -3,6 +3,7 @@
 // For each brick that is awake: the brick, its mark, and its first job.
 #pragma buffer ivec4 awake
 #pragma shared int counted[2]
+#include "store/layers.h"
 #include "store/lists.h"
 
 void run(PARAMS) {
@@ -21,21 +22,23 @@ void run(PARAMS) {
         bricks += MARK(stage, brick) != 0u ? 1 : 0;
         layers += bitCount(MARK(stage, brick));
     }
-    int place = 0, job = 0;
+    int listed = 0, job = 0;
     if (bricks > 0) {
-        place = atomicAdd(counted[0], bricks);
+        listed = atomicAdd(counted[0], bricks);
         job = atomicAdd(counted[1], layers);
     }
     sync_group();
     if (thread < 2 && flagged) counted[thread] = atomicAdd(status[thread == 0 ? AWAKE : JOBS], counted[thread]);
     sync_group();
 
-    place += counted[0];
+    listed += counted[0];
     job += counted[1];
-    if (bricks == 0 || place + bricks > awake_room || job + layers > job_room) return;
+    if (bricks == 0 || listed + bricks > awake_room || job + layers > job_room) return;
     for (int brick = first; brick < first + REGION / 256; brick++) {
         uint mark = MARK(stage, brick);
-        if (mark != 0u) awake[place++] = ivec4(brick, int(mark), job, 0);
-        for (; mark != 0u; mark &= mark - 1u) jobs[job++] = ivec4(brick, lowest_bit(mark), 0, 0);
+        if (mark == 0u) continue;
+        awake[listed++] = ivec4(brick, int(mark), job, 0);
+        ivec3 place = place_of(ARGS, brick);
+        for (; mark != 0u; mark &= mark - 1u) jobs[job++] = ivec4(brick, lowest_bit(mark), place.x | place.y << 16, place.z);
     }
 }

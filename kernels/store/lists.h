@@ -1,7 +1,7 @@
 // What the three kernels of a stage share. voxca/compute/store/schedule.py gives their order.
 #pragma buffer int status
-// A job starts as (brick, layer within the stage). It ends as (page, changed x | changed y << 16, changed z),
-// with a bit for each plane of the brick that holds a change.
+// A job starts as (brick, layer within the stage, x | y << 16, z), with the brick's place in bricks. It ends as
+// (page, changed x | changed y << 16, changed z), with a bit for each plane of the brick that holds a change.
 #pragma buffer ivec4 jobs
 #pragma buffer uint marks
 #pragma scalar int stage regions first_layer job_room awake_room

@@ -114,7 +114,8 @@ def test_a_batch_of_steps_reads_back_once(gpu, monkeypatch):
     assert np.argwhere(world.types()).tolist() == [[5, 5, 50]]
 
 
-def test_a_pool_may_span_several_buffers(gpu, monkeypatch):
+def test_a_large_world_may_span_several_buffers_and_use_small_groups(gpu, monkeypatch):
+    monkeypatch.setattr("voxca.compute.store.schedule.MANY_JOBS", 0)
     monkeypatch.setattr(gpu, "max_buffer", 2 << 20)
     monkeypatch.setattr(gpu, "max_buffers", 9)
     world, state = speckled_world(gpu.name, (96, 96, 96))

@@ -51,9 +51,11 @@ class GlBuffer(Buffer):
 
     def write(self, array: Array, offset: int = 0) -> None:
         if array.size:
-            # On NVIDIA, a write behind queued kernels that use the buffer can be missed by the next kernel.
-            self.handle.ctx.finish()
-            self.handle.write(np.ascontiguousarray(array), offset)
+            # On NVIDIA a direct write can overtake, or be missed by, kernels that are queued. A copy cannot.
+            ctx = self.handle.ctx
+            staging = ctx.buffer(np.ascontiguousarray(array), dynamic=True)
+            ctx.copy_buffer(self.handle, staging, array.nbytes, write_offset=offset)
+            staging.release()
 
     def read_into(self, array: Array, offset: int) -> None:
         # Mapping a copy of just these bytes is three times as fast on NVIDIA as mapping the buffer.

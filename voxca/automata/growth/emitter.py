@@ -52,7 +52,7 @@ def _rows(read: int, rows: list[Row]) -> Iterator[str]:
     for number, row in enumerate(rows):
         _, y, z = row[0][1].offset
         for side in sorted({word // 4 for word in _words(row)}):
-            yield f"uvec4 row{number}_{side + 1} = plain_row({read}, {side}, row_y + {y}, row_z + {z});"
+            yield f"uvec4 row{number}_{side + 1} = plain_row({read}, {side}, y + {y}, z + {z});"
         loaded += [_word(number, word) for word in _words(row)]
     yield f"if (({' | '.join(loaded)}) != 0u) {{"
     for number, row in enumerate(rows):

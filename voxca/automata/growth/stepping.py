@@ -14,14 +14,14 @@ from voxca.compute.device import Gpu
 from voxca.compute.kernels import Kernels, Work
 from voxca.compute.scope import Scope
 from voxca.compute.store.layers import Layers
-from voxca.compute.store.layout import PAGE_BYTES
+from voxca.compute.store.layout import PAGE_BYTES, PAGE_ROWS
 from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.store.schedule import Launch, Schedule
 from voxca.core.bricks import Bricks
 from voxca.core.grid import Array, Box, Size, brick_counts
 from voxca.core.mask import Mask
 
-_PAGES_A_BRICK = 4
+_PAGES_A_BRICK = 6
 """About what a growing tree uses at its peak, for each brick of the box round it."""
 _MOST_EXPECTED = 1 << 18
 UNPACK = 1
@@ -38,7 +38,7 @@ class GrowthSystem:
         self._rule = DeviceArray.of(scope, self._tables.rule)
         self._luck_shift = rule.luck_shift(size)
         self._fused_code: str | None = None
-        self._fused = False
+        self._fused, self._threads = False, PAGE_ROWS
 
     # Editing
 
@@ -71,8 +71,11 @@ class GrowthSystem:
 
     def expect(self, box: Box) -> None:
         """Makes room ahead for what will grow in a box, if there is plenty: a pool is slow to enlarge."""
-        pages = min(_PAGES_A_BRICK * math.prod(brick_counts(box.size)), _MOST_EXPECTED)
-        self.layers.pool.reserve(min(pages, self._scope.device.memory() // PAGE_BYTES // 4))
+        plenty = min(self._scope.device.memory() // PAGE_BYTES // 4, _MOST_EXPECTED)
+        bricks = min(math.prod(brick_counts(box.size)), plenty // _PAGES_A_BRICK)
+        self.layers.pool.reserve(bricks * _PAGES_A_BRICK)
+        self.layers.reserve_slots(2 * bricks)
+        self.types.reserve(bricks)
 
     def _wake_unsettled(self, bricks: Array) -> None:
         """Wakes all that might change, knowing only which bricks differ from the background."""
@@ -92,21 +95,30 @@ class GrowthSystem:
         """Chooses between the fused kernel and the one that serves any rule."""
         fused = wanted and isinstance(self._scope.device, Gpu)
         if fused and not may_compile:
-            fused = self._kernels(fused=True).compiled("step")
+            fused = self._kernels(True, self._threads).compiled("step")
         if fused != self._fused:
             self._fused = fused
             self.schedule.prepare_again()
 
-    def prepare(self, work: Work, **arguments: Any) -> Launch:
-        own = {"seed": self._seed, "luck_shift": self._luck_shift, "reaches": self._tables.reaches}
-        return self._kernels(self._fused).prepare("step", work, **arguments, **own, rule=self._rule)
+    def prepare(self, work: Work, threads: int, **arguments: Any) -> Launch:
+        self._threads = threads
+        own = {
+            "exponents": (0x4B000000, 0x47000000),
+            "seed": self._seed,
+            "luck_shift": self._luck_shift,
+            "reaches": self._tables.reaches,
+        }
+        return self._kernels(self._fused, threads).prepare("step", work, **arguments, **own, rule=self._rule)
 
-    def _kernels(self, fused: bool = False) -> Kernels:
+    def _kernels(self, fused: bool, threads: int) -> Kernels:
         if fused and self._fused_code is None:
             self._fused_code = emitter.emit(self._tables)
-        steers = any(each.pulls for each in self._tables.sums[-1].values())
         generated = {"growth/fused": (fused and self._fused_code) or ""}
-        constants = tables.DEFINES | {"STEERS": steers, "UNPACK": UNPACK}
+        constants = tables.DEFINES | {
+            "COMPETING": self._tables.competing,
+            "THREADS": threads,
+            "UNPACK": UNPACK,
+        }
         return self.layers.kernels("growth", _TWINS, constants, generated)
 
     def tidied(self) -> None:

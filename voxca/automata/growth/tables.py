@@ -58,6 +58,7 @@ class Tables:
         self.sums = _sums(passes)
         """For each stage, by the channel written."""
         self.stages = [self._stage(number) for number in range(len(passes))]
+        self.competing = any(each.pulls or any(tap.competes for tap in each.taps) for each in passes)
         self.rule = self._rule(passes[-1].pulls or ())
         self.reaches = self._reaches()
 

@@ -45,6 +45,7 @@ class Layers:
         self.entries = DeviceArray.zeros(scope, (1, FIRST_LAYER + count, 2), np.int32)
         self.pool = Pool(scope)
         self.background = np.zeros(count, np.uint8)
+        self._kernels: dict[tuple, Kernels] = {}
         self.resets = 0
         """Grows whenever a brick may have lost its slot."""
         self.set_slots(np.zeros((0, *self.entries.shape[1:]), np.int32))
@@ -71,7 +72,14 @@ class Layers:
         generated: dict[str, str] | None = None,
     ) -> Kernels:
         """They hold for as long as `arguments` does."""
-        return Kernels(self.scope, folder, twins, {**self.pool.defines, **(constants or {})}, generated)
+        key = folder, len(self.pool.shards), *(constants or {}).items(), *(generated or {}).items()
+        if key not in self._kernels:
+            if len(self._kernels) > 8:
+                self._kernels.clear()
+            self._kernels[key] = Kernels(
+                self.scope, folder, twins, {**self.pool.defines, **(constants or {})}, generated
+            )
+        return self._kernels[key]
 
     # Slots
 

@@ -34,7 +34,7 @@ RING = 32
 
 # The rest of the header of the pool's free list is the store's status.
 SLOTS = 3  # in use
-STALE = 4  # slots ever listed as stale: their types are yet to be shown
+STALE = 4  # slots whose types are yet to be shown
 JOBS = 5  # in the stage under way
 AWAKE = 6  # bricks with a job
 NEXT_BRICK = 7  # that a thread of the CPU will take

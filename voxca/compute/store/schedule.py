@@ -29,6 +29,11 @@ Launch = Callable[[], Any]
 
 _READS_A_LAUNCH = 2**33
 """Cells read. A slow GPU does this many well within the two seconds after which Windows resets it."""
+_JOBS_A_BATCH = 2**18
+MANY_JOBS = 4096
+SMALL_GROUP = 64
+_FEW_READS = 8192
+"""llvmpipe ends a thread's loops after 65,535 turns in all."""
 _SMALL_POOL = 4096
 """Pages. A pool no larger than this is not worth tidying."""
 _TIDY_EVERY = 512
@@ -39,8 +44,8 @@ class System(Protocol):
     shown: int
     """Bit n is set if the types depend on the layer n that the last stage writes."""
 
-    def prepare(self, work: Work, **arguments: Any) -> Launch:
-        """The launch that computes jobs. Its kernel includes store/job.h."""
+    def prepare(self, work: Work, threads: int, **arguments: Any) -> Launch:
+        """The launch that computes jobs. Its kernel includes store/job.h, and defines THREADS as given."""
 
     def show(self, slots: DeviceArray, count: int) -> None:
         """Brings the types of the first slots in a list up to date, and clears their stale flags."""
@@ -56,8 +61,6 @@ class Schedule:
         self._jobs, self._awake = (DeviceArray.zeros(self._scope, (1, 4), np.int32) for _ in range(2))
         self._stale = DeviceArray.zeros(self._scope, 1, np.int32)
         self._status: list[int] = [0] * layout.RING
-        self._shown = 0
-        """The count of stale slots when they were last shown."""
         self._expected_jobs = [0] * len(stages)
         self._launches: list[list[Launch]] = []
         self._prepared_for: tuple = ()
@@ -79,7 +82,8 @@ class Schedule:
     def sleep(self) -> None:
         """For layers that have been replaced whole."""
         self._marks.clear()
-        self._shown, self._expected_jobs, self.awake = self._status[layout.STALE], [0] * len(self._stages), 0
+        self._forget_stale()
+        self._expected_jobs, self.awake = [0] * len(self._stages), 0
 
     def wake(self, bricks: Array) -> None:
         """Every layer of these bricks, and of their neighbours, is computed in the next generation."""
@@ -101,7 +105,7 @@ class Schedule:
         end = self.generation + count
         try:
             while self.generation < end and self.awake:
-                self._run_batch(min(end - self.generation, 32 if self._scope.device.hardware else 4))
+                self._run_batch(min(end - self.generation, self._batch_length()))
             self.generation = end
             self.show()
         except DriverError:
@@ -118,9 +122,13 @@ class Schedule:
             self.tidy()
 
     def show(self) -> None:
-        if count := (self._status[layout.STALE] - self._shown) % 2**32:
+        if count := self._status[layout.STALE]:
             self._system.show(self._stale, count)
-            self._shown = self._status[layout.STALE]
+            self._forget_stale()
+
+    def _forget_stale(self) -> None:
+        self._layers.status.write(np.zeros(1), layout.STALE)
+        self._status[layout.STALE] = 0
 
     def tidy(self) -> None:
         self.show()
@@ -132,6 +140,11 @@ class Schedule:
             self._jobs, self._awake, self._stale = (
                 each.resized(self._scope, 1) for each in (self._jobs, self._awake, self._stale)
             )
+
+    def _batch_length(self) -> int:
+        """Long enough to hide a readback, and short enough that a halt wastes few launches."""
+        longest = 32 if self._scope.device.hardware else 4
+        return min(_JOBS_A_BATCH // (sum(self._expected_jobs) + 1) + 1, longest)
 
     def _run_batch(self, generations: int) -> None:
         stages, launches = len(self._stages), self._prepared()
@@ -188,7 +201,7 @@ class Schedule:
         self._jobs, self._awake = self._at_least(self._jobs, max(jobs)), self._at_least(self._awake, bricks)
         self._stale = self._at_least(self._stale, len(layers.entries))
         lists = {"jobs": self._jobs, "awake": self._awake, "stale": self._stale}
-        arguments = layers.arguments | self._marks.arguments | lists | {"first_stale": self._shown}
+        arguments = layers.arguments | self._marks.arguments | lists
         if self._prepared_for != (needs := (bricks, jobs, arguments)):
             self._launches = [
                 self._prepare(number, bricks, room, arguments) for number, room in enumerate(jobs)
@@ -206,23 +219,28 @@ class Schedule:
             "awake_room": bricks,
             "slot_room": len(layers.entries) if len(layers.entries) <= layers.brick_count else 2**31 - 1,
         }
-        share, threads = jobs, min(max(bricks // 16, 1), os.cpu_count() or 1)
+        share, cores, threads = jobs, min(max(bricks // 16, 1), os.cpu_count() or 1), layout.PAGE_ROWS
         if isinstance(self._scope.device, Gpu):
             reads = int(np.bincount(stage.reads[:, 0], minlength=1).max())
             share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
+            # Small groups keep more jobs under way at once, and large ones finish a few jobs sooner.
+            if jobs > MANY_JOBS and reads < _FEW_READS:
+                threads = SMALL_GROUP
         return [
             kernels.prepare("list_jobs", Work(self._marks.regions, 1), **arguments),
             *(
-                self._system.prepare(Work(min(share, jobs - first), threads, 1), **arguments, first_job=first)
+                self._system.prepare(
+                    Work(min(share, jobs - first), cores, 1), threads, **arguments, first_job=first
+                )
                 for first in range(0, jobs, share)
             ),
             kernels.prepare("commit", Work(bricks, 1), **arguments),
         ]
 
     def _room(self, expected: int, most: int) -> int:
-        """A spare work group costs a real GPU next to nothing, and a software one dear."""
-        room = 2 * expected + 2048 if self._scope.device.hardware else expected + expected // 4 + 16
-        step = 1 << max(room.bit_length() - 3, 0)  # rounded up, so that it seldom changes
+        """A spare work group costs a real GPU little, and a software one dear."""
+        room = expected + (expected // 8 + 2048 if self._scope.device.hardware else expected // 4 + 16)
+        step = 1 << max(room.bit_length() - 4, 0)  # rounded up, so that it seldom changes
         return max(min(room + -room % step, most), 1)
 
     def _at_least(self, array: DeviceArray, rows: int) -> DeviceArray:

@@ -76,7 +76,6 @@ def commit(
     stage: int,
     regions: int,
     first_layer: int,
-    first_stale: int,
     shown: int,
 ) -> None:
     if status[layout.HALTED] or status[layout.NO_ROOM] or status[layout.NO_PAGES]:
@@ -104,7 +103,7 @@ def commit(
             slot = entries[table[brick]]
             if shown >> bit & 1 and not slot[0, 1]:
                 slot[0, 1] = 1
-                stale[(status[layout.STALE] - first_stale) & 0xFFFFFFFF] = table[brick]
+                stale[status[layout.STALE]] = table[brick]
                 status[layout.STALE] += 1
             entry = slot[FIRST_LAYER + first_layer + bit]
             if entry[0] >= CONSTANT_PAGES and entry[1] == 0:
