@@ -23,7 +23,7 @@ USER_ERROR = 2
 _COMMANDS = ("open", "run", "batch", "presets", "info")
 
 app = typer.Typer(
-    help="A 3D voxel cellular-automaton explorer. `voxca [SOURCE]` opens the window, by default on an oak.",
+    help="A 3D voxel cellular-automaton explorer. `voxca [SOURCE]` opens the window, by default on live-oak.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
@@ -63,7 +63,7 @@ Stages = Annotated[int | None, _assets("A sprite sheet of stages of growth.", me
 
 @app.command("open", epilog="`voxca --help` lists the other commands.")
 def open_window(
-    source: Source = "oak",
+    source: Source = "",
     size: Size = None,
     seed: Seed = None,
     backend: Backend = "auto",
@@ -77,10 +77,17 @@ def open_window(
         from voxca.app import main
 
         main.run(
-            source, sides, seed, backend, dispatch, renderer, parse_settings(settings) if settings else None
+            source or "live-oak",
+            sides,
+            seed,
+            backend,
+            dispatch,
+            renderer,
+            parse_settings(settings) if settings else None,
         )
         return 0
     print("There is no display, so voxca draws a picture instead of opening its window.")
+    source = source or "oak"
     picture = disk.unused_name(Path(f"{sources.short_name(source)}.png"))
     return run(source, [picture], None, size, seed, backend, dispatch, renderer, settings, samples=4)
 
@@ -284,9 +291,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words == ["--version"]:
-        from importlib.metadata import version
+        from voxca.diagnosis import version
 
-        print(f"voxca {version('voxca')}")
+        print(f"voxca {version()}")
         return 0
     try:
         with warnings.catch_warnings():

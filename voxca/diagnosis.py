@@ -3,15 +3,22 @@
 import platform
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.metadata import version
+from importlib import metadata
 from itertools import takewhile
 
 from voxca.compute.backends import BACKENDS, open_device, passed_over
 from voxca.core.errors import VoxcaError, in_bytes
 
 
+def version() -> str:
+    try:
+        return metadata.version("voxca")
+    except metadata.PackageNotFoundError:
+        return "(not installed)"
+
+
 def findings() -> Iterator[tuple[str, str]]:
-    yield "voxca", f"{version('voxca')}, Python {platform.python_version()} on {platform.system()}"
+    yield "voxca", f"{version()}, Python {platform.python_version()} on {platform.system()}"
     for name in BACKENDS:
         yield name, _tried(partial(_device, name))
     auto = open_device("auto")

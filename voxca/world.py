@@ -304,7 +304,6 @@ class World:
         size, seed = (snapshot or old).size, (snapshot or old).seed
         dispatch = old.dispatch if rule.family == old.rule.family else "auto"
         new = _build(rule, size, seed, device, self._automatic, dispatch, snapshot, carry_over)
-        new.overlay = old.overlay if old.overlay in new.overlays else None
         self.simulation.release()
         self._simulation = new
 

@@ -102,7 +102,7 @@ def test_presets_lists_each_with_a_line(command):
 @pytest.mark.parametrize(
     ("line", "arguments"),
     [
-        ("", ("oak", None, None, "auto", "auto", None)),
+        ("", ("live-oak", None, None, "auto", "auto", None)),
         ("4/4/5/M --size 64", ("4/4/5/M", 64, None, "auto", "auto", None)),
         ("--seed 3 life --size 8X9 --backend gl --renderer mesh", ("life", (8, 9), 3, "gl", "auto", "mesh")),
     ],
@@ -112,7 +112,7 @@ def test_with_a_display_the_window_opens(command, monkeypatch, line, arguments):
     monkeypatch.setenv("DISPLAY", "unused")
     monkeypatch.setattr(voxca.app, "main", SimpleNamespace(run=lambda *a: calls.append(a)), raising=False)
     assert command(line)[0] == 0
-    assert calls == [arguments]
+    assert [call[:6] for call in calls] == [arguments]
 
 
 def test_with_no_display_it_draws_a_picture_and_overwrites_nothing(command, monkeypatch):

@@ -109,9 +109,8 @@ def test_a_heat_map_follows_a_hidden_channel(make_world):
     world = make_world(RULES["far-reaching"](), (40, 20, 36))
     world.paint("c3", (20, 10, 18), radius=4)
     for channel in ("c9", "c9", "c3"):
-        world.simulation.overlay = channel
         world.step(2)
-        assert np.array_equal(world.simulation.view(False).types.read(), world.fields()[channel])
+        assert np.array_equal(world.simulation.view(False, channel).types.read(), world.fields()[channel])
     assert any(field.any() for field in world.fields().values())
 
 

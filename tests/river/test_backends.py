@@ -29,10 +29,9 @@ def test_back_ends_agree_for_100_steps(gpu):
 def test_back_ends_draw_the_same_state_alike(gpu, overlay):
     world = busy_river("cpu")
     world.step(30)
-    world.simulation.overlay = overlay
 
     def drawn():
-        views = [world.simulation.view(flat) for flat in (True, False)]
+        views = [world.simulation.view(flat, overlay) for flat in (True, False)]
         return [volume.read().astype(int) for view in views for volume in (view.types, view.shade)]
 
     expected = drawn()

@@ -18,7 +18,7 @@ from voxca.render.registry import check_renderer
 
 
 def run(
-    source: str | os.PathLike[str] = "oak",
+    source: str | os.PathLike[str],
     size: int | tuple[int, ...] | None = None,
     seed: int | None = None,
     backend: str = "auto",

@@ -43,8 +43,6 @@ class Simulation(ABC, Generic[RuleT]):
         self.widens = False
         """Whether `step` may enlarge `size`, to keep a pattern clear of the edges."""
         self.dispatch = "auto"
-        self.overlay: str | None = None
-        """One of `overlays`, for `view` to show in place of the types."""
 
     # Running
 
@@ -147,8 +145,11 @@ class Simulation(ABC, Generic[RuleT]):
         return (None,) * len(self.type_names)
 
     @abstractmethod
-    def view(self, flat: bool) -> View:
-        """The present state, for the slice renderer (`flat`) or a 3D one. Cheap if nothing has changed."""
+    def view(self, flat: bool, overlay: str | None = None) -> View:
+        """The present state, for the slice renderer (`flat`) or a 3D one. Cheap if nothing has changed.
+
+        `overlay` is one of `overlays`, to show as a heat map in place of the types.
+        """
 
     @property
     def flat(self) -> bool:

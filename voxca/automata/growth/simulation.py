@@ -106,9 +106,9 @@ class Growth(Simulation[GrowthRule]):
     def palette(self) -> Palette:
         return self.rule.palette
 
-    def view(self, flat: bool) -> View:
-        if self.overlay is not None:
-            return self._heat.view(self.rule.channel_names.index(self.overlay))
+    def view(self, flat: bool, overlay: str | None = None) -> View:
+        if overlay is not None:
+            return self._heat.view(self.rule.channel_names.index(overlay))
         self._heat.hide()
         return View(self._toned.of(self.system.shown_types(), self._toning), self._toning.palette)
 

@@ -76,7 +76,7 @@ class Model(Simulation[ModelRule]):
         colours = enumerate((AIR_COLOUR, *self.rule.colours))
         return tuple(Look(colour, roughness=0.03, **finishes.get(kind, {})) for kind, colour in colours)
 
-    def view(self, flat: bool) -> View:
+    def view(self, flat: bool, overlay: str | None = None) -> View:
         return View(self._volume, self.palette)
 
     @property

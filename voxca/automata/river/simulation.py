@@ -152,7 +152,6 @@ class River(DenseSimulation[RiverRule]):
         return looks.TYPES
 
     def view(self, flat: bool, overlay: str | None = None) -> View:
-        overlay = overlay or self.overlay
         if "cover" in self._stale:
             cover = self._countryside.cover(self._cells)
             self._known_heights = Heights.of(self.size, self._cells, self._terrain, cover)
