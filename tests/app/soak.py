@@ -25,7 +25,7 @@ import voxca
 
 BACKENDS = ("gl", "opencl", "cpu")
 KEYS = [
-    *"wasdqefrntbh1234567890",
+    *"wasdqefrntbhk1234567890",
     *("space", "period", "Tab", "Tab", "shift+Tab", "Escape", "bracketleft", "bracketright"),
     *("minus", "equal", "F1", "F11", "F12", "ctrl+z", "ctrl+y"),
 ]

@@ -5,6 +5,7 @@ import pytest
 
 from tests.app.bench import PICTURE
 from voxca.app.input.events import Button, Key, Move, Wheel
+from voxca.render.camera_path import CameraPath
 
 
 @pytest.fixture
@@ -92,9 +93,62 @@ def test_a_map_zooms_about_the_cursor_and_follows_a_drag(bench):
 def test_tab_visits_every_renderer_and_disturbs_neither_world_nor_camera(bench):
     app = bench()
     cameras, cells, seen = (app.viewer.navigator.camera, app.viewer.navigator.map), app.world.types(), []
-    for _ in range(5):
+    for _ in range(6):
         app.key("tab")
         seen.append(app.viewer.renderer)
-    assert seen == ["raymarch", "mesh", "boxes", "lattice", "slice"]
+    assert seen == ["raymarch", "mesh", "boxes", "lattice", "path", "slice"]
     assert (app.viewer.navigator.camera, app.viewer.navigator.map) == cameras
     assert np.array_equal(app.world.types(), cells) and not app.messages
+
+
+def test_marked_views_are_flown_recorded_and_kept(solid, bench, tmp_path):
+    viewer, first = solid.viewer, solid.viewer.camera
+    solid.key("k")
+    solid.drag((80, 60), (120, 70), button="middle")
+    viewer.change(sun_elevation=10.0, backdrop="studio")
+    last = viewer.camera
+    solid.key("k")
+    assert solid.session.opened.unsaved
+
+    viewer.flight.play()
+    solid.frame(1.5)
+    assert viewer.camera.position == pytest.approx(np.mean([first.position, last.position], axis=0))
+    solid.until(lambda: not viewer.flight.playing, 1)
+    assert viewer.camera.position == pytest.approx(last.position) and viewer.settings.sun_elevation == 10
+
+    solid.files.save()
+    solid.answer(tmp_path / "a.voxca")
+    reopened = bench(tmp_path / "a.voxca", None).viewer
+    assert (reopened.flight.path, reopened.settings) == (viewer.flight.path, viewer.settings)
+    assert not solid.session.opened.unsaved
+
+    one, other = viewer.flight.path.key
+    viewer.set_path(CameraPath(key=(one, other.model_copy(update={"time": 0.09}))))
+    solid.files.photographer.resolution = (16, 12)
+    solid.files.ask_to_record(flying=True)
+    solid.answer(tmp_path / "f.png")
+    solid.until(lambda: solid.files.recorder.output is None)
+    assert solid.files.recorder.frames == 4 and viewer.camera.position == pytest.approx(last.position)
+
+
+def test_a_click_to_focus_paints_nothing(solid):
+    solid.session.do(lambda world: world.set_types(np.ones((16, 16, 16), np.uint8)))
+    solid.settle()
+    solid.viewer.focusing = True
+    solid.drag((80, 60))
+    to_middle = math.dist(solid.viewer.camera.position, (8, 8, 8))
+    assert to_middle - 14 < solid.viewer.settings.focus < to_middle - 7
+    assert not solid.viewer.focusing and not solid.session.opened.unsaved
+
+
+def test_a_path_traced_picture_is_drawn_between_frames_and_can_be_cancelled(solid, tmp_path, monkeypatch):
+    monkeypatch.setattr("voxca.app.files.photographer._SPELL", 0)
+    photographer = solid.files.photographer
+    photographer.resolution, photographer.samples, photographer.denoise = (16, 12), 4, False
+    solid.viewer.choose("path")
+    photographer.save(tmp_path / "dropped.png")
+    solid.until(lambda: photographer.progress)
+    solid.key("escape")
+    photographer.save(tmp_path / "kept.png")
+    solid.settle()
+    assert [path.name for path in tmp_path.glob("*.png")] == ["kept.png"]

@@ -17,7 +17,7 @@ class State:
         self.thumbnails = Thumbnails(self.session.messages)
         self.brush = Brush(self.session, self.viewer)
         self.files = Files(self.session, self.viewer, self.brush)
-        self.autosave = Autosave(self.session, lambda: self.viewer.viewpoint().notes())
+        self.autosave = Autosave(self.session, self.viewer.notes)
         self.frame_times = Timings()
         self.panel_shown = True
         self.help_shown = False
@@ -33,7 +33,8 @@ class State:
 
     def tick(self, seconds: float, budget: float = 0.012) -> None:
         """Lets `seconds` pass. Stepping may take `budget` of them."""
-        if self.files.recorder.output is None and not self.viewer.flat:
+        in_real_time = self.files.recorder.output is None and not self.viewer.flat
+        if in_real_time and not self.viewer.fly_on(seconds):
             self.viewer.navigator.spin(seconds)
         self.files.rule.watch(seconds)
         self.autosave.tick(seconds)
@@ -46,6 +47,8 @@ class State:
 
     def escape(self) -> None:
         self.help_shown = self.viewer.focusing = False
+        self.viewer.flight.stop()
+        self.files.photographer.cancel()
         self.brush.cancel()
         self.session.messages.clear()
 

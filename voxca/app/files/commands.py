@@ -1,22 +1,22 @@
 """The commands that read and write files, and the dialogs that ask for their names."""
 
-import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from voxca.app.brush import Brush, Stamp
 from voxca.app.files.exporting import Exporting
+from voxca.app.files.photographer import Photographer
 from voxca.app.files.rule_file import RULE_SUFFIXES, RuleFile
-from voxca.app.files.screen_recorder import ScreenRecorder, write_picture
+from voxca.app.files.screen_recorder import ScreenRecorder
 from voxca.app.session.requests import FileRequest
 from voxca.app.session.runner import Stages, Thread, thread_for
 from voxca.app.session.session import Session
 from voxca.app.view.viewer import Viewer
 from voxca.core.errors import VoxcaError
-from voxca.formats import disk, registry
-from voxca.render.camera import Resolution
+from voxca.formats import camera_path, registry
 from voxca.world import World, load
 
 _SEQUENCES = (".png", ".glb", ".ply", ".vox", ".npy")
@@ -28,9 +28,7 @@ class Files:
         self.recorder = ScreenRecorder(session, viewer)
         self.rule = RuleFile(session)
         self.exporting = Exporting()
-        self.resolution: Resolution | None = None
-        """Of pictures and videos; None for that of the window's picture."""
-        self.transparent = False
+        self.photographer = Photographer(session, viewer)
 
     def ask_to_open(self) -> None:
         self._session.request = FileRequest("Open", tuple(registry.READERS), self._session.open)
@@ -46,11 +44,24 @@ class Files:
         )
         self._ask_to_write("Save as", suffixes, self.export)
 
-    def ask_to_record(self) -> None:
+    def ask_to_record(self, flying: bool = False) -> None:
         videos = [suffix for suffix, writer in registry.WRITERS.items() if writer.kind == "video"]
-        self._ask_to_write(
-            "Record", (*videos, *_SEQUENCES), lambda path: self.recorder.start(path, self.resolution)
-        )
+        self._ask_to_write("Record", (*videos, *_SEQUENCES), partial(self._record, flying=flying))
+
+    def ask_to_open_path(self) -> None:
+        def accept(path: Path) -> None:
+            self._viewer.set_path(camera_path.read(path), edited=False)
+
+        self._session.request = FileRequest("Open a camera path", (".toml", ".voxca"), accept)
+
+    def ask_to_save_path(self) -> None:
+        def accept(path: Path) -> None:
+            camera_path.write(path, self._viewer.flight.path)
+            self._viewer.set_path(self._viewer.flight.path, edited=False)
+            self._session.messages.post(f"Saved {path}")
+
+        stem = f"{self._session.opened.origin.stem}-flight"
+        self._session.request = FileRequest("Save the camera path", (".toml",), accept, stem)
 
     def toggle_recording(self) -> None:
         (self.recorder.stop if self.recorder.output else self.ask_to_record)()
@@ -68,19 +79,15 @@ class Files:
         """Writes the format that the suffix names. A video or a numbered name starts a recording."""
         output, suffix = registry.output(path), path.suffix.lower()
         if output.writer.kind == "video" or output.numbered:
-            self.recorder.start(path, self.resolution)
+            self._record(path)
         elif output.writer.kind == "picture":
-            self._save_picture(path)
+            self.photographer.save(path)
         elif suffix == ".voxca":
             self._save_world(path)
         elif suffix in RULE_SUFFIXES:
             self.rule.save(path)
         else:
             self._session.do(lambda world: self._save_data(world, path), f"Writing {path.name}")
-
-    def screenshot(self) -> None:
-        name = f"voxca-{self._session.opened.origin.stem}-{time.strftime('%Y%m%d-%H%M%S')}.png"
-        self._save_picture(Path.cwd() / name, replace=False)
 
     def pick_up(self, path: Path) -> None:
         """Reads a model for the brush to stamp."""
@@ -104,8 +111,11 @@ class Files:
         stem = (ties.save_path or ties.origin).stem
         self._session.request = FileRequest(title, suffixes, accept, stem)
 
+    def _record(self, path: Path, flying: bool = False) -> None:
+        self.recorder.start(path, self.photographer.resolution, flying)
+
     def _save_world(self, path: Path, then: Callable[[], None] | None = None) -> None:
-        notes = self._viewer.viewpoint().notes()
+        notes = self._viewer.notes()
 
         def stages() -> Stages:
             document = self._session.opened
@@ -124,14 +134,3 @@ class Files:
     def _save_data(self, world: World, path: Path) -> None:
         world.save(path, **self.exporting.options(path.suffix.lower()))
         self._session.messages.post(f"Saved {path}")
-
-    def _save_picture(self, path: Path, replace: bool = True) -> None:
-        def stages() -> Stages:
-            yield Thread.UI
-            output = registry.output(path if replace else disk.unused_name(path))
-            pixels = self._viewer.picture(self.resolution, self.transparent)
-            yield Thread.WORKER
-            write_picture(output, pixels)
-            self._session.messages.post(f"Saved {output.path}")
-
-        self._session.submit(stages(), "Drawing the picture")

@@ -5,9 +5,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from voxca.app.files.photographer import write_picture
 from voxca.app.session.session import Session
 from voxca.app.view.viewer import Viewer
-from voxca.core.grid import Array
 from voxca.formats import registry
 from voxca.formats.output import Output
 from voxca.formats.video import Recorder
@@ -15,11 +15,6 @@ from voxca.render.camera import Resolution
 from voxca.world import World
 
 FPS = 30
-
-
-def write_picture(output: Output, pixels: Array, number: int = 0) -> None:
-    with output.opened(number) as file:
-        output.writer.resolve()(file, pixels)
 
 
 class ScreenRecorder:
@@ -39,7 +34,8 @@ class ScreenRecorder:
         self._generation = 0
         """That of the last frame."""
 
-    def start(self, path: Path, size: Resolution | None = None) -> None:
+    def start(self, path: Path, size: Resolution | None = None, flying: bool = False) -> None:
+        """With `flying`, it follows the camera path from its start to its end."""
         self.stop()
         output = registry.output(path)
         if output.writer.kind != "video" and not output.numbered:
@@ -47,6 +43,9 @@ class ScreenRecorder:
         self._video = Recorder(output, FPS) if output.writer.kind == "video" else None
         self.output, self._size, self.frames = output, size or self._viewer.size, 0
         self._turned, self._session.playback.lockstep = 0, True
+        if flying:
+            self._viewer.flight.play()
+            self._viewer.go_to(0)
 
     def capture(self) -> None:
         """Takes a frame if one is due. Call it when the viewer has just caught up with the world."""
@@ -67,7 +66,10 @@ class ScreenRecorder:
         if not session.playback.paused:
             steps, self._steps_owed = divmod(self._steps_owed + session.playback.pace / FPS, 1)
             session.playback.steps_asked += int(steps)
-        if navigator.turntable and not self._viewer.flat:
+        if self._viewer.flight.playing:
+            if not self._viewer.fly_on(1 / FPS):
+                self.stop()
+        elif navigator.turntable and not self._viewer.flat:
             navigator.spin(1 / FPS)
             self._turned += 1
             if self._turned >= round(navigator.turn_seconds * FPS):

@@ -37,6 +37,7 @@ BINDINGS = {
         Binding("Ctrl+Wheel", "Brush size; on a map, zoom"),
         Binding("F", "Frame the world", {"f": lambda s: s.viewer.frame()}),
         Binding("T", "Turntable", {"t": lambda s: s.viewer.navigator.toggle_turntable()}),
+        Binding("K", "Mark a view of the camera path", {"k": lambda s: s.viewer.mark()}),
     ],
     "Run": [
         Binding("Space", "Pause", {"space": lambda s: s.session.playback.toggle_pause()}),
@@ -82,7 +83,7 @@ BINDINGS = {
         Binding("Ctrl+S", "Save", {"ctrl+s": lambda s: s.files.save()}),
         Binding("Ctrl+Shift+S", "Save as, or export", {"ctrl+shift+s": lambda s: s.files.ask_to_export()}),
         Binding("F9", "Start or stop recording", {"f9": lambda s: s.files.toggle_recording()}),
-        Binding("F12", "Screenshot", {"f12": lambda s: s.files.screenshot()}),
+        Binding("F12", "Screenshot", {"f12": lambda s: s.files.photographer.screenshot()}),
         Binding("H", "Hide the panel", {"h": lambda s: s.toggle("panel_shown")}),
         Binding("F11", "Full screen", {"f11": lambda s: s.toggle("fullscreen")}),
         Binding("F1", "This list", {"f1": lambda s: s.toggle("help_shown")}),

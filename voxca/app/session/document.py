@@ -44,8 +44,8 @@ class Document:
 
     @property
     def unsaved(self) -> bool:
-        rule = self.world.rule
-        return self.cells_edited or rule not in (self.ties.loaded_rule, self.ties.saved_rule)
+        rule_edited = self.world.rule not in (self.ties.loaded_rule, self.ties.saved_rule)
+        return self.cells_edited or rule_edited or self.ties.camera_path_edited
 
     @property
     def reset_size(self) -> Size | None:
@@ -64,6 +64,7 @@ class Document:
         self.history.move_to_host()
         old = ties or self.ties
         ties = Ties(old.origin, world.size, old.rule_file, old.loaded_rule, save_path=None)
+        ties.camera_path_edited = old.camera_path_edited
         return Document(world, ties, self.history, stepped=self.stepped)
 
     def close(self, *others: "Document") -> None:
@@ -74,7 +75,7 @@ class Document:
 
     def saved(self, path: Path) -> None:
         self.ties.save_path, self.ties.saved_cells = path, self.cells_revision
-        self.ties.saved_rule = self.world.rule
+        self.ties.saved_rule, self.ties.camera_path_edited = self.world.rule, False
 
     def keep(self, capture: Callable[[], Snapshot | Rule], gesture: object = None) -> bool:
         """Makes what follows one step of undo, with the rest of its gesture. False if that is too large."""
@@ -84,6 +85,9 @@ class Document:
 
     def note_edit(self) -> None:
         self.revision = self.cells_revision = next(_revisions)
+
+    def note_camera_path(self, edited: bool) -> None:
+        self.ties.camera_path_edited, self.revision = edited, next(_revisions)
 
     def set_rule(self, rule: Rule, gesture: object = None) -> None:
         before = self.world.rule

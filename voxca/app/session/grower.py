@@ -33,7 +33,9 @@ class Grower:
         only_dials = session.rule.dials.keys() == loaded.dials.keys() and loaded == session.rule.with_dials(
             {name: dial.value for name, dial in loaded.dials.items()}
         )
-        session.confirm(f"open {preset}", proceed, rule_kept=only_dials)
+        session.confirm(
+            f"open {preset}", proceed, rule_kept=only_dials and not session.opened.ties.camera_path_edited
+        )
 
     def replay(self) -> None:
         self._session.playback.paused = False

@@ -62,6 +62,7 @@ class Ties:
     saved_rule: Rule | None = None
     saved_cells: int = 0
     """The `cells_revision` that was last saved."""
+    camera_path_edited: bool = False
 
     @classmethod
     def of(cls, origin: Origin, size: Size) -> "Ties":

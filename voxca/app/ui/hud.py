@@ -59,6 +59,8 @@ def _notices(state: State) -> list[tuple[str, str, bool]]:
     notices, recorder, stamp = [], state.files.recorder, state.brush.stamp
     if compiling := activity.now_compiling():
         notices.append((f"Compiling {compiling}. Later runs skip this.", theme.TEXT, True))
+    elif (share := state.files.photographer.progress) is not None:
+        notices.append((f"Drawing the picture: {share:.0%}. Esc cancels.", theme.TEXT, True))
     elif state.session.jobs.label or state.session.jobs.overdue:
         notices.append((state.session.jobs.label or "Working", theme.TEXT, True))
     if recorder.output:

@@ -10,7 +10,7 @@ from voxca.app.state import State
 from voxca.app.ui import engine_menu, theme, widgets
 from voxca.app.ui.plots import Plots
 from voxca.app.ui.preset_menu import PresetMenu
-from voxca.app.ui.tabs import files, paint, view, world
+from voxca.app.ui.tabs import files, film, paint, view, world
 from voxca.app.ui.tabs.rule import RuleTab
 from voxca.app.ui.tabs.tree import TreeTab
 from voxca.app.ui.theme import Icon
@@ -106,6 +106,7 @@ class Panel:
             "World": first,
             "Rule": self._rule.draw,
             "View": lambda: view.draw(state.viewer, state.session, status),
+            "Film": lambda: film.draw(state),
             "Files": lambda: files.draw(state, status),
         }
         rule = state.session.rule

@@ -46,6 +46,7 @@ class Icon(StrEnum):
     UP = "\uf062"
     HOME = "\uf015"
     STAMP = "\uf5bf"
+    REMOVE = "\uf00d"
     CUBE = "\uf1b2"
     GEAR = "\uf013"
 

@@ -1,5 +1,6 @@
 """The picture in the window: which renderer draws it, with what settings, and from where."""
 
+from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
@@ -10,11 +11,15 @@ from voxca.app.session.origins import Origin
 from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.session import Session
 from voxca.app.session.status import WorldStatus
+from voxca.app.view.flight import Flight
 from voxca.app.view.navigator import Navigator
-from voxca.app.view.viewpoint import Viewpoint
+from voxca.app.view.viewpoint import KEPT_SETTINGS, Viewpoint
 from voxca.compute import context
+from voxca.compute.view import View
 from voxca.core.grid import Array
+from voxca.formats import camera_path
 from voxca.render.camera import Camera, MapCamera, Pixel, Resolution
+from voxca.render.camera_path import CameraPath
 from voxca.render.picking import Pick
 from voxca.render.registry import FLAT, RENDERERS, default_renderer
 from voxca.render.settings import Settings
@@ -28,6 +33,7 @@ _FAR = 1e5
 class Viewer:
     def __init__(self, session: Session) -> None:
         self.navigator = Navigator()
+        self.flight = Flight(CameraPath())
         self.settings = Settings()
         """Its renderer is the one for 3D, which is kept while the slice renderer draws."""
         self.size: Resolution = (1, 1)
@@ -44,6 +50,7 @@ class Viewer:
         self._framed: tuple[Origin, WorldStatus] | None = None
         self._coming: list[str] = []
         """Renderers that have been chosen, and wait their turn."""
+        self._view: View | None = None
         self._content: object = None
         self._drawn: object = None
         self._insists_on_flat = False
@@ -93,6 +100,28 @@ class Viewer:
             occupied = self.stage.occupied() if self._shown and not self.flat else None
             self.navigator.frame(status.subject.union(occupied or status.subject), status.size, status.plane)
 
+    def mark(self) -> None:
+        """Adds the present view to the camera path."""
+        if not self.flat:
+            self.set_path(self.flight.path.with_key(self.navigator.camera, self.settings))
+            self._session.messages.post(f"Marked view {len(self.flight.path.key)}", topic="mark")
+
+    def set_path(self, path: CameraPath, edited: bool = True) -> None:
+        self.flight.stop()
+        self.flight.path = path
+        self._session.opened.note_camera_path(edited and bool(path.key))
+
+    def go_to(self, seconds: float) -> None:
+        """Takes the view from this far along the camera path."""
+        self.navigator.camera = self.flight.path.camera_at(seconds)
+        self.change(**self.flight.path.settings_at(seconds))
+
+    def fly_on(self, seconds: float) -> bool:
+        """Follows the camera path for a while. False if it is not playing, or has ended."""
+        if (reached := self.flight.advance(seconds)) is not None:
+            self.go_to(reached)
+        return reached is not None
+
     def show(self, update: Update) -> None:
         """Catches up with the world, while no job is running."""
         if self._insists_on_flat and self._framed is None:
@@ -108,7 +137,7 @@ class Viewer:
             self.change(renderer=default_renderer(flat=False))
             self.show(update)
             return
-        self._shown, self.flat = renderer, update.flat
+        self._shown, self.flat, self._view = renderer, update.flat, update.view
         volumes = filter(None, (update.view.types, update.view.shade))
         self._content = (renderer, update.view.markers, [(id(each), each.version) for each in volumes])
         self._keep_framed(update.status, self._session.opened.origin)
@@ -139,6 +168,24 @@ class Viewer:
         settings = replace(self.settings, renderer=self.renderer, transparent=transparent)
         return self.stage.picture(camera, settings, size, samples)
 
+    def picture_in_steps(
+        self, size: Resolution | None, transparent: bool, samples: int, denoise: bool
+    ) -> Generator[float, None, Array]:
+        """A 3D picture, on a stage of its own. It yields the share done. The world must not change."""
+        assert self._view is not None
+        stage, settings = Stage(), replace(self.settings, transparent=transparent)
+        try:
+            stage.update(self._view, settings)
+            return (
+                yield from stage.picture_in_steps(self.camera, settings, size or self.size, samples, denoise)
+            )
+        finally:
+            stage.release()
+
+    def notes(self) -> dict[str, Any]:
+        """What a .voxca file keeps of the view."""
+        return self.viewpoint().notes() | camera_path.as_notes(self.flight.path)
+
     def viewpoint(self) -> Viewpoint:
         camera, flat = self.navigator.camera, self.navigator.map
         return Viewpoint(
@@ -148,8 +195,7 @@ class Viewer:
             fov=camera.fov,
             map_centre=flat.centre,
             map_zoom=flat.zoom,
-            sun_azimuth=self.settings.sun_azimuth,
-            sun_elevation=self.settings.sun_elevation,
+            **{name: getattr(self.settings, name) for name in KEPT_SETTINGS},
         )
 
     def _keep_framed(self, status: WorldStatus, origin: Origin) -> None:
@@ -157,6 +203,7 @@ class Viewer:
         if before is None or before[0] is not origin:
             self.navigator.frame(status.subject, status.size, status.plane)
             self.change(focus=None)
+            self.flight = Flight(camera_path.from_notes(origin.notes))
             if viewpoint := Viewpoint.from_notes(origin.notes):
                 self._restore(viewpoint)
         elif status.rule is not before[1].rule and status.rule.dials != before[1].rule.dials:
@@ -172,4 +219,4 @@ class Viewer:
     def _restore(self, seen: Viewpoint) -> None:
         self.navigator.camera = Camera(seen.position, seen.yaw, seen.pitch, seen.fov)
         self.navigator.map = replace(self.navigator.map, centre=seen.map_centre, zoom=seen.map_zoom)
-        self.change(sun_azimuth=seen.sun_azimuth, sun_elevation=seen.sun_elevation)
+        self.change(**{name: getattr(seen, name) for name in KEPT_SETTINGS})

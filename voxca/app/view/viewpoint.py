@@ -4,9 +4,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from voxca.render.options import Aperture, Focus
+from voxca.render.settings import Backdrop, Settings
+
 _Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 _Angle = Annotated[float, Field(ge=-90, le=90)]
 _KEY = "viewpoint"
+KEPT_SETTINGS = ("sun_azimuth", "sun_elevation", "backdrop", "exposure", "haze", "aperture", "focus")
 
 
 class Viewpoint(BaseModel):
@@ -23,6 +27,11 @@ class Viewpoint(BaseModel):
     """Pixels to a cell."""
     sun_azimuth: float
     sun_elevation: _Angle
+    backdrop: Backdrop = Settings.backdrop
+    exposure: float = Field(Settings.exposure, ge=-10, le=10)
+    haze: float = Field(Settings.haze, ge=0, le=100)
+    aperture: Aperture = Settings.aperture
+    focus: Focus | None = None
 
     def notes(self) -> dict[str, Any]:
         return {_KEY: self.model_dump(mode="json")}

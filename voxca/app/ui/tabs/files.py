@@ -1,4 +1,4 @@
-"""The panel's tab for saving, exporting and recording."""
+"""The panel's tab for opening, saving and exporting."""
 
 from collections.abc import Sequence
 
@@ -9,15 +9,9 @@ from voxca.app.session.history import UNDO_BYTES
 from voxca.app.session.status import WorldStatus
 from voxca.app.state import State
 from voxca.app.ui import widgets
-from voxca.app.ui.tabs.view import turntable
 from voxca.app.ui.theme import Icon
 from voxca.core.errors import in_bytes
-from voxca.core.grid import size_text
 from voxca.formats.registry import WRITERS
-
-_RESOLUTIONS = {"as the window": None} | {
-    size_text(size): size for size in ((480, 270), (640, 360), (1280, 720), (1920, 1080), (3840, 2160))
-}
 
 
 def draw(state: State, status: WorldStatus) -> None:
@@ -41,24 +35,6 @@ def draw(state: State, status: WorldStatus) -> None:
         files.ask_to_export(suffixes[clicked])
     _export_options(files.exporting)
 
-    widgets.heading("Pictures and video")
-    chosen = next(name for name, size in _RESOLUTIONS.items() if size == files.resolution)
-    if name := widgets.combo("Resolution", list(_RESOLUTIONS), chosen):
-        files.resolution = _RESOLUTIONS[name]
-    if not state.viewer.flat:
-        turntable(state.viewer.navigator)
-        files.transparent ^= widgets.checkbox("Transparent background", files.transparent, "For a .png only.")
-    width = widgets.share(2)
-    if widgets.button(
-        f"{Icon.CAMERA}  Picture", "F12 saves one in the current folder without asking.", width
-    ):
-        files.ask_to_export(".png")
-    imgui.same_line()
-    label = f"{Icon.STOP}  Stop" if files.recorder.output else f"{Icon.VIDEO}  Record"
-    if widgets.button(
-        label, "A video, or a file for each frame (F9).", width, lit=bool(files.recorder.output)
-    ):
-        files.toggle_recording()
     imgui.spacing()
     widgets.note(f"Undo holds {in_bytes(status.undo_bytes)} of at most {in_bytes(UNDO_BYTES)}.")
 

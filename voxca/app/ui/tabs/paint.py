@@ -9,7 +9,6 @@ from voxca.app.ui import theme, widgets
 from voxca.app.ui.widgets import em
 from voxca.core.tools import Tool
 
-_TREE_TYPES = {"flesh", "leaf", "bark"}
 _COLUMNS = 3
 
 
@@ -19,7 +18,8 @@ def draw(state: State, status: WorldStatus) -> None:
         widgets.heading("Paint")
         _swatches(state.brush)
         _brush(state.brush)
-    if status.actions or set(status.type_names) >= _TREE_TYPES:
+    has_trees = status.rule.family == "growth"
+    if status.actions or has_trees:
         widgets.heading("The whole world")
     names = [action.name for action in status.actions]
     clicked = widgets.buttons(
@@ -28,8 +28,8 @@ def draw(state: State, status: WorldStatus) -> None:
     if clicked is not None:
         session.act(names[clicked])
     hint = "The trees become wood and leaf, to be set alight, flooded or buried."
-    if set(status.type_names) >= _TREE_TYPES and widgets.button("Turn into a sandbox", hint, -1):
-        session.to_sandbox(state.viewer.viewpoint().notes())
+    if has_trees and widgets.button("Turn into a sandbox", hint, -1):
+        session.to_sandbox(state.viewer.notes())
 
 
 def _swatches(brush: Brush) -> None:

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from voxca.app.session.session import Session
 from voxca.app.session.status import WorldStatus
 from voxca.app.ui import widgets
-from voxca.app.view.navigator import SPEEDS, Navigator
+from voxca.app.view.navigator import SPEEDS
 from voxca.app.view.viewer import Viewer
 from voxca.render.registry import PATH
 from voxca.render.settings import AXES, BACKDROPS, Cutaway, Settings
@@ -16,7 +16,12 @@ _NO_OVERLAY = "none"
 
 
 def draw(viewer: Viewer, session: Session, status: WorldStatus) -> None:
-    if renderer := widgets.combo("Renderer", viewer.renderers, viewer.renderer, "Tab steps through them."):
+    if renderer := widgets.combo(
+        "Renderer",
+        viewer.renderers,
+        viewer.renderer,
+        "Tab steps through them. Path refines while nothing moves.",
+    ):
         viewer.choose(renderer)
     if status.overlays:
         options, hint = [_NO_OVERLAY, *status.overlays], "Shows a field of the state in place of the types."
@@ -82,7 +87,6 @@ def _camera(viewer: Viewer) -> None:
     hint = "The wheel, while you look or fly."
     speed = widgets.slider("Speed", navigator.speed, SPEEDS, "%.0f cells a second", hint, logarithmic=True)
     navigator.speed = speed or navigator.speed
-    turntable(navigator)
 
 
 def _setting(
@@ -92,14 +96,3 @@ def _setting(
     value = getattr(Settings, name) if imgui.is_item_clicked(1) else value
     if value is not None:
         viewer.change(**{name: value})
-
-
-def turntable(navigator: Navigator) -> None:
-    if widgets.checkbox(
-        "Turntable", navigator.turntable, "Circles the world (T). A recording ends after one turn."
-    ):
-        navigator.toggle_turntable()
-    imgui.same_line(widgets.em(6.2))
-    imgui.set_next_item_width(-1)
-    seconds = widgets.bare_slider("##Turn", navigator.turn_seconds, (1, 60), "%.0f s a turn")
-    navigator.turn_seconds = seconds or navigator.turn_seconds
