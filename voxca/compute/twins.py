@@ -49,7 +49,7 @@ def launch(twin: Twin, work: Work | int, /, **arguments: Any) -> list[Any]:
 
 def prepare(twin: Twin, work: Work | int, /, **arguments: Any) -> Callable[[], list[Any]]:
     _, items, run = work if isinstance(work, Work) else Work(work, work)
-    values = [_converter(type(value := arguments[name]))(value) for name in twin.parameters]
+    values = [_converter((value := arguments[name]).__class__)(value) for name in twin.parameters]
     return functools.partial(threads.in_runs, twin.function, items, run, *values)
 
 

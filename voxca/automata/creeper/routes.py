@@ -24,7 +24,7 @@ def route(terrain: Array, start: Spot, goal: Spot, taken: list[Spot], size: Size
     while len(corners) < 2 or corners[-1] < len(path) - 1:
         corners.append(_furthest_in_sight(terrain, path, corners[-1], *limits))
     for i in range(1, len(corners) - 1):
-        corners[i] = _tightest(terrain, path, *corners[i - 1 : i + 2], *limits)
+        corners[i] = _tightest(terrain, path, corners[i - 1], corners[i], corners[i + 1], *limits)
     places = [(x, z) for x, z in path[corners[1:]].tolist()]
     return [*places[:-1][:MAX_CORNERS], places[-1]]
 
