@@ -215,7 +215,7 @@ class World:
         model = source if isinstance(source, World) else load(source, backend="cpu")
         if at is None and self._simulation.plane == "xz":  # the floor of a map is buried
             x, z = self.size[0] // 2, self.size[2] // 2
-            at = (x, int(np.count_nonzero(self.types()[z, :, x])), z)
+            at = (x, int(np.count_nonzero(self.types(((x, 0, z), (x + 1, self.size[1], z + 1))))), z)
         place = None if at is None else arguments.point(at)
         mask = sources.stencil(model.simulation.type_bricks(), place, self.size)
         self.simulation.paint(mask, self.type_names.index(type))
