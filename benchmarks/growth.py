@@ -1,5 +1,7 @@
-"""Growth: a dense step, one oak in a large grid, and how cost follows size."""
+"""Growth: one oak in grids of any size, and a dense step."""
 
+import math
+import statistics
 import time
 from collections.abc import Iterator
 
@@ -7,9 +9,10 @@ import numpy as np
 from scipy import ndimage
 
 import voxca
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, floor_ms, raise_clock, seconds
 from voxca.automata.growth.rule import GrowthRule
 from voxca.compute.device import Device, Gpu
+from voxca.core.grid import brick_counts
 
 STEPS = 8
 """Dense steps that are timed together."""
@@ -56,51 +59,67 @@ def dense_world(
     return world
 
 
-def dense_step(world: voxca.World) -> float:
-    step = seconds(lambda: world.step(STEPS), repeats=5) / STEPS
-    assert world.simulation.awake == np.prod(world.simulation.view(False).types.bricks), "bricks fell asleep"
+def dense_step(world: voxca.World, steps: int = STEPS) -> float:
+    """The types are written once in each call."""
+    step = seconds(lambda: world.step(steps), world.simulation.device, repeats=5) / steps
+    assert world.simulation.awake == math.prod(brick_counts(world.size)), "bricks fell asleep"
     return step
 
 
 def scipy_step(state: np.ndarray, kernel: np.ndarray) -> np.ndarray:
     cells = state.astype(np.float32)
     sums = np.zeros_like(cells)
-    for write, read in np.ndindex(4, 4):
+    for write, read in np.argwhere(kernel.any(axis=(2, 3, 4))):
         sums[write] += ndimage.correlate(cells[read], kernel[write, read], mode="constant")
     return sums.clip(0, 255).astype(np.uint8).argmax(axis=0)
 
 
-def growing_step(preset: str, size: int, device: Device) -> tuple[float, float, int]:
-    """The mean step while anything is awake, the slowest run of ten, and the bytes held at the end."""
-    voxca.load(preset, 32, backend=device.name).step()
-    world = voxca.load(preset, size, backend=device.name)
+def grown_oak(size: int | None, device: Device) -> tuple[float, int]:
+    """The milliseconds from seedling to mature in one call, and the bytes held then."""
     times = []
-    while world.simulation.awake and world.generation < 1000:
+    for _ in range(4):
+        world = voxca.load("oak", size, backend=device.name)
+        raise_clock(device)
         start = time.perf_counter()
-        world.step(10)
-        times.append((time.perf_counter() - start) / 10)
-    held = world.memory
+        world.step(world.rule.scene.steps)
+        times.append(time.perf_counter() - start)
+        held = world.memory
+        world.close()
+    return 1e3 * statistics.median(times[1:]), held
+
+
+def oak_rows(device: Device, quick: bool) -> Iterator[Row]:
+    for size in (None, 1024) if quick or not device.hardware else (None, 1024, 4096):
+        milliseconds, held = grown_oak(size, device)
+        work = f"an oak, from seedling to mature, in {f'{size}^3' if size else 'its own grid'}"
+        floor = floor_ms(device, launches=3 * 170, reads=6)
+        yield Row(work, device.name, milliseconds, "ms", f"holds {held / 1e6:.0f} MB", floor)
+
+
+def dense_rows(device: Device) -> Iterator[Row]:
+    side = 480 if device.hardware else 128
+    state, work = random_state(side), f"growth, dense {side}^3 step, 44 taps"
+    floor = floor_ms(device, nbytes=6 * side**3)
+    world = dense_world(state, device)
+    step = dense_step(world)
+    yield Row(work, device.name, 1e3 * step, "ms", f"{world.memory / side**3:.1f} bytes a cell", floor)
+    if isinstance(device, Gpu):
+        yield Row("the same, one step a call", device.name, 1e3 * dense_step(world, 1), "ms")
+        world.simulation.dispatch = "per-type"
+        yield Row("the same, per-type", device.name, 1e3 * dense_step(world), "ms")
+    else:
+        kernel = dense_kernel()
+        baseline = seconds(lambda: scipy_step(state, kernel), repeats=3)
+        yield Row(f"{work}, against SciPy", device.name, baseline / step, "x")
     world.close()
-    return float(np.mean(times[:-1])), max(times), held
+    world = dense_world(state, device, lively=False)
+    world.step(STEPS)
+    yield Row("the same once two of its three channels settle", device.name, 1e3 * dense_step(world), "ms")
+    world.close()
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
     for device in devices:
-        side = 480 if device.hardware else 128
-        state = random_state(side)
-        work = f"growth, dense {side}^3 step, 44 taps"
-        for dispatch in ("fused", "per-type") if isinstance(device, Gpu) else ("auto",):
-            world = dense_world(state, device, dispatch)
-            step = dense_step(world)
-            note = f"{dispatch}; {world.memory / side**3:.2f} bytes a cell"
-            yield Row(work, device.name, 1e3 * step, "ms", note)
-            world.close()
-        if device.name == "cpu":
-            kernel = dense_kernel()
-            baseline = seconds(lambda: scipy_step(state, kernel), repeats=3)  # noqa: B023
-            yield Row(f"{work}, against SciPy", device.name, baseline / step, "x")
         if device.hardware or device.name == "cpu":
-            for size in (512, 1024) if device.hardware or not quick else (512,):
-                mean, worst, held = growing_step("oak", size, device)
-                note = f"slowest ten {1e3 * worst:.2f} ms each; {held / 1e9:.2f} GB with the type volume"
-                yield Row(f"growth, one oak in {size}^3, a step", device.name, 1e3 * mean, "ms", note)
+            yield from oak_rows(device, quick)
+        yield from dense_rows(device)

@@ -1,13 +1,13 @@
 """Vector instructions for the CPU's growth step, which numba would not find by itself.
 
-A `Block` is 64 float32, four rows of a brick, which stay in registers while a channel's taps go by.
+A `Block` is some rows of a brick as float32, which stay in registers while a channel's taps go by.
 Arrays are flat, and nothing checks bounds. With no fast-math flags, LLVM may not fuse a product and a sum.
 """
 
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
@@ -16,7 +16,8 @@ from voxca.automata.growth import tables
 from voxca.compute.store.layout import MASK_AT, SCALE_AT, SHIFT_AT
 from voxca.core.grid import BRICK
 
-ROWS = 4
+ROWS = 8 if binding.get_host_cpu_features().get("avx512f") else 4
+"""Eight vector registers."""
 LANES = ROWS * BRICK
 STRIDE = 4 * BRICK
 """Bytes from one row of a tile to the next. It holds a brick's row between those of its two neighbours."""
@@ -65,7 +66,7 @@ class _Code:
         return self.build.shuffle_vector(first, first, ir.VectorType(_INT, count)(None))
 
     def joined(self, address: Any, convert: Callable[[Any], Any] = lambda row: row) -> Any:
-        """Four rows of a tile as one vector."""
+        """A block's rows of a tile as one vector."""
         parts = [
             convert(self.load(self.build.gep(address, [_INT(row * STRIDE)]), _ROW)) for row in range(ROWS)
         ]
@@ -187,3 +188,16 @@ def copy_rows(_: Any, tiles: Any, to: Any, pool: Any, at: Any, count: Any, entry
         return build.icmp_unsigned("!=", build.bitcast(build.load(some), whole), whole(0))
 
     return types.boolean(tiles, types.intp, pool, types.intp, types.intp, types.int32), _built(generate)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Starts to bring an item into the cache, and does not wait."""
+
+    def generate(code: _Code) -> None:
+        address = code.address(0, code.values[1])
+        type_ = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(code.build.module, type_, "llvm.prefetch.p0")
+        code.build.call(function, [address, _INT(0), _INT(3), _INT(1)])
+
+    return types.void(array, types.intp), _built(generate)

@@ -9,11 +9,11 @@ import numpy as np
 
 from voxca.automata.growth import tables
 from voxca.automata.growth.cpu.chance import luck_word, slide_of
-from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows
+from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows, prefetch
 from voxca.automata.growth.tables import HIGHEST, LOWEST, OBSTACLE, PUSH, TESTED
 from voxca.automata.growth.taps import MAX_OFFSET
 from voxca.compute.jit import inline
-from voxca.compute.store.cpu.pages import decoded, decoder
+from voxca.compute.store.cpu.pages import WORDS, decoded, decoder
 from voxca.compute.store.layout import DIRECTIONS, FIRST_LAYER, HERE, MASK_AT, PAGE_BYTES, SCALE_AT
 from voxca.core.grid import BRICK, Array, Point, Size
 
@@ -64,6 +64,7 @@ def in_tile(x: int, y: int, z: int) -> int:
 def fetch(sources: Sources, corner: Point, first_read: int, read: int, reach: Array, rule: Array) -> None:
     layer = first_read + read
     shifted = corner[0] + sources.luck_shift[0], corner[1], corner[2] + sources.luck_shift[2]
+    _prefetch(sources, layer, reach)
     most = MOST_SLIDING if reach[TESTED] == tables.SLIDE else _FEW
     count = sources.lengths[layer] = _list_cells(sources, layer, reach, most)
     if count == TILED:
@@ -96,8 +97,33 @@ def _entry(sources: Sources, direction: int, layer: int) -> tuple[int, int]:
 
 
 @inline
+def _prefetch(sources: Sources, layer: int, reach: Array) -> None:
+    """Pages lie anywhere, so the processor cannot guess them. Asked for together, they arrive together."""
+    for direction in range(DIRECTIONS):
+        page, _ = _entry(sources, direction, layer)
+        x0, x1 = _within_reach(reach, 0, direction % 3 - 1)
+        y0, y1 = _within_reach(reach, 1, direction // 3 % 3 - 1)
+        z0, z1 = _within_reach(reach, 2, direction // 9 - 1)
+        if page == 0 or x0 >= x1:
+            continue
+        for z in range(z0, z1):
+            for y in range(y0, y1, 4):
+                prefetch(
+                    sources.pool_bytes,
+                    page * PAGE_BYTES + ((z & BRICK - 1) * BRICK + (y & BRICK - 1)) * BRICK,
+                )
+
+
+@inline
 def _list_cells(sources: Sources, layer: int, reach: Array, most: int) -> int:
     """Returns how many are not 0, or TILED if that is more than `most`."""
+    page, code = _entry(sources, HERE, layer)
+    words, decoding, count = sources.pool[page], decoder(code), 0
+    if page:
+        for i in range(WORDS):
+            count += decoded(words[i], decoding) != 0
+    if count > most:
+        return TILED
     count, cells = 0, sources.lists[layer]
     for direction in range(DIRECTIONS):
         page, code = _entry(sources, direction, layer)
