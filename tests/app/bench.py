@@ -51,7 +51,7 @@ class Bench:
             time.sleep(0.002)
 
     def settle(self):
-        self.until(lambda: self.session.idle)
+        self.until(lambda: self.session.idle and not self.state.grower.turned)
 
     def send(self, *events):
         for event in events:

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import voxca
-from voxca.app.session.grower import Grower
 from voxca.app.session.requests import Question
 
 POLE = """
@@ -32,7 +31,7 @@ def pole(bench, tmp_path):
     def open_pole(backend="cpu"):
         (tmp_path / "pole.toml").write_text(POLE)
         app = bench(tmp_path / "pole.toml", None, backend)
-        return app, Grower(app.session)
+        return app, app.state.grower
 
     return open_pole
 
@@ -53,7 +52,6 @@ def test_a_drag_of_a_dial_shows_the_mature_tree_and_is_one_step_of_undo(pole, ba
     assert backend != "gl" or app.world is before  # a frame is drawn between spells of growth
     for height in (14, 16, 20):
         grower.set_dial("height", height)
-    assert app.session.jobs.backlog <= 1 and app.session.rule.dials["height"].value == 20
     app.settle()
     tall = mature(rule.with_dials({"height": 20}))
     assert np.array_equal(app.world.types(), tall) and app.session.status.undos == 1
@@ -81,6 +79,7 @@ def test_a_new_seed_asks_nothing_and_undo_brings_back_the_painting(pole):
 def test_a_change_of_species_asks_only_about_deeper_edits_and_can_be_undone(pole):
     app, grower = pole()
     grower.set_dial("height", 12)
+    app.settle()
     grower.set_species("bush")
     app.settle()
     assert app.session.opened.origin.name == "bush" and app.world.generation == app.world.rule.scene.steps
@@ -95,6 +94,7 @@ def test_a_change_of_species_asks_only_about_deeper_edits_and_can_be_undone(pole
 def test_a_saved_rule_has_its_dials_its_colours_and_its_comments(pole, tmp_path):
     app, grower = pole()
     grower.set_dial("height", 12)
+    app.frame()
     app.session.set_rule(app.session.rule.with_colour("bark", "#102030"))
     app.files.rule.save(tmp_path / "mine.toml")
     app.settle()

@@ -4,6 +4,7 @@ from voxca.app.brush import Brush
 from voxca.app.files.autosave import Autosave
 from voxca.app.files.commands import Files
 from voxca.app.session.driver import Update
+from voxca.app.session.grower import Grower
 from voxca.app.session.meters import Timings
 from voxca.app.session.session import Session
 from voxca.app.view.thumbnails import Thumbnails
@@ -13,6 +14,7 @@ from voxca.app.view.viewer import Viewer
 class State:
     def __init__(self, backend: str = "auto", dispatch: str = "auto") -> None:
         self.session = Session(backend, dispatch)
+        self.grower = Grower(self.session)
         self.viewer = Viewer(self.session)
         self.thumbnails = Thumbnails(self.session.messages)
         self.brush = Brush(self.session, self.viewer)
@@ -38,6 +40,8 @@ class State:
             self.viewer.navigator.spin(seconds)
         self.files.rule.watch(seconds)
         self.autosave.tick(seconds)
+        with self.session.messages.catching():
+            self.grower.tick()
         self.session.tick(seconds, budget, self._show)
         if not self.session.jobs.label:
             self.thumbnails.tick()

@@ -16,18 +16,29 @@ class Grower:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.turned: dict[str, float] = {}
+        """Dials that wait for the tree before to finish. Working out a rule is too slow for every frame."""
+        self._gesture: object = None
+        self._growing = False
 
     def set_dial(self, name: str, value: float) -> None:
-        self._regrow(self._session.rule.with_dials({name: value}), f"dial {name}")
+        self.turned[name], self._gesture = value, self._session.gesture(f"dial {name}")
+
+    def tick(self) -> None:
+        if self.turned and not self._growing:
+            turned, self.turned = self.turned, {}
+            if turned.keys() <= self._session.rule.dials.keys():
+                self._regrow(self._session.rule.with_dials(turned), self._gesture)
 
     def set_seed(self, seed: int) -> None:
-        self._regrow(self._session.rule, f"seed {seed}", seed=seed)
+        self._regrow(self._session.rule, seed=seed)
 
     def set_species(self, preset: str) -> None:
         session, origin = self._session, read_origin(preset)
 
         def proceed() -> None:
-            self._regrow(origin.rule, f"species {preset}", origin=origin)
+            self.turned = {}
+            self._regrow(origin.rule, origin=origin)
 
         loaded = session.opened.ties.loaded_rule
         only_dials = session.rule.dials.keys() == loaded.dials.keys() and loaded == session.rule.with_dials(
@@ -41,11 +52,20 @@ class Grower:
         self._session.playback.paused = False
         self._session.regrow()
 
-    def _regrow(self, rule: Rule, topic: str, seed: int | None = None, origin: Origin | None = None) -> None:
-        gesture = self._session.expect(rule, topic)
-        self._session.submit(self._stages(rule, seed, origin, gesture), topic=topic)
+    def _regrow(
+        self, rule: Rule, gesture: object = None, seed: int | None = None, origin: Origin | None = None
+    ) -> None:
+        def stages() -> Stages:
+            try:
+                yield from self._grow(rule, gesture, seed, origin)
+            finally:
+                self._growing = False
 
-    def _stages(self, rule: Rule, seed: int | None, origin: Origin | None, gesture: object) -> Stages:
+        self._growing = True
+        self._session.expect(rule)
+        self._session.submit(stages())
+
+    def _grow(self, rule: Rule, gesture: object, seed: int | None, origin: Origin | None) -> Stages:
         session, old = self._session, self._session.opened.world
         yield (thread := thread_for(old.backend))
         world = World(rule, None, old.seed if seed is None else seed, old.backend, old.simulation.dispatch)

@@ -168,14 +168,19 @@ class Session(Driver):
 
     def set_rule(self, rule: Rule) -> None:
         """Goes on under an edited rule. It never waits: of several calls during one step, the last counts."""
-        gesture = self.expect(rule, "rule")
+        gesture = self.gesture("rule")
+        self.expect(rule)
         self.do(lambda _: self.opened.set_rule(rule, gesture), topic="rule")
 
-    def expect(self, rule: Rule, topic: str) -> object:
-        """Notes the rule that a job is about to set, and returns the gesture that the change is part of."""
+    def expect(self, rule: Rule) -> None:
+        """Notes the rule that a job is about to set."""
+        self._wanted_rule = rule
+
+    def gesture(self, topic: str) -> object:
+        """The run of changes that one made now belongs to."""
         if topic != self._gesture.topic or time.monotonic() - self._gesture.latest > _ONE_DRAG:
             self._gesture = _Gesture(topic)
-        self._wanted_rule, self._gesture.latest = rule, time.monotonic()
+        self._gesture.latest = time.monotonic()
         return self._gesture
 
     def edit(self, work: Work, label: str = "") -> None:

@@ -35,6 +35,10 @@ class WorldStatus:
     redos: int
     undo_bytes: int
 
+    @property
+    def is_tree(self) -> bool:
+        return self.rule.family == "growth" and "height" in self.rule.dials
+
     @classmethod
     def of(cls, document: Document) -> "WorldStatus":
         simulation, history = document.world.simulation, document.history

@@ -109,8 +109,7 @@ class Panel:
             "Film": lambda: film.draw(state),
             "Files": lambda: files.draw(state, status),
         }
-        rule = state.session.rule
-        is_tree = rule.family == "growth" and bool(rule.dials)
+        is_tree = state.session.rule.family == "growth" and bool(state.session.rule.dials)
         if is_tree:
             tabs = {"Tree": lambda: self._tree.draw(status)} | tabs
         if self._tab not in tabs or (is_tree and not self._was_tree):

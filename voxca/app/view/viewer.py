@@ -98,7 +98,9 @@ class Viewer:
         """Frames the subject, with whatever has been built beside it."""
         if status := self._session.status:
             occupied = self.stage.occupied() if self._shown and not self.flat else None
-            self.navigator.frame(status.subject.union(occupied or status.subject), status.size, status.plane)
+            self.navigator.frame(
+                status.subject.union(occupied or status.subject), status.size, status.plane, status.is_tree
+            )
 
     def mark(self) -> None:
         """Adds the present view to the camera path."""
@@ -201,7 +203,7 @@ class Viewer:
     def _keep_framed(self, status: WorldStatus, origin: Origin) -> None:
         before, self._framed = self._framed, (origin, status)
         if before is None or before[0] is not origin:
-            self.navigator.frame(status.subject, status.size, status.plane)
+            self.navigator.frame(status.subject, status.size, status.plane, status.is_tree)
             self.change(focus=None)
             self.flight = Flight(camera_path.from_notes(origin.notes))
             if viewpoint := Viewpoint.from_notes(origin.notes):
@@ -209,7 +211,7 @@ class Viewer:
         elif status.rule is not before[1].rule and status.rule.dials != before[1].rule.dials:
             self.navigator.follow(status.subject, status.size)
         elif status.size != before[1].size:
-            self.navigator.frame(status.subject, status.size, status.plane)
+            self.navigator.frame(status.subject, status.size, status.plane, status.is_tree)
 
     def _prefer(self, renderer: str) -> None:
         self._session.display.prefer_flat = renderer == FLAT

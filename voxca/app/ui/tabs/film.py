@@ -16,7 +16,7 @@ from voxca.render.registry import PATH
 _RESOLUTIONS = {"as the window": None} | {
     size_text(size): size for size in ((480, 270), (640, 360), (1280, 720), (1920, 1080), (3840, 2160))
 }
-_GAPS = (0.2, 30.0)
+_GAPS = (0.5, 20.0)
 """Seconds between keyframes."""
 
 

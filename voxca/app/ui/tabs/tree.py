@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from imgui_bundle import imgui
 
-from voxca.app.session.grower import Grower
 from voxca.app.session.origins import presets
 from voxca.app.session.playback import step_within
 from voxca.app.session.status import WorldStatus
@@ -31,7 +30,7 @@ _WHOLE_OVER = 10
 
 class TreeTab:
     def __init__(self, state: State) -> None:
-        self._state, self._grower = state, Grower(state.session)
+        self._state, self._grower = state, state.grower
         self._seeds = _SeedGrid(state)
         self._species = ""
         """The one that the strip has been scrolled to."""
@@ -71,11 +70,11 @@ class TreeTab:
         for name, dial in rule.dials.items():
             digits = 0 if dial.high - dial.low > _WHOLE_OVER else 2
             label, hint = name.replace("_", " ").capitalize(), f"{dial.description}\nRight-click resets it."
-            value = widgets.slider(label, dial.value, (dial.low, dial.high), f"%.{digits}f", hint.strip())
+            shown = self._grower.turned.get(name, dial.value)
+            value = widgets.slider(label, shown, (dial.low, dial.high), f"%.{digits}f", hint.strip())
             value = dial.default if imgui.is_item_clicked(1) else value and round(value, digits)
-            if value is not None and value != dial.value:
-                with self._state.session.messages.catching():
-                    self._grower.set_dial(name, min(max(value, dial.low), dial.high))
+            if value is not None and value != shown:
+                self._grower.set_dial(name, min(max(value, dial.low), dial.high))
         imgui.pop_style_var()
         imgui.spacing()
 
