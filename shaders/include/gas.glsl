@@ -46,6 +46,12 @@ vec3 gas_place(vec3 point) {
     return (point / float(gas_stride) + 0.4 * swirl) / vec3(textureSize(gas_body, 0));
 }
 
+// Smoke is softer than flame: its samples are scattered, which along a ray amounts to a wider filter.
+vec3 smoke_place(vec3 place, float distance, float offset) {
+    vec3 scatter = fract(distance / float(gas_stride) * vec3(0.4614, 0.7742, 0.2953) + offset * vec3(1.0, 2.0, 3.0)) - 0.5;
+    return place + 1.1 * scatter / vec3(textureSize(gas_body, 0));
+}
+
 // For each cell travelled: how much of each colour is scattered, and in alpha how much light is stopped.
 vec4 gas_at(vec3 place) {
     return gas_ranges.x * textureLod(gas_body, place, 0.0);

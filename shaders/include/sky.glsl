@@ -40,10 +40,10 @@ vec3 air_colour(vec3 direction) {
 }
 
 float stars(vec3 direction) {
-    vec3 place = direction * 150.0 / greatest(abs(direction));
+    vec3 place = direction * 210.0 / greatest(abs(direction));
     vec3 chance = random3(ivec3(floor(place + 0.5)));
     float away = length(fract(place + 0.5) - 0.5);
-    return step(0.985, chance.x) * (0.06 + 1.3 * chance.y * chance.y * chance.y) * (1.0 - smoothstep(0.1, 0.45, away));
+    return step(0.975, chance.x) * (0.02 + 0.45 * pow(chance.y, 5.0)) * (1.0 - smoothstep(0.1, 0.45, away));
 }
 
 // The sky as it is seen.
@@ -61,8 +61,8 @@ vec3 sky_colour(vec3 direction) {
         place = mat2(2.1, 1.3, -1.3, 2.1) * place + 5.0;
         share *= 0.52;
     }
-    vec3 lit = (0.3 + 0.035 / (1.05 - nearness)) * sunlight + 0.22 * sunward_horizon;
-    vec3 cloud = 0.3 * (zenith + horizon) + lit * (1.0 - 0.6 * smoothstep(0.62, 0.9, cover));
+    vec3 lit = (0.36 + 0.035 / (1.05 - nearness)) * sunlight + 0.22 * sunward_horizon;
+    vec3 cloud = 0.25 * zenith + 0.5 * horizon + lit * (1.0 - 0.6 * smoothstep(0.62, 0.9, cover));
     return mix(colour, cloud, 0.85 * clear * smoothstep(0.53, 0.76, cover));
 }
 
@@ -81,6 +81,8 @@ float light_through_haze(float from, float to) {
     return (1.0 + depths.x * (1.0 + depths.x)) / (1.0 + depths.y * (1.0 + depths.y));
 }
 
+// Looking down, the air is lit by the sky overhead, and less by the horizon.
 vec3 haze_colour(vec3 direction) {
-    return air_colour(vec3(direction.x, max(direction.y, 0.0), direction.z));
+    vec3 overhead = 0.7 * zenith + 0.3 * horizon;
+    return mix(air_colour(direction), overhead, smoothstep(0.0, 0.35, -direction.y));
 }

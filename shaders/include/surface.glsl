@@ -4,7 +4,7 @@
 #include "include/trace.glsl"
 
 const float GAP = 0.01;  // how far from a surface the next ray starts
-const float GLOW_BRIGHTNESS = 1.1;
+uniform float glow_brightness;  // undoes the exposure, so that a glowing look keeps its colour
 
 struct Surface {
     vec3 point, normal, albedo, emitted;

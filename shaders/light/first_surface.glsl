@@ -12,7 +12,8 @@ vec4 shade_pixel(ivec2 pixel, out float depth) {
     if (!rasterised_hit(pixel, direction, hit, type)) hit = trace(origin, direction, false, type);
     if (type == 0u && has_ground && !transparent) hit = hit_ground(origin, direction);
     depth = hit.distance;
-    if (hit.face < 0) return vec4(0.0, 0.0, 0.0, float(!transparent));
+    if (hit.face < 0 && transparent) return vec4(0.0);
+    if (hit.face < 0) return vec4(shown == VIEW_ALBEDO ? encoded(min(sky_colour(direction), 1.0)) : vec3(0.0), 1.0);
 
     if (shown == VIEW_NORMALS) return vec4(0.5 + 0.5 * vec3(face_normal(hit.face)), 1.0);
     if (shown == VIEW_ALBEDO) {

@@ -40,7 +40,7 @@ vec3 direct_light(Surface surface, vec3 view, float crease) {
 
 // `skylight` is the share of the sky's light that reaches the surface, if it is under water.
 vec3 lit_colour(Surface surface, Hit hit, vec3 view, vec3 skylight) {
-    if (surface.glow >= 1.0) return surface.emitted + GLOW_BRIGHTNESS * surface.albedo;
+    if (surface.glow >= 1.0) return surface.emitted + glow_brightness * surface.albedo;
     float crease = 1.0, open = 1.0;
     if (in_box(hit.cell, solid_low.xyz - 1, solid_high.xyz + 1)) {
         crease = crease_light(hit.cell, face_normal(hit.face), surface.point);
@@ -52,7 +52,7 @@ vec3 lit_colour(Surface surface, Hit hit, vec3 view, vec3 skylight) {
     vec3 ambient = ambient_light(surface.normal) * seen / (1.0 - bounced);
     ambient += sunlight * max(sun_middle.y + 0.2, 0.0) * 0.3 * bounced * sqrt(seen);
     vec3 colour = direct_light(surface, view, crease) + surface.albedo * ambient * skylight;
-    return surface.emitted + mix(colour, GLOW_BRIGHTNESS * surface.albedo, surface.glow);
+    return surface.emitted + mix(colour, glow_brightness * surface.albedo, surface.glow);
 }
 
 // Adds the light of the gas along a ray, and dims `weight` by it.
@@ -63,7 +63,9 @@ void pass_gas(vec3 origin, vec3 direction, float reach, inout vec3 colour, inout
     vec3 sunlit = sunlight * (0.45 + 0.12 / (1.2 - dot(direction, sun_middle)));
     while (greatest(weight) > 0.01 && next_gas(walk, point)) {
         vec3 place = gas_place(point);
-        vec4 gas = gas_at(place);
+        vec4 gas = gas_at(smoke_place(place, walk.distance, dither));
+        float through = exp(-gas.a * walk.step);
+        colour += weight * gas_light_at(place) * walk.step * sqrt(through);
         if (gas.a == 0.0) continue;
         // Two samples towards the sun give a plume its lit side.
         float shade = 7.0 * gas_at(place + 4.0 * sun_middle * texel).a + 14.0 * gas_at(place + 13.0 * sun_middle * texel).a;
@@ -71,8 +73,7 @@ void pass_gas(vec3 origin, vec3 direction, float reach, inout vec3 colour, inout
 #if HAS_LIGHT
         light += firelight_in_gas(point);
 #endif
-        float through = exp(-gas.a * walk.step);
-        colour += weight * (gas.rgb * light + gas_light_at(place)) * (1.0 - through) / gas.a;
+        colour += weight * gas.rgb * light * (1.0 - through) / gas.a;
         weight *= through;
     }
 #endif
@@ -84,6 +85,6 @@ void pass_body(uint type, float distance, inout vec3 colour, inout vec3 weight) 
     vec3 light = ambient_light(vec3(0.0, 1.0, 0.0)) + 0.6 * sunlight * max(sun_middle.y, 0.0);
     vec3 rate = 2.0 * medium.scattering + 0.5 * medium.absorption + 1e-6;
     vec3 scattered = medium.colour * medium.scattering * (1.0 - exp(-rate * distance)) / rate;
-    colour += weight * (1.2 * light * scattered + body_light(type, distance));
+    colour += weight * (0.8 * light * scattered + body_light(type, distance));
     weight *= exp(-(medium.absorption + medium.scattering) * distance);
 }

@@ -63,9 +63,8 @@ bool is_scattered(inout Path path, inout float reach, out vec3 albedo) {
     vec3 point;
     while (next_gas(walk, point)) {
         vec3 place = gas_place(point);
-        vec4 gas = gas_at(place);
-        if (gas.a == 0.0) continue;
-        if (is_uncounted(path, point)) path.colour += path.weight * gas_light_at(place) * min(walk.step, depth / gas.a);
+        vec4 gas = gas_at(smoke_place(place, walk.distance, draw.y));
+        if (is_uncounted(path, point)) path.colour += path.weight * gas_light_at(place) * min(walk.step, depth / max(gas.a, 1e-9));
         depth -= gas.a * walk.step;
         if (depth < 0.0) {
             reach = walk.distance;
@@ -136,7 +135,7 @@ vec4 shade_pixel(ivec2 pixel, out float depth) {
             }
             surface = surface_at(hit, type, surface.point, path.direction, seen ? pixel_width(travelled) : 0.0);
             if (is_uncounted(path, vec3(hit.cell) + 0.5)) path.colour += path.weight * surface.emitted;
-            if (seen) path.colour += path.weight * surface.glow * GLOW_BRIGHTNESS * surface.albedo;
+            if (seen) path.colour += path.weight * surface.glow * glow_brightness * surface.albedo;
             if (seen) path.weight *= 1.0 - surface.glow;
         }
         if (path.bounces++ > bounces) break;

@@ -6,9 +6,10 @@
 uniform sampler2D bloom;
 uniform float bloom_gain, exposure;
 
-// Leaves the middle tones alone, and rolls each channel off, so that a flame goes through yellow to white.
+// Deepens the shadows a little, and rolls each channel off, so that a flame goes through yellow to white.
 vec3 tone_mapped(vec3 light) {
     const float KNEE = 0.6;
+    light *= 0.86 + 0.18 * smoothstep(0.0, 0.3, luminance(light));
     light += 0.05 * max(luminance(light) - 1.0, 0.0);
     vec3 over = max(light - KNEE, 0.0);
     return min(light, KNEE) + over * inversesqrt(1.0 + over * over / ((1.0 - KNEE) * (1.0 - KNEE)));

@@ -7,6 +7,23 @@ from voxca.compute.view import View
 from voxca.core.look import Look
 
 PALETTE = (Look("#000000"), Look("#c03020", texture="plain"), Look("#2040c0", texture="plain"))
+STONE, WATER, SURFACE, GLASS, LAMP, FLAME, SMOKE, LEAF, CHALK, CRYSTAL, STEAM, GREY = range(1, 13)
+MATTER = (
+    Look("#000000"),
+    Look("#a09888", texture="cells", roughness=0.15),
+    Look("#2b7fb0", transparency=0.85, form="liquid"),
+    Look("#2b7fb0", transparency=0.85, form="liquid", part_filled=True),
+    Look("#e03030", transparency=0.6),
+    Look("#ffd8a0", texture="plain", emission=12),
+    Look("#ffb030", "#e03008", transparency=0.75, form="gas", emission=6),
+    Look("#4a4846", "#8a8886", transparency=0.7, form="gas"),
+    Look("#62982f", translucency=0.4),
+    Look("#ffffff", texture="plain"),
+    Look("#ffffff", transparency=1),
+    Look("#ffffff", transparency=0.7, form="gas"),
+    Look("#bcbcbc", texture="plain"),
+)
+"""One palette with every kind of look, so that the tests of light share their shaders."""
 
 
 def view_of(cells, backend="cpu", palette=PALETTE, shade=None):
@@ -27,6 +44,20 @@ def scattered(size, seed=0):
         clump[random.random(clump.shape) < 0.4] = 2
     cells[0, 0, 0] = cells[-1, -1, -1] = 1
     return cells
+
+
+def yard():
+    """Cells and shade: a pond, a pane of glass, a lamp, a bush and a smoking fire, before a wall."""
+    cells, shade = np.zeros((2, 40, 40, 64), np.uint8)
+    cells[:, :5] = cells[:2, :20] = STONE
+    cells[16:36, 1:4, 4:28], cells[16:36, 4, 4:28], shade[16:36, 4, 4:28] = WATER, SURFACE, 120
+    cells[30:32, 5:15, 32:42], cells[7:9, 12:14, 28:30] = GLASS, LAMP
+    z, y, x = np.ogrid[:40, :40, :64]
+    draw, away = np.random.default_rng(0).random(cells.shape), np.hypot(z - 16, x - 48)
+    cells[((z - 9) ** 2 + (y - 10) ** 2 + (x - 13) ** 2 < 45) & (draw < 0.6)] = LEAF
+    cells[(y > 12) & (draw < 0.5 - away / 14)] = SMOKE
+    cells[(y > 4) & (draw < 1.4 - away / 5 - y / 16)] = FLAME
+    return cells, np.where(np.isin(cells, (FLAME, SMOKE)), 6 * y, shade)
 
 
 def floating_slab():

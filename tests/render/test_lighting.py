@@ -112,3 +112,40 @@ def test_nearer_is_brighter_in_the_view_of_depth(stage):
     cells[15:25, :2, 30:] = 1
     picture = drawn(stage, view_of(cells), view="depth")
     assert at(picture, (20, 22, 20))[0] > at(picture, (35, 2, 20))[0] + 50
+
+
+def test_the_sky_reddens_towards_a_low_sun_and_darkens_at_night(stage):
+    def sky(elevation):
+        picture = drawn(
+            stage, view, Camera((20, 10, -50), pitch=-8, fov=12), sun_azimuth=165, sun_elevation=elevation
+        )
+        return picture.mean(axis=(0, 1))
+
+    view = view_of(floating_slab())
+    noon, dusk, night = sky(70), sky(1), sky(-30)
+    assert (noon.argmax(), dusk.argmax(), night.argmax()) == (2, 0, 2)
+    assert night.sum() < 0.35 * noon.sum()
+
+
+def test_haze_pales_the_distance_and_exposure_brightens_everything(stage):
+    view, camera = view_of(floating_slab()), Camera((20, 30, -10), pitch=10, fov=20)
+    clear, hazy = drawn(stage, view, camera, haze=0), drawn(stage, view, camera, haze=3)
+    assert (hazy - clear)[12, :, 2].mean() > 3 * (hazy - clear)[-1, :, 2].mean() > 0
+    assert (drawn(stage, view, camera, haze=0, exposure=1) > clear + 5).all()
+
+
+@pytest.mark.parametrize("backdrop", ["sky", "studio"])
+def test_the_ground_has_no_seam_at_the_edge_of_the_world(stage, backdrop):
+    small, large = (drawn(stage, view_of(np.zeros((n, 9, n))), backdrop=backdrop, haze=0) for n in (40, 300))
+    assert np.array_equal(small, large)
+
+
+def test_the_studio_has_no_horizon(stage):
+    assert np.ptp(drawn(stage, view_of(floating_slab()), Camera((20, 10, -200)), backdrop="studio")) <= 8
+
+
+def test_the_bounds_are_outlined_on_request(stage):
+    view, camera = view_of(floating_slab()), Camera.framing(Box((-4, -4, -4), (44, 34, 44)), 1)
+    outlined = abs(drawn(stage, view, camera, bounds=True) - drawn(stage, view, camera)).max(axis=2) > 5
+    assert all(at(outlined, point, camera) for point in ((20, 0, 40), (40, 10, 40), (0, 30, 20)))
+    assert outlined.mean() < 0.12

@@ -170,3 +170,17 @@ def test_a_stage_releases_all_that_it_made(window):
         patch.setattr(context, "current", lambda: window.ctx)  # so that nothing dropped is freed for it
         use()
         assert live() == before
+
+
+def test_a_far_wood_shimmers_less_in_a_moving_picture(stage, window, monkeypatch):
+    def flicker(moving):
+        frames = []
+        for step in range(14):
+            camera = Camera.orbiting((150, 0, 150), 330, 0.02 * step, 50, fov=25)
+            stage.draw(camera, Settings(), window, WHOLE, moving)
+            frames.append(shown(window))
+        return np.square(np.diff(frames[7:], axis=0)).mean()
+
+    monkeypatch.setattr(pacing.Pacing, "_seconds", lambda *_: 0)
+    stage.update(view_of(np.random.default_rng(0).choice([0] * 8 + [1, 2], (300, 8, 300))), Settings())
+    assert flicker(moving=True) < 0.5 * flicker(moving=False)

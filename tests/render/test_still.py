@@ -118,3 +118,12 @@ def test_a_map_has_y_up_or_z_down(plane, top_left):
 def test_cameras_and_options_need_no_gl():
     code = "import sys, voxca.render.still, voxca.render.settings; sys.exit('moderngl' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], timeout=120).returncode == 0
+
+
+def test_an_orthographic_picture_has_parallel_sides_and_one_scale_on_a_turntable(world):
+    front = cover(world, orthographic=True, yaw=0, pitch=0)
+    assert len(set(front.sum(axis=1)) - {0}) == 1
+    assert front.any(axis=1).sum() == pytest.approx(2 * front.any(axis=0).sum(), abs=2)
+    turned = [cover(world, orthographic=True, turntable=True, yaw=yaw, pitch=0) for yaw in (0, 40, 90)]
+    assert len({tuple(each.any(axis=1)) for each in turned}) == 1
+    assert np.array_equal(front, cover(world, orthographic=True, yaw=0, pitch=0, renderer="mesh"))

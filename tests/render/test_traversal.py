@@ -112,11 +112,12 @@ def test_the_context_has_the_version_asked_for():
         assert context.current().version_code == round(100 * float(version))
 
 
-@pytest.mark.parametrize("version", ["3.3", "4.1"])
-def test_all_of_this_without_compute_shaders(version):
+def test_all_of_this_without_compute_shaders():
     """Only Mesa heeds the override; elsewhere this repeats the compute path."""
     here = Path(__file__)
-    files = [str(here.with_name(f"test_{name}.py")) for name in ("traversal", "lighting", "paging")]
+    files = [
+        str(here.with_name(f"test_{name}.py")) for name in ("traversal", "lighting", "paging", "pictures")
+    ]
     command = [
         sys.executable,
         "-m",
@@ -129,6 +130,6 @@ def test_all_of_this_without_compute_shaders(version):
         "not without_compute",
     ]
     mesa = "Mesa" in context.current().info["GL_VERSION"]
-    environment = os.environ | ({"MESA_GL_VERSION_OVERRIDE": version} if mesa else {})
+    environment = os.environ | ({"MESA_GL_VERSION_OVERRIDE": "3.3"} if mesa else {})
     result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stdout

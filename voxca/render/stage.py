@@ -22,6 +22,7 @@ from voxca.render.passes.highlight import draw_highlight
 from voxca.render.passes.markers import draw_markers
 from voxca.render.passes.pacing import STRIP_SECONDS, Pacing
 from voxca.render.passes.sampler import Sampler
+from voxca.render.passes.sky import adaptation
 from voxca.render.picking import Pick, cast_ray
 from voxca.render.registry import FLAT, renderer_type
 from voxca.render.renderers.base import Renderer
@@ -248,7 +249,8 @@ class Stage:
         self, camera: AnyCamera, settings: Settings, framebuffer: moderngl.Framebuffer, viewport: Viewport
     ) -> None:
         canvas, whole = self._canvas, framebuffer.viewport
-        canvas.show(framebuffer, viewport, settings.exposure, bloom=self._world.looks.has_light)
+        exposure = 2**settings.exposure * adaptation(settings.backdrop, settings.sun_elevation)
+        canvas.show(framebuffer, viewport, exposure, bloom=self._world.looks.has_light)
         if self._world.markers or settings.bounds or settings.highlight:
             frame = Frame(self._world, camera, settings, viewport[2:], viewport[2:])
             draw_markers(frame, canvas.pixels.depth, viewport)

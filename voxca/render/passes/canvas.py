@@ -113,7 +113,7 @@ class Canvas(GlScope):
 
     def _tone_mapped(self, exposure: float, bloom: bool) -> moderngl.Texture:
         if self._mapped != (wanted := (self.samples, self.rows, exposure)):
-            uniforms = self._mean | {"exposure": 2**exposure, "bloom_gain": _BLOOM_GAIN * bloom}
+            uniforms = self._mean | {"exposure": exposure, "bloom_gain": _BLOOM_GAIN * bloom}
             uniforms["bloom"] = self._bloom.glare(uniforms) if bloom else self.pixels.colour
             pixel_pass(self.ctx, "post/tone_map.glsl").run(self._picture, uniforms)
             self._mapped = wanted

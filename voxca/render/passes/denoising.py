@@ -21,7 +21,8 @@ def denoiser() -> Callable[[Array, Array, Array], Array]:
     import mitsuba_oidn
 
     def denoised(light: Array, albedo: Array, normals: Array) -> Array:
-        images = (light[..., :3], linear(albedo[..., :3]), 2 * normals[..., :3] - 1)
+        facing = np.where(normals[..., :3].any(axis=2, keepdims=True), 2 * normals[..., :3] - 1, 0)
+        images = (light[..., :3], linear(albedo[..., :3]), facing)
         colour = mitsuba_oidn.denoise(*(np.ascontiguousarray(each, np.float32) for each in images), hdr=True)
         return np.dstack([colour, light[..., 3]])
 

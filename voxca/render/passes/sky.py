@@ -11,22 +11,22 @@ from voxca.render.settings import Backdrop
 
 _HOURS = {
     # the sun's elevation: the zenith, the horizon, the horizon under the sun, and sunlight
-    -14: ((0.003, 0.006, 0.022), (0.016, 0.026, 0.06), (0.022, 0.03, 0.065), (0, 0, 0)),
-    -7: ((0.014, 0.028, 0.10), (0.06, 0.07, 0.16), (0.34, 0.14, 0.11), (0, 0, 0)),
-    -2: ((0.04, 0.075, 0.22), (0.22, 0.18, 0.31), (1.25, 0.38, 0.13), (0, 0, 0)),
+    -14: ((0.0016, 0.0035, 0.013), (0.008, 0.014, 0.033), (0.011, 0.016, 0.036), (0, 0, 0)),
+    -7: ((0.007, 0.016, 0.06), (0.033, 0.04, 0.095), (0.22, 0.085, 0.06), (0, 0, 0)),
+    -2: ((0.028, 0.055, 0.17), (0.16, 0.13, 0.23), (1.0, 0.29, 0.09), (0, 0, 0)),
     1: ((0.055, 0.105, 0.29), (0.38, 0.29, 0.40), (1.7, 0.56, 0.16), (2.0, 0.62, 0.17)),
     6: ((0.07, 0.15, 0.39), (0.52, 0.46, 0.54), (1.7, 0.85, 0.34), (2.8, 1.4, 0.5)),
     15: ((0.08, 0.21, 0.55), (0.58, 0.65, 0.76), (1.15, 0.92, 0.64), (2.4, 1.72, 0.98)),
     35: ((0.075, 0.24, 0.70), (0.58, 0.73, 0.90), (0.78, 0.84, 0.90), (1.85, 1.62, 1.26)),
     90: ((0.075, 0.24, 0.72), (0.58, 0.73, 0.90), (0.62, 0.75, 0.90), (1.55, 1.42, 1.2)),
 }
-_MOONLIGHT = np.array([0.075, 0.11, 0.2])
+_MOONLIGHT = np.array([0.04, 0.062, 0.12])
 _MOONRISE = -2
 """The sun's elevation below which the moon takes its place."""
 _MOON_TURN, _MOON_ELEVATION = 60, 38
 _SUN_RADIUS, STUDIO_SUN_RADIUS = 0.025, 0.08
 """Radians. Both are wider than the real sun's, for softer shadows."""
-_MEADOW = (0.17, 0.25, 0.075)
+_MEADOW = (0.15, 0.235, 0.07)
 STUDIO_SUN, STUDIO_FILL, STUDIO_FLOOR = 1.0, 0.6, 0.42
 """A white sun, an even sky, and a grey floor."""
 
@@ -43,6 +43,7 @@ def sky_uniforms(backdrop: Backdrop, azimuth: float, elevation: float) -> dict[s
         "sun_middle": sun,
         "sunward": direction(azimuth, 0)[::2],
         "sun_radius": _SUN_RADIUS if backdrop == "sky" else STUDIO_SUN_RADIUS,
+        "glow_brightness": 1 / adaptation(backdrop, elevation),
         "outdoors": backdrop == "sky",
         "has_ground": backdrop != "white",
     }
@@ -63,6 +64,13 @@ def sky_uniforms(backdrop: Backdrop, azimuth: float, elevation: float) -> dict[s
     )
 
 
+def adaptation(backdrop: Backdrop, elevation: float) -> float:
+    """The exposure that suits the light, as a factor. The eye opens at night, so a fire then lights more."""
+    if backdrop == "sky":
+        return float(np.interp(elevation, (-12, -2, 6, 30), (2.1, 1.3, 1.0, 0.84)))
+    return 1.0 if backdrop == "studio" else 1.25
+
+
 def _outdoors(azimuth: float, elevation: float) -> dict[str, Any]:
     columns = np.reshape(list(_HOURS.values()), (len(_HOURS), -1)).T
     colours = np.reshape([np.interp(elevation, list(_HOURS), column) for column in columns], (4, 3))
@@ -72,6 +80,5 @@ def _outdoors(azimuth: float, elevation: float) -> dict[str, Any]:
     if elevation < _MOONRISE:
         uniforms["sun_middle"] = direction(azimuth + _MOON_TURN, _MOON_ELEVATION)
         uniforms["sunlight"] = tuple((night * _MOONLIGHT).tolist())
-    # The eye opens as the day fades.
-    gain = float(np.interp(elevation, (-14, 0, 30), (2.4, 1.6, 1.35)))
+    gain = float(np.interp(elevation, (-14, 0, 30), (2.2, 1.55, 1.55)))
     return uniforms | {"night": night**2, "fill_gain": gain, "ground_albedo": _MEADOW}
