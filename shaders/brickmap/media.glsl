@@ -1,4 +1,5 @@
 // For bricks.comp: averages a brick's gas, and merges its emitting cells into one light.
+#include "include/hit.glsl"
 #include "include/packed_light.glsl"
 
 uniform sampler2D gas_table, light_table;  // by type and shade; see `Looks`
@@ -26,6 +27,17 @@ ivec3 octant_corner(int index) {
     return ivec3(index, index >> 1, index >> 2) & 1;
 }
 
+// A cube's mean outline is a quarter of the faces that show. Those on the brick's sides are taken to.
+float shown_area(ivec3 brick, ivec3 within) {
+    float faces = 0.0;
+    for (int face = 0; face < 6; face++) {
+        ivec3 beside = within + face_normal(face), cell = BRICK * brick + beside;
+        bool known = in_box(beside, ivec3(0), ivec3(BRICK)) && all(lessThan(cell, world_size));
+        faces += float(!known || nature_of(fetch_type(cell)).kind != KIND_OPAQUE);
+    }
+    return 0.25 * faces;
+}
+
 // `media` is the mask of the cells to read.
 void gather_block(ivec3 brick, uvec2 media, bool gas) {
     uint thread = gl_LocalInvocationIndex;
@@ -42,6 +54,7 @@ void gather_block(ivec3 brick, uvec2 media, bool gas) {
             vec4 stopped = texelFetch(gas_table, entry, 0), given = texelFetch(light_table, entry, 0);
             body += stopped;
             if (stopped.a > 0.0) glow += given;
+            if (nature_of(uint(entry.x)).kind == KIND_OPAQUE) given *= shown_area(brick, within);
             light += given;
             moment += weight_of(given) * vec4((vec3(within) + 0.5) / float(BRICK), 1.0);
         }
@@ -77,7 +90,7 @@ void gather_brick(ivec3 brick, bool gas, bool light) {
             sum += block_light[i];
             moment += block_moment[i];
         }
-        float shown = sum.a < 1.0 ? 1.0 : (1.0 - exp(-sum.a / LIGHT_AREA)) * LIGHT_AREA / sum.a;
+        float shown = sum.a < 0.1 ? 1.0 : (1.0 - exp(-sum.a / LIGHT_AREA)) * LIGHT_AREA / sum.a;
         imageStore(brick_lights, brick, packed_light(shown * sum.rgb, moment));
     }
 #endif

@@ -2,9 +2,9 @@
 
 uniform TYPE_SAMPLER type_cells;
 uniform SHADE_SAMPLER shade_cells;
-uniform RELIEF_SAMPLER relief_cells;
-uniform usampler3D type_table, shade_table, relief_table;
-uniform bool type_paged, shade_paged, relief_paged;
+uniform HEIGHTS_SAMPLER heights_cells;
+uniform usampler3D type_table, shade_table, heights_table;
+uniform bool type_paged, shade_paged, heights_paged;
 uniform bool has_shade;
 uniform ivec3 world_size;
 // The cells that the cutaway keeps; without one, the whole world.
@@ -38,8 +38,8 @@ uint fetch_shade(ivec3 cell) {
     return texel_of(shade_cells, BRICK * place_of(shade_table, shade_paged, cell >> 4) + (cell & 15));
 }
 
-uint fetch_relief(ivec3 cell) {
-    return texel_of(relief_cells, BRICK * place_of(relief_table, relief_paged, cell >> 4) + (cell & 15));
+uint fetch_heights(ivec3 cell) {
+    return texel_of(heights_cells, BRICK * place_of(heights_table, heights_paged, cell >> 4) + (cell & 15));
 }
 
 bool in_box(ivec3 cell, ivec3 low, ivec3 high) {

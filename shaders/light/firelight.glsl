@@ -37,7 +37,7 @@ Firelight firelight_at(vec3 point, vec3 normal, float translucency) {
         share = near ? 1.0 - share : max(share, min(spread / 400.0, 0.5)) * (1.0 - smoothstep(0.5, 1.0, away / REGION));
         float cosine = dot(normal, offset) / (away + 1e-3), wrap = 0.7 * spread / (spread + squared);
         cosine = max(max(cosine + wrap, 0.0) / (1.0 + wrap), -translucency * cosine);
-        vec3 arriving = merged.rgb * (share * cosine * 0.45 / (squared + spread));
+        vec3 arriving = merged.rgb * (share * cosine * 0.35 / (squared + spread));
         float weight = weight_of(vec4(arriving, 0.0));
         light += arriving;
         offsets += weight * offset;

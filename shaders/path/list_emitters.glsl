@@ -1,4 +1,5 @@
 // The power of each cell of some bricks, if it is an emitter that shows. A row has one brick's cells.
+#include "include/hit.glsl"
 #include "include/look.glsl"
 
 uniform usampler2D bricks;  // a column of x, y and z
@@ -10,10 +11,7 @@ vec4 shade_pixel(ivec2 pixel, out float power) {
     power = 0.0;
     if (nature.emission == 0.0 || nature.kind == KIND_CLEAR) return vec4(0.0);
     bool shows = nature.kind == KIND_GAS;
-    for (int i = 0; i < 6; i++) {
-        ivec3 beside = cell + ivec3(equal(ivec3(i >> 1), ivec3(0, 1, 2))) * ((i & 1) * 2 - 1);
-        shows = shows || nature_of(type_at(beside)).kind != KIND_OPAQUE;
-    }
+    for (int face = 0; face < 6; face++) shows = shows || nature_of(type_at(cell + face_normal(face))).kind != KIND_OPAQUE;
     float shade = shade_at(cell);
     float area = nature.kind == KIND_GAS ? medium_of(type).scattering * mix(1.0, THINNEST_GAS, shade) : 1.0;
     if (shows) power = area * nature.emission * dot(decoded(look_of(type, shade, cell, 0.0).rgb), vec3(1.0));

@@ -9,7 +9,7 @@ uniform sampler2D light;
 uniform vec2 light_span;  // in cells
 
 float height_at(ivec2 place) {
-    return float(fetch_relief(layer_cell(place)));
+    return float(fetch_heights(layer_cell(place)));
 }
 
 // Heights are whole numbers, so a step of one may be only a gentle slope, and would show as a stripe.
@@ -40,7 +40,7 @@ vec4 cell_colour(ivec2 place) {
     if (type == 0u && transparent) return vec4(0.0);
     vec4 look = look_of(type, shade_at(cell), cell, 1.0);
     float brightness = 1.0;
-#if RELIEF
+#if HEIGHTS
     brightness = hill_shade(place);
 #elif SIDE_ON
     if (type != 0u && int(look_row(type, 2).r) != TEXTURE_PLAIN) brightness = rim_shade(place);

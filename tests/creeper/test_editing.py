@@ -108,7 +108,7 @@ def test_the_map_and_the_relief_follow_the_fields(backend):
         assert relief.changed_since(version)[tuple(np.argwhere(looks != before).T // 16)].all()
 
         flat = world.simulation.view(True)
-        assert np.array_equal(flat.relief.read()[0], terrain(world))
+        assert np.array_equal(flat.heights.read()[0], terrain(world))
         assert np.array_equal(flat.types.read(), twin.simulation.view(True).types.read())
         assert len(flat.markers) >= 11
 

@@ -93,7 +93,7 @@ def test_fire_glows_evenly_onto_what_is_near(stage):
 def test_a_hill_is_lit_from_the_top_left(stage):
     z, x = np.ogrid[-20:21, -20:21]
     hill = np.maximum(54 - 3 * np.hypot(x, z), 0).astype(np.uint8)[None]
-    green = picture(stage, view_of(np.full_like(hill, 2), plane="xz", relief=volume_of(hill)))[..., 1]
+    green = picture(stage, view_of(np.full_like(hill, 2), plane="xz", heights=volume_of(hill)))[..., 1]
     assert green[10:16, 10:16].mean() > green[0, 0] + 15 > green[25:31, 25:31].mean() + 30
 
 

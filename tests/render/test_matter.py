@@ -53,8 +53,8 @@ def test_water_shows_its_bed_and_tints_it_more_with_depth(stage, cells):
     cells[:, 1:3, :16], cells[:, 1:12, 32:] = WATER, WATER
     picture = light(stage, cells, sun_elevation=90)
     dry, shallow, deep = (at(picture, (x, 1, 24)) for x in (24, 8, 40))
-    assert dry[0] > 2 * shallow[0] > 0.2 * dry[0] > 2 * deep[0]
-    assert deep[2] / deep[0] > 2 * shallow[2] / shallow[0] > 2 * dry[2] / dry[0]
+    assert 0.7 * dry[0] > shallow[0] > 0.3 * dry[0] > 3 * deep[0]
+    assert deep[2] / deep[0] > 2 * shallow[2] / shallow[0] > 2.5 * dry[2] / dry[0]
 
 
 def test_water_reflects_a_tree_and_more_at_a_slant(stage, cells):

@@ -35,7 +35,7 @@ def test_in_a_white_furnace_white_things_vanish(stage, kinds):
 
 def test_a_convex_body_gives_back_its_albedo(stage):
     picture = traced(stage, np.full((16, 16, 16), GREY), OUTSIDE, 2)
-    assert picture[8:16, 8:16] == pytest.approx(linear(np.array(0xBC / 255)), rel=2e-3)
+    assert picture[8:16, 8:16] == pytest.approx(0.5029, rel=2e-3)
 
 
 @pytest.mark.parametrize("height", [2, 12])

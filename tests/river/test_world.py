@@ -110,7 +110,7 @@ def test_the_view_follows_steps_and_edits_and_otherwise_rests():
     world = river()
     simulation = world.simulation
     view = simulation.view(flat=True)
-    assert (view.plane, view.types.size, view.relief.size) == ("xz", (96, 60, 1), (96, 60, 1))
+    assert (view.plane, view.types.size, view.heights.size) == ("xz", (96, 60, 1), (96, 60, 1))
     water, version = maps(world)["cells"] == CellKind.WATER, view.types.version
     assert simulation.view(flat=True).types.version == version and not view.shade.read()[0][water].any()
     world.paint("dye", (0, 0, 0), radius=200)

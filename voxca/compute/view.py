@@ -19,5 +19,5 @@ class View:
     markers: tuple[Marker, ...] = ()
     plane: Plane = "xy"
     """With `xz` the volumes are a map of size (x, z, 1), seen from above with z = 0 at the top."""
-    relief: Volume | None = None
+    heights: Volume | None = None
     """For a map: the height of the ground, for hill shading."""

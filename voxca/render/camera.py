@@ -16,7 +16,7 @@ Pixel = tuple[float, float]
 Resolution = tuple[int, int]
 
 FOV = 40.0
-YAW, PITCH = -30.0, 12.0
+YAW, PITCH = -30.0, 9.0
 """The usual view: from the front right, and a little above."""
 
 
@@ -34,7 +34,7 @@ def corners(boxes: Box | Array) -> Array:
 def suited_pitch(size: Vector) -> float:
     """Something tall is best seen against the sky, and something wide and low from further up."""
     squatness = 1 - size[1] / max(min(size[0], size[2]), 1)
-    return PITCH + 30 * min(max(squatness - 0.2, 0), 0.7)
+    return PITCH + 54 * min(max(squatness - 0.45, 0), 0.45)
 
 
 @dataclass(frozen=True)

@@ -160,7 +160,7 @@ class Creeper(DenseSimulation[CreeperRule]):
             markers = tuple(looks.markers(self._pieces, self._ground, self.rule, self.size, flat))
             if flat:
                 types, heights = self._ground.draw_map()
-                self._views[flat] = View(types, self._looks, markers=markers, plane="xz", relief=heights)
+                self._views[flat] = View(types, self._looks, markers=markers, plane="xz", heights=heights)
             else:
                 self._views[flat] = View(self._ground.draw_relief(), self._looks, markers=markers)
         return self._views[flat]

@@ -47,7 +47,7 @@ class Slice(Renderer):
         defines: dict[str, Define] = world.defines | {"LEAST_GLOW": _LEAST_GLOW}
         if glows:
             uniforms = uniforms | self._glow(frame, defines)
-        defines |= {"GLOWS": glows, "RELIEF": "relief" in world.mirrors, "SAMPLES": min(stride, 4)}
+        defines |= {"GLOWS": glows, "HEIGHTS": "heights" in world.mirrors, "SAMPLES": min(stride, 4)}
         defines |= {"SIDE_ON": world.plane == "xy"}
         pixel_pass(self.ctx, "slice/cells.glsl", **defines).run(self._image("cells", size), uniforms)
 

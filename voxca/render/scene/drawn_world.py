@@ -26,7 +26,7 @@ class DrawnWorld(GlScope):
         self.looks = Looks(())
         self.markers: tuple[Marker, ...] = ()
         self.mirrors: dict[str, Mirror] = {}
-        """Of the view's types, and of its shade and relief if it has them."""
+        """Of the view's types, and of its shade and heights if it has them."""
         self.brickmap: Brickmap | None = None
         self.version = 0
         """Grows whenever the picture may have changed, markers apart."""
@@ -34,7 +34,7 @@ class DrawnWorld(GlScope):
 
     def update(self, view: View, solid: bool) -> None:
         """Only a `solid` picture, one in 3D, needs the brickmap."""
-        for name, volume in (("type", view.types), ("shade", view.shade), ("relief", view.relief)):
+        for name, volume in (("type", view.types), ("shade", view.shade), ("heights", view.heights)):
             if name in self.mirrors and self.mirrors[name].volume is not volume:
                 self.free(self.mirrors.pop(name))
                 self.version += 1

@@ -75,10 +75,12 @@ class HostBrickmap(Brickmap):
         shades = read_cubes(shade.volume, bricks)[cells] if shade else 0
         owners, places, light = cells[0], np.stack(cells[:0:-1], axis=1), looks.light[shades, types]
         if looks.has_light:
-            lights, area = np.hsplit(_merged(owners, len(bricks), light, (places + 0.5) / BRICK), [4])
+            opaque = looks.kinds[cubes[wanted]] == Kind.OPAQUE
+            shown = light * np.where(opaque[cells], _shown_areas(opaque, owners, places), 1)[:, None]
+            lights, area = np.hsplit(_merged(owners, len(bricks), shown, (places + 0.5) / BRICK), [4])
             lights[:, :3] *= -np.expm1(-area / LIGHT_AREA) * LIGHT_AREA / np.maximum(area, 1e-9)
             self._lights[bricks] = lights
-            self._words[bricks[area[:, 0] > 0], 0] |= 1 << LIGHT_BIT
+            self._words[bricks[np.unique(owners[looks.emitting[types]])], 0] |= 1 << LIGHT_BIT
         if looks.has_gas:
             gas, side = looks.kinds[types] == Kind.GAS, BRICK // self._gas_stride
             shape, gassy = (len(bricks), side, side, side), bricks[np.unique(owners[gas])]
@@ -100,6 +102,12 @@ class HostBrickmap(Brickmap):
         owners = np.asarray(np.ravel_multi_index(regions.T[::-1], texture.size[::-1]))
         merged = _merged(owners, int(np.prod(texture.size)), lights, (within + middles) / 4)
         texture.write(merged[:, :4].astype(np.float32))
+
+
+def _shown_areas(opaque: Array, owners: Array, places: Array) -> Array:
+    bordered = np.pad(opaque, [(0, 0), *[(1, 1)] * 3])
+    steps = np.concatenate([np.eye(3, dtype=int), -np.eye(3, dtype=int)])
+    return np.sum([~bordered[owners, *(places + 1 + step).T[::-1]] for step in steps], axis=0) / 4
 
 
 def _sums(owners: Array, count: int, values: Array) -> Array:

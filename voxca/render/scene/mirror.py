@@ -33,7 +33,7 @@ from voxca.render.scene.transfer import (
 
 PLACE_BITS = 10
 """For each axis of a place that is packed into a word."""
-_VOLUMES = ("type", "shade", "relief")
+_VOLUMES = ("type", "shade", "heights")
 GROUP = 256
 """Threads in a work group of the passes that take a thread a brick."""
 

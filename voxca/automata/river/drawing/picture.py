@@ -60,7 +60,7 @@ class RiverPicture:
 
     def view(self, flat: bool) -> View:
         if flat:
-            return View(self._types, looks.PALETTE, self._shade, plane="xz", relief=self._hills)
+            return View(self._types, looks.PALETTE, self._shade, plane="xz", heights=self._hills)
         if not self._reliefs:
             self._scope.require(2 * Relief.nbytes(self._size))
             strata = (np.full(self._size[1], below) for below in (looks.SOIL, 0))
