@@ -50,6 +50,7 @@ Settings = Annotated[
     list[str] | None,
     _world("Turns a dial, like height=120; as often as you like.", "--set", metavar="DIAL=N"),
 ]
+Inside = Annotated[str | None, _world("A model or a silhouette .png for the tree to fill.", metavar="FILE")]
 Backend = Annotated[str, _world("auto, gl, opencl or cpu.", metavar="NAME")]
 Dispatch = Annotated[str, _world("For growth on a GPU: auto, fused or per-type.", metavar="NAME")]
 Renderer = Annotated[str | None, _picture("raymarch, mesh, boxes, lattice, path or slice.", metavar="NAME")]
@@ -70,6 +71,7 @@ def open_window(
     dispatch: Dispatch = "auto",
     renderer: Renderer = None,
     settings: Settings = None,
+    inside: Inside = None,
 ) -> int:
     """Open the window; the word `open` may be left out. With no display, write a picture instead."""
     sides = _sides(size, "--size", "256, 256x128x256 or 640x360")
@@ -89,7 +91,7 @@ def open_window(
     print("There is no display, so voxca draws a picture instead of opening its window.")
     source = source or "oak"
     picture = disk.unused_name(Path(f"{sources.short_name(source)}.png"))
-    return run(source, [picture], None, size, seed, backend, dispatch, renderer, settings, samples=4)
+    return run(source, [picture], None, size, seed, backend, dispatch, renderer, settings, inside, samples=4)
 
 
 @app.command()
@@ -115,6 +117,7 @@ def run(
     dispatch: Dispatch = "auto",
     renderer: Renderer = None,
     settings: Settings = None,
+    inside: Inside = None,
     resolution: Annotated[str | None, _picture("Pixels; 1280x720 if left out.", metavar="WxH")] = None,
     samples: Annotated[int | None, _picture("Anti-aliasing: rays for each pixel.", metavar="N")] = None,
     transparent: Annotated[bool, _picture("A .png with no ground or sky.", "--transparent")] = False,
@@ -187,7 +190,7 @@ def run(
     options = {"every": every, "frames": frames, "fps": fps, "turntable": turntable, "camera": camera}
     options |= {"asset": asset, "scale": scale, "lods": lods, "sway": sway, "teardown": teardown}
     options |= {"directions": directions, "stages": stages}
-    loader = partial(load, source, sides, seed, backend, dispatch, parse_settings(settings or []))
+    loader = partial(load, source, sides, seed, backend, dispatch, parse_settings(settings or []), inside)
     return run_headless(loader, sources.short_name(source), out or [], steps, options, picture)
 
 

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from voxca.core.look import Palette
 from voxca.core.rule import MAX_SEED, MAX_SIDE, Dial, Rule
 from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Shape, Stroke
+from voxca.formats import disk
 
 if TYPE_CHECKING:
     from voxca.render.stage import Stage
@@ -35,12 +37,41 @@ def load(
     backend: str = "auto",
     dispatch: str = "auto",
     dials: Mapping[str, float] | None = None,
+    inside: "str | os.PathLike[str] | World | ArrayLike | None" = None,
 ) -> "World":
     """Opens a preset, a file or a life rule string. Left out, `size` and `seed` come from the source."""
-    origin = directed(sources.read(source), dials)
+    origin = origin_of(source, dials, inside)
     open_device(backend)  # a missing back end is no fault of the file
     with sources.blamed(source):
         return World(origin, size, seed, backend, dispatch)
+
+
+def origin_of(
+    source: str | os.PathLike[str], dials: Mapping[str, float] | None, inside: Any = None
+) -> Rule | Snapshot:
+    """What `load` makes a world from."""
+    origin = sources.read(source)
+    if inside is None:
+        return directed(origin, dials)
+    (origin if isinstance(origin, Rule) else origin.rule).with_dials(dials or {})  # before the height is used
+    return directed(origin, dials, _shape(inside, (dials or {}).get("height")))
+
+
+def _shape(inside: Any, height: float | None) -> Array:
+    """Booleans [z, y, x], from a silhouette, an array, or the solid cells of a world or a source."""
+    if isinstance(inside, World):
+        return inside.types() > 0
+    if not isinstance(inside, str | os.PathLike):
+        if not isinstance(inside, np.ndarray) or inside.ndim != 3 or inside.dtype.kind not in "biuf":
+            raise VoxcaError("inside takes a model, a .png, or a NumPy array of booleans [z, y, x]")
+        return inside != 0
+    if Path(inside).suffix.lower() == ".png":
+        from voxca.formats import silhouette
+
+        with disk.named(inside):
+            return silhouette.read(Path(inside), height)
+    with closing(load(inside, backend="cpu")) as model:
+        return model.types() > 0
 
 
 class World:

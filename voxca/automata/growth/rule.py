@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, PrivateAttr, model_validator
 
-from voxca.automata.growth import editing
+from voxca.automata.growth import editing, mould
 from voxca.automata.growth.channels import AIR_COLOUR, Cell, Channel, ChannelTable
 from voxca.automata.growth.formulas import Dials, Formulas, named_values
 from voxca.automata.growth.kernels import AXES, MAX_TAPS, Axis, Kernel, expand
@@ -63,6 +63,10 @@ class GrowthRule(Rule):
         _ = self.passes, self.seedling, self.background, self._seedlings()
         for name in self.type_names:
             self.brush(name)
+        if self.scene.mould is not None and mould.CHANNEL not in self.channel_names:
+            raise RuleError(
+                ("scene", "mould"), f"it needs a channel '{mould.CHANNEL}'; add one, or remove this"
+            )
         return self
 
     @classmethod

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from voxca.automata.growth.channels import Cell
 from voxca.automata.growth.formulas import NUMBER, WHOLE
+from voxca.automata.growth.mould import Mould
 from voxca.core.grid import Array, Box, Size
 from voxca.core.rule import MAX_SIDE, Scene
 
@@ -32,9 +33,14 @@ class GrowthScene(Scene):
     """The seedlings that a scatter draws from, in place of the rule's one."""
     extent: tuple[Side, Side, Side] | None = None
     """The size of the mature scene, for the camera. A scatter uses only the height."""
+    mould: Mould | None = None
+    """The shape that it grows inside. Its seedlings take the place of the layout."""
 
     def sites(self, size: Size, seed: int, kinds: int) -> list[Array]:
         """For each of some kinds of seedling, the cells [n, (x, y, z)] where it is planted."""
+        if self.mould is not None:
+            cells = np.array(self.mould.seedlings) + self.mould.shift(size)
+            return [cells[kind::kinds] for kind in range(kinds)]
         if self.layout == "scatter":
             return self._scatter(size, seed, kinds)
         radius, height = (TRUNK_RADIUS, TRUNK_HEIGHT) if self.layout == "trunk" else (0, 1)

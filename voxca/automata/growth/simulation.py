@@ -1,9 +1,12 @@
 """The growth family as a `Simulation`."""
 
+import functools
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from voxca.automata.growth import mould
 from voxca.automata.growth.heat import HeatMap
 from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.stepping import GrowthSystem
@@ -13,7 +16,8 @@ from voxca.compute.device import Device
 from voxca.compute.view import View
 from voxca.core.bricks import Bricks
 from voxca.core.drawn import Drawn
-from voxca.core.grid import Array, Box, Size
+from voxca.core.errors import VoxcaWarning
+from voxca.core.grid import Array, Box, Size, size_text
 from voxca.core.look import Palette
 from voxca.core.mask import Mask
 from voxca.core.snapshot import Snapshot
@@ -28,11 +32,12 @@ class Growth(Simulation[GrowthRule]):
         self.system = GrowthSystem(self.scope, size, seed, rule)
         self._heat = HeatMap(self.system)
         self._toning, self._toned = _toning(rule, size), TonedVolume(self.scope, seed)
+        self._cut_off = False
         self._edited_under: str | None = None
         """The dispatch that was chosen when the rule was last edited."""
 
     def start(self) -> None:
-        self._load([Bricks.full(self.size[::-1], np.uint8(value)) for value in self.rule.background])
+        self._start_from([Bricks.full(self.size[::-1], np.uint8(value)) for value in self.rule.background])
         if self.rule.scene.extent is not None:
             self.system.expect(self.subject())
         for points, values in self.rule.seedlings(self.size, self.seed):
@@ -45,11 +50,32 @@ class Growth(Simulation[GrowthRule]):
         self.system.fuse(self.dispatch != "per-type", may_compile=self._edited_under is None)
         schedule = self.system.schedule
         self._heat.outdated |= schedule.awake > 0
-        schedule.generation = self.generation
+        schedule.generation = before = self.generation
         try:
             schedule.run(count)
         finally:
             self.generation = schedule.generation
+        self._say_if_cut_off(before)
+
+    def _say_if_cut_off(self, before: int) -> None:
+        """Looks at a tree in a grid smaller than its own three times as it grows, and warns once."""
+        scene = self.rule.scene
+        small = [side < own for side, own in zip(self.size, scene.size, strict=True)]
+        due = any(before < scene.steps // part <= self.generation for part in (4, 2, 1))
+        if self._cut_off or not (due and any(small) and scene.extent) or scene.layout == "scatter":
+            return
+        low, high = self.type_bricks().bounds() or Box((1, 1, 1), (1, 1, 1))
+        if any(
+            small[axis] and (high[axis] == self.size[axis] or (axis != 1 and low[axis] == 0))
+            for axis in range(3)
+        ):
+            self._cut_off = True
+            remedy = f"use a size of {size_text(scene.size)}" + ", or a lower height" * (
+                "height" in self.rule.dials
+            )
+            warnings.warn(
+                f"a {size_text(self.size)} grid cuts this tree off; {remedy}", VoxcaWarning, stacklevel=4
+            )
 
     def adopt(self, rule: GrowthRule) -> bool:
         if _layers(rule) != _layers(self.rule):
@@ -73,7 +99,7 @@ class Growth(Simulation[GrowthRule]):
     def set_types(self, types: Array) -> None:
         packed, brushes = Bricks.pack(types), np.zeros((256, len(self.rule.channel_names)), np.uint8)
         brushes[: len(self.type_names)] = [self.rule.brush(name) for name in self.type_names]
-        self._load([packed.mapped(values) for values in brushes.T])
+        self._start_from([packed.mapped(values) for values in brushes.T])
 
     def totals(self) -> dict[str, float]:
         return dict(zip(self.type_names, self.system.shown_types().counts().tolist(), strict=False))
@@ -98,6 +124,15 @@ class Growth(Simulation[GrowthRule]):
         self.check_layout(snapshot)
         self._load([snapshot.fields[name] for name in self.rule.channel_names])
         self.generation = snapshot.generation
+
+    def _start_from(self, channels: list[Bricks]) -> None:
+        if (walls := self._walls()) is not None:
+            channels[self.rule.channel_names.index(mould.CHANNEL)] = walls
+        self._load(channels)
+
+    def _walls(self) -> Bricks | None:
+        shape = self.rule.scene.mould
+        return None if shape is None else _mould_values(shape, self.size, self.seed)
 
     def _load(self, channels: Sequence[Bricks]) -> None:
         self.system.load(channels)
@@ -159,12 +194,32 @@ class Growth(Simulation[GrowthRule]):
         if mask and type_index == 0 and self.rule.falls:
             from voxca.automata.growth.cpu.pruning import loose_cells
 
-            self._paint(loose_cells(self.type_bricks(), self.materials, mask, 0), self.rule.background)
+            self._paint(
+                loose_cells(self.type_bricks(), self.materials, mask, self._ground()), self.rule.background
+            )
+
+    def _ground(self) -> set[int]:
+        """The layers in which wood may be rooted."""
+        shape = self.rule.scene.mould
+        return {0} if shape is None else {y for _, y, _ in shape.seedlings}
 
     def _paint(self, mask: Mask, values: Sequence[int]) -> None:
+        if (walls := self._walls()) is not None:
+            mask = _within(mask, walls)
         if mask:
             self.system.paint(mask, values)
             self._heat.outdated = True
+
+
+_mould_values = functools.lru_cache(maxsize=1)(mould.Mould.values)
+
+
+def _within(mask: Mask, walls: Bricks) -> Mask:
+    blocks = walls.blocks(mask.bricks)
+    cells = mask.cells.copy()
+    cells[:, *map(slice, blocks.shape[1:])] &= blocks != mould.WALL
+    some = cells.any(axis=(1, 2, 3))
+    return Mask(mask.size, mask.bricks[some], cells[some])
 
 
 def _toning(rule: GrowthRule, size: Size) -> Toning:

@@ -13,8 +13,8 @@ _AHEAD = 3
 """How far a growing tip may be from its wood. The air this near to a loose piece is cleared with it."""
 
 
-def loose_cells(types: Bricks, materials: tuple[str, ...], cut: Mask, ground: int) -> Mask:
-    """The wood beside a cut that no longer reaches the layer `ground`, and the leaves that it bears."""
+def loose_cells(types: Bricks, materials: tuple[str, ...], cut: Mask, ground: set[int]) -> Mask:
+    """The wood beside a cut that no longer reaches a layer of the `ground`, and the leaves that it bears."""
     bricks = _with_neighbours(types.grid, np.union1d(types.occupied(), cut.bricks))
     kinds = np.array([{"air": AIR, "leaf": LEAF}.get(material, WOOD) for material in materials], np.uint8)
     blocks = types.blocks(bricks)
@@ -23,10 +23,8 @@ def loose_cells(types: Bricks, materials: tuple[str, ...], cut: Mask, ground: in
     rows, *within = np.nonzero(cut.cells)
     erased = np.ravel_multi_index((np.searchsorted(bricks, cut.bricks)[rows], *within), cells.shape)
     places = np.stack(np.unravel_index(bricks, types.grid), axis=1)
-    rows, z, x = np.nonzero(
-        (cells[:, :, ground % BRICK] == WOOD) & (places[:, 1, None, None] == ground // BRICK)
-    )
-    rooted = np.ravel_multi_index((rows, z, ground % BRICK, x), cells.shape)
+    on_ground = np.isin(places[:, 1, None] * BRICK + np.arange(BRICK), list(ground))
+    rooted = np.flatnonzero((cells == WOOD) & on_ground[:, None, :, None])
     _sort_out(cells.reshape(-1), _beside(types.grid, bricks, places), rooted, erased)
 
     for axis, side in enumerate(types.shape):
