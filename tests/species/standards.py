@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 from skimage.morphology import skeletonize
 
 import voxca
+
+SPECIES = ["live-oak", "maple", "cherry", "scots-pine", "redwood", "poplar", "acacia", "baobab"]
 
 
 class Tree(NamedTuple):
@@ -60,3 +63,20 @@ def measure(world):
         pieces=ndimage.label(wood)[1],
         bare_flesh=(flesh & ~ndimage.binary_erosion(wood, border_value=1)).sum() / flesh.sum(),
     )
+
+
+def mature(name, seed=None, **dials):
+    world = voxca.load(name, seed=seed, backend="cpu", dials=dials)
+    world.grow()
+    return world
+
+
+def made_of(world, material, types=None):
+    return (np.array(world.materials) == material)[world.types() if types is None else types]
+
+
+def ends_of(world):
+    """How many branches end, in the skeleton of the wood."""
+    skeleton = skeletonize(made_of(world, "wood", world.types(world.bounds())))
+    cells = np.argwhere(skeleton)
+    return np.count_nonzero(KDTree(cells).query_ball_point(cells, 1.8, return_length=True) == 2)

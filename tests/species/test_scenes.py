@@ -14,6 +14,7 @@ def test_autumn_leaves_turn_and_then_fall():
     assert summer["leaf"] > 2000
     assert summer["leaf"] > 10 * (summer["gold"] + summer["red"])
     world.step(world.rule.scene.steps - world.generation)
+    assert world.materials == ("air", "wood", "leaf", "wood", "leaf", "leaf")
     assert world.totals()["gold"] > summer["leaf"] / 4
     assert cells(world, "red")[:, 1:15].any()
     world.step(750)

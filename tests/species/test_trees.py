@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import voxca
+from tests.growth import reference
 from tests.species.standards import cells, grown, is_at_rest, measure
 
 LEAST_HEIGHT_AND_ENDS = {
@@ -85,6 +86,9 @@ def test_a_cut_stays_cut(name):
 @pytest.mark.parametrize("size", [1, (7, 33, 2)])
 def test_a_preset_grows_in_a_grid_that_is_too_small(name, size):
     world = voxca.load(name, size=size, backend="cpu")
-    assert np.any(list(world.fields().values()))
-    world.step(20)
-    assert {"flesh", "leaf", "bark"} <= set(world.type_names)
+    state = reference.state_of(world)
+    assert state.any()
+    for _ in range(4):
+        state = reference.step(state, world.rule, world.seed)
+    world.step(4)
+    assert np.array_equal(reference.state_of(world), state)

@@ -19,7 +19,7 @@ CHANNEL = "mould"
 """It holds the shape. Painting does not move its walls."""
 WALL, BARE, CREEP = 255, 2, 1
 """Its value outside the shape, where leaves do not creep, and where they have crept."""
-_BARE_SHARE = 0.06
+_BARE_SHARE = 0.05
 """Of the outline, from the bottom up: here the trunk is left to show."""
 _CLUMP = 7
 """Cells from one clump of the surface to the next."""
@@ -90,7 +90,7 @@ def _hollows(shape: Array, seed: int) -> tuple[Array, ...]:
         jitter = (_hash(lattice, seed)[:, None] >> (0, 8, 16) & 255) * _CLUMP >> 8
         nearest = np.minimum(nearest, (((lattice - 1) * _CLUMP + jitter - cells) ** 2).sum(axis=1))
     ragged = nearest + _hash(cells, seed) % _CLUMP
-    return tuple(cells[ragged > 4 + _CLUMP * depth[*cells.T].astype(int)].T)
+    return tuple(cells[ragged > 6 + _CLUMP * depth[*cells.T].astype(int)].T)
 
 
 def _eroded(cells: Array, beyond: bool = False) -> Array:
