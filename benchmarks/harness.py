@@ -68,7 +68,7 @@ def raise_clock(device: Device) -> None:
     _best_spins[device] = statistics.median(times[-25:])
 
 
-def floor_ms(device: Device, nbytes: float = 0, launches: int = 0, reads: int = 0) -> float:
+def floor_ms(device: Device, nbytes: float = 0, launches: float = 0, reads: float = 0) -> float:
     """The least time for work that moves `nbytes`, in `launches` kernels, with `reads` waits for a result."""
     waiting = launches * launch_seconds(device) + reads * read_seconds(device)
     return 1e3 * max(nbytes / copy_rate(device), waiting)

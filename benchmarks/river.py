@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from unittest import mock
 
 import numpy as np
 from scipy import sparse
@@ -38,14 +37,14 @@ def _step(world: voxca.World, device: Device) -> Row:
     """Its floor is the cost of its launches and of its waits for a result, which the CPU does not have."""
     batch = 20 if device.hardware else 3
     taken = seconds(lambda: world.step(batch), device) / batch
-    with (
-        mock.patch.object(Launcher, "run", autospec=True, side_effect=Launcher.run) as run,
-        mock.patch.object(Launcher, "reports", autospec=True, side_effect=Launcher.reports) as reports,
-    ):
-        world.step(batch)
-    floor = floor_ms(device, 0, run.call_count + reports.call_count, reports.call_count) / batch
+    flow, rounds = world.simulation.flow, 0
+    for _ in range(batch):
+        world.step()
+        rounds += flow.rounds / batch
+    # Five kernels move the water. Each round of the solver is a V-cycle and two kernels that report.
+    floor = floor_ms(device, 0, 5 + rounds * (len(flow.solver.cycle) + 2), 1 + 2 * rounds)
     work = f"river, a whole step at {size_text(world.size[::2])}"
-    return Row(work, device.name, 1e3 * taken, "ms", world.simulation.status(), floor or None)
+    return Row(work, device.name, 1e3 * taken, "ms", f"{rounds:.1f} rounds of the solver", floor or None)
 
 
 def _solves(world: voxca.World, quick: bool) -> Iterator[Row]:

@@ -2,13 +2,15 @@
 #pragma group GROUP
 #pragma readonly int source
 #pragma buffer int target
-// For each row: its number in the source, and in the target.
-#pragma readonly ivec2 moves
+// The rows' numbers in the source start at lists[starts.x], and in the target at lists[starts.y].
+// With a start of -1 there is no list, and the rows come in order.
+#pragma readonly int lists
+#pragma scalar ivec2 starts
 #pragma scalar int width count
 
 void run(PARAMS) {
-    int index = group_index * GROUP + local_id.x;
+    int index = group_index * GROUP + local_id.x, row = index / width;
     if (index >= count) return;
-    ivec2 move = moves[index / width];
-    target[move.y * width + index % width] = source[move.x * width + index % width];
+    int from_row = starts.x < 0 ? row : lists[starts.x + row], to_row = starts.y < 0 ? row : lists[starts.y + row];
+    target[to_row * width + index % width] = source[from_row * width + index % width];
 }

@@ -169,7 +169,7 @@ class _GpuArray(DeviceArray):
             return np.zeros((0, *self.shape[1:]), self.dtype)
         count = len(rows) * self._row
         with self._staging("rows", count * self.dtype.itemsize) as staged:
-            self._copy(self.data, rows, staged, np.arange(len(rows)))
+            self._copy(self.data, staged, len(rows), rows, (0, -1))
             return staged.read(self.dtype, count).reshape(len(rows), *self.shape[1:])
 
     def put(self, rows: Array, values: ArrayLike) -> None:
@@ -177,26 +177,30 @@ class _GpuArray(DeviceArray):
             shaped = np.broadcast_to(np.asarray(values).astype(self.dtype), (len(rows), *self.shape[1:]))
             with self._staging("rows", shaped.nbytes) as staged:
                 staged.write(shaped)
-                self._copy(staged, np.arange(len(rows)), self.data, rows)
+                self._copy(staged, self.data, len(rows), rows, (-1, 0))
 
     def copy_rows(self, rows: Array, source: DeviceArray, source_rows: Array) -> None:
         if len(rows):
-            self._copy(source.data, source_rows, self.data, rows)
+            self._copy(source.data, self.data, len(rows), np.concatenate([source_rows, rows]), (0, len(rows)))
 
     def flat(self) -> DeviceArray:
         view = copy.copy(self)
         view.shape, view._row = (math.prod(self.shape),), 1
         return view
 
-    def _copy(self, source: Buffer, source_rows: Array, target: Buffer, target_rows: Array) -> None:
-        pairs = np.empty((len(source_rows), 2), np.int32)
-        pairs[:, 0], pairs[:, 1] = source_rows, target_rows
+    def _copy(self, source: Buffer, target: Buffer, rows: int, lists: Array, starts: tuple[int, int]) -> None:
+        """kernels/array/copy_rows.c describes the lists."""
         width = self._row * self.dtype.itemsize // 4
-        count = len(pairs) * width
-        with self._staging("moves", pairs.nbytes) as moves:
-            moves.write(pairs)
+        with self._staging("lists", 4 * len(lists)) as staged:
+            staged.write(np.asarray(lists, np.int32))
             _copier(self._device)(
-                ceil_div(count, _GROUP), source=source, target=target, moves=moves, width=width, count=count
+                ceil_div(rows * width, _GROUP),
+                source=source,
+                target=target,
+                lists=staged,
+                starts=starts,
+                width=width,
+                count=rows * width,
             )
 
     @contextmanager

@@ -38,6 +38,8 @@ class Ground:
         self._words, self._spare = (
             self._kernels.zeros((self._depth, self._width), np.uint32) for _ in range(2)
         )
+        self._flows: dict[tuple[DeviceArray, int], Callable[[], object]] = {}
+        """The launch that reads each of the two arrays, at the present rate."""
         self._run = 2 * ceil_div(_RUN_CELLS, 2 * self._width)
 
     @staticmethod
@@ -78,9 +80,18 @@ class Ground:
         return int((after - before).sum())
 
     def flow(self, rate: int, count: int) -> None:
-        work, size = self._work(_ROWS), (self._width, self._depth)
         for _ in range(count):
-            self._kernels.flow(work, words=self._words, result=self._spare, size=size, rate=rate)
+            if (key := (self._words, rate)) not in self._flows:
+                self._flows = {known: flow for known, flow in self._flows.items() if known[1] == rate}
+                self._flows[key] = self._kernels.prepare(
+                    "flow",
+                    self._work(_ROWS),
+                    words=self._words,
+                    result=self._spare,
+                    size=self.size[::2],
+                    rate=rate,
+                )
+            self._flows[key]()
             self._words, self._spare = self._spare, self._words
 
     def draw_map(self) -> tuple[Volume, Volume]:

@@ -49,8 +49,8 @@ class River(DenseSimulation[RiverRule]):
         width, _, depth = size
         grid = PaddedGrid.holding(width, depth)
         self.require(Flow.nbytes(grid) + RiverPicture.nbytes(grid), on_host=_HOST_MAPS * grid.nbytes)
-        self._flow = Flow(self.scope, width, depth)
-        self._picture = RiverPicture(self.scope, self._flow, size)
+        self.flow = Flow(self.scope, width, depth)
+        self._picture = RiverPicture(self.scope, self.flow, size)
         self._cells = np.full((depth, width), CellKind.BANK, np.uint8)
         self._terrain = np.zeros((depth, width), np.float32)
         self._stale: set[str] = set()
@@ -61,7 +61,7 @@ class River(DenseSimulation[RiverRule]):
 
     def start(self) -> None:
         self._set_map(*scene.lay_out(self.rule.scene, self.size[0], self.size[2], self.seed))
-        self._flow.write("dye", scene.dye(self.rule.scene, self._cells))
+        self.flow.write("dye", scene.dye(self.rule.scene, self._cells))
         self._ready_flow().run_up(self.rule, self._terrain[is_open(self._cells)])
 
     def step(self, count: int) -> None:
@@ -119,7 +119,7 @@ class River(DenseSimulation[RiverRule]):
         terrain[place] = terrain_for(self.size, tops, cells[place], terrain[place], own)
         self._set_map(cells, terrain)
         self._known_heights = Heights.of(self.size, cells, terrain, cover)
-        brushes.seal(cells, self._flow, chosen)
+        brushes.seal(cells, self.flow, chosen)
         if (self.types(box) != types).any(axis=1)[within].any():
             message = "a river has no caves, so only the type and height of each column's top cell were kept"
             warnings.warn(message, VoxcaWarning, stacklevel=4)
@@ -136,7 +136,7 @@ class River(DenseSimulation[RiverRule]):
 
     def field(self, name: str) -> Array:
         if name in STATE:
-            return self._flow.read(name)[:, None]
+            return self.flow.read(name)[:, None]
         return (self._cells if name == "cells" else self._terrain)[:, None].copy()
 
     def set_fields(self, fields: Mapping[str, Array]) -> None:
@@ -145,7 +145,7 @@ class River(DenseSimulation[RiverRule]):
                 raise VoxcaError(f"field '{name}' must hold values from {low:g} to {high:g}; clip it first")
         self._set_map(fields["cells"][:, 0].copy(), fields["terrain"][:, 0].copy())
         for name in STATE:
-            self._flow.write(name, fields[name][:, 0])
+            self.flow.write(name, fields[name][:, 0])
 
     @property
     def palette(self) -> Palette:
@@ -167,14 +167,14 @@ class River(DenseSimulation[RiverRule]):
         return constants.OVERLAYS
 
     def status(self) -> str:
-        return f"pressure rounds: {self._flow.rounds}"
+        return f"pressure rounds: {self.flow.rounds}"
 
     @property
     def tools(self) -> tuple[Tool, ...]:
         return brushes.TOOLS
 
     def apply(self, stroke: Stroke) -> None:
-        if brushes.use(stroke, self.size, self._cells, self._terrain, self._flow):
+        if brushes.use(stroke, self.size, self._cells, self._terrain, self.flow):
             self._set_map(self._cells, self._terrain)
         self._stale.add("water")
 
@@ -184,7 +184,7 @@ class River(DenseSimulation[RiverRule]):
 
     def act(self, name: str) -> None:
         for field in _ACTIONS[name][0]:
-            self._flow.state[field].clear()
+            self.flow.state[field].clear()
         self._stale.add("water")
 
     @cached_property
@@ -204,6 +204,6 @@ class River(DenseSimulation[RiverRule]):
 
     def _ready_flow(self) -> Flow:
         if "weights" in self._stale:
-            self._flow.prepare(self._cells, self._terrain)
+            self.flow.prepare(self._cells, self._terrain)
             self._stale.remove("weights")
-        return self._flow
+        return self.flow

@@ -36,7 +36,7 @@ class Flow:
         self.state = {name: self._launcher.zeros(grid.shape) for name in STATE}
         self._spare = {name: self._launcher.zeros(grid.shape) for name in CARRIED}
         self._weights = {name: self._launcher.zeros(grid.shape, dtype) for name, dtype in _WEIGHTS.items()}
-        self._solver = Solver(self._launcher, grid)
+        self.solver = Solver(self._launcher, grid)
         self.rounds = 0
         """Of the solver, in the last step."""
 
@@ -68,7 +68,7 @@ class Flow:
         weights["friction"].write(boundary.friction(cells))
         weights["supply"].write(boundary.supply(cells))
         weights["head"].write(self.grid.padded(terrain) * is_open(cells))
-        self._solver.prepare(Couplings.between(is_flowing(cells), is_open(cells)))
+        self.solver.prepare(Couplings.between(is_flowing(cells), is_open(cells)))
 
     def run_up(self, rule: RiverRule, levels: Array) -> None:
         """Sets still water moving, as the scene asks. `levels` are the heights of the sources and sinks."""
@@ -94,7 +94,7 @@ class Flow:
 
     def project(self, rule: RiverRule) -> None:
         """Removes the divergence, and adds the pressure that does so to the last step's."""
-        solver = self._solver
+        solver = self.solver
         shared = {"change": solver.solution} | self._pick("cells", "u", "v")
         reports = self._launcher.reports(
             "diverge",

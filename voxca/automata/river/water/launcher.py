@@ -1,7 +1,7 @@
 """Runs the river's kernels over a grid, and says how each shares out its work."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,10 @@ class Launcher:
 
     def run(self, kernel: str, grid: PaddedGrid, **arguments: Any) -> None:
         getattr(self._kernels, kernel)(_work(kernel, grid), grid=grid, width=grid.width, **arguments)
+
+    def prepare(self, kernel: str, grid: PaddedGrid, **arguments: Any) -> Callable[[], object]:
+        """A `run` that is cheap to make many times."""
+        return self._kernels.prepare(kernel, _work(kernel, grid), grid=grid, width=grid.width, **arguments)
 
     def reports(self, kernel: str, grid: PaddedGrid, **arguments: Any) -> Array:
         """Runs a kernel that reports numbers, and returns a row of them for each part of the grid."""

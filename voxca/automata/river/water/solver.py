@@ -3,6 +3,7 @@
 Multigrid alone stalls where a coarse cell spans a thin bank; conjugate gradients remove those few errors.
 """
 
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -98,10 +99,10 @@ class Solver:
     def __init__(self, launcher: Launcher, grid: PaddedGrid) -> None:
         self._launcher, self._grid = launcher, grid
         self._levels = [_Level(launcher, each) for each in _level_grids(grid)]
-        self._used = self._levels
+        self.cycle: list[Callable[[], object]] = []
+        """The launches of one V-cycle."""
         self._inverse = launcher.zeros((DIRECT_CELLS, DIRECT_CELLS))
         self._places = launcher.zeros((DIRECT_CELLS, 1), np.int32)
-        self._place_count = 0
         self.residual = self._levels[0].residual
         self.solution, self._leak, self._response, self._direction, self._effect = (
             launcher.zeros(self._grid.shape) for _ in range(_VECTORS)
@@ -125,9 +126,8 @@ class Solver:
             level.estimate.clear()  # kernels may write only the unknowns
             if np.count_nonzero(unknown) <= DIRECT_CELLS:
                 break
-        self._used = self._levels[: depth + 1]
         places = np.flatnonzero(unknown)
-        self._place_count = len(places)
+        self.cycle = list(self._cycle_through(self._levels[: depth + 1], len(places)))
         self._places.write(places[:, None])
         self._inverse.write(np.pad(couplings.inverse(places), (0, DIRECT_CELLS - len(places))))
 
@@ -144,7 +144,8 @@ class Solver:
         }
         curvature = np.inf  # of the last direction; the first has none to be conjugate to
         for rounds in range(1, MAX_ROUNDS + 1):
-            self._cycle()
+            for launch in self.cycle:
+                launch()
             reports = self._launcher.reports("measure", self._grid, leak=self._leak, **links, **shared)
             slope, energy, overlap = reports.sum(axis=0, dtype=np.float64)[:3].tolist()
             keep = -overlap / curvature
@@ -164,22 +165,25 @@ class Solver:
                 return rounds
         return MAX_ROUNDS
 
-    def _cycle(self) -> None:
-        """Estimates the error from the residual, with one red-black sweep on the way down and two up."""
-        run, last = self._launcher.run, self._used[-1]
-        pairs = list(pairwise(self._used))
+    def _cycle_through(self, levels: list[_Level], unknowns: int) -> Iterator[Callable[[], object]]:
+        """Estimates the error from the residual, with one red-black sweep on the way down and two up.
+
+        `unknowns` counts those of the last level.
+        """
+        prepare, last = self._launcher.prepare, levels[-1]
+        pairs = list(pairwise(levels))
         for fine, coarse in pairs:
-            run("coarsen", fine.grid, residual=fine.residual, coarse=coarse.residual, **fine.matrix)
-        run(
+            yield prepare("coarsen", fine.grid, residual=fine.residual, coarse=coarse.residual, **fine.matrix)
+        yield prepare(
             "direct",
-            PaddedGrid(self._place_count, 1),
+            PaddedGrid(unknowns, 1),
             matrix=self._inverse,
             places=self._places,
             residual=last.residual,
             estimate=last.estimate,
         )
         for fine, coarse in reversed(pairs):
-            run(
+            yield prepare(
                 "refine",
                 fine.grid,
                 residual=fine.residual,
