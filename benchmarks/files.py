@@ -12,8 +12,9 @@ import voxca
 from benchmarks.harness import Row, seconds
 from voxca.compute.device import Device
 
-SPECIES = ("oak",)
-DIALS = {}
+SPECIES = ("oak", "maple", "cherry", "live-oak")
+"""Broad crowns, which take the longest."""
+DIALS = {"height": 64}
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
@@ -38,7 +39,8 @@ def _saves(folder: Path, backend: str, side: int) -> Iterator[Row]:
 
 
 def _packs(folder: Path, backend: str, quick: bool) -> Iterator[Row]:
-    pack_seconds(folder / "warm", 1, "cpu")  # fills the cache of compiled code
+    for each in {"cpu", backend}:
+        pack_seconds(folder / f"warm-{each}", 1, each)  # fills the caches of compiled code
     if backend != "cpu":
         count = 100 if quick else 1000
         took = pack_seconds(folder / "all", count, "auto")

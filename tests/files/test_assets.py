@@ -182,7 +182,7 @@ def test_the_texture_has_the_pattern_that_is_drawn(texture):
     world.paint("bark", (3, 5, 9), (26, 28, 9), shape="box")
     world.save("a.obj", asset=True)
     camera = {"orthographic": True, "yaw": 0, "pitch": 0, "transparent": True}
-    picture = world.render((200, 200), **camera)
+    picture = world.render((200, 200), view="albedo", **camera)
     rows, columns = (np.flatnonzero(picture[..., 3].any(axis=axis)) for axis in (1, 0))
     middles = (np.arange(24) + 0.5) / 24
     drawn = picture[np.ix_(*(each[(middles * len(each)).astype(int)] for each in (rows, columns)))][::-1]
@@ -194,5 +194,5 @@ def test_the_texture_has_the_pattern_that_is_drawn(texture):
     u, v = np.moveaxis(np.stack([x, y, np.ones_like(x)], axis=-1) @ to_uv, -1, 0)
     image = np.array(part.visual.material.image)
     stored = image[((1 - v) * len(image)).astype(int), (u * image.shape[1]).astype(int)]
-    for channel in range(3):
-        assert np.corrcoef(stored[..., channel].ravel(), drawn[..., channel].ravel())[0, 1] > 0.99
+    assert stored.std(axis=(0, 1)).min() > 5
+    assert abs(stored.astype(int) - drawn[..., :3]).max() <= 1

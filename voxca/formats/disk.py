@@ -17,6 +17,7 @@ from voxca.core.errors import VoxcaError, VoxcaWarning, in_bytes
 StrPath = str | os.PathLike[str]
 
 _prefix = ContextVar("prefix", default="")
+_synced = ContextVar("synced", default=True)
 
 
 @contextmanager
@@ -66,6 +67,16 @@ def unused_name(path: Path) -> Path:
     return next(each for each in itertools.chain([path], others) if not os.path.lexists(each))
 
 
+@contextmanager
+def unsynced() -> Iterator[None]:
+    """Saves do not wait for the disk. It is for files that are checked by digest, and can be made again."""
+    outer = _synced.set(False)
+    try:
+        yield
+    finally:
+        _synced.reset(outer)
+
+
 class Draft:
     """A hidden file, `self.path`, that takes another's place only once it is whole and on the disk."""
 
@@ -74,8 +85,9 @@ class Draft:
 
     def commit(self, target: Path) -> None:
         target = target.resolve()  # a link stays a link
-        with self.path.open("rb+") as file:
-            os.fsync(file.fileno())
+        if _synced.get():
+            with self.path.open("rb+") as file:
+                os.fsync(file.fileno())
         with suppress(OSError):
             shutil.copymode(target, self.path)
         self.path.replace(target)

@@ -98,7 +98,7 @@ def _stored(item: Item, outcome: Outcome, contents: dict[Path, bytes]) -> Outcom
     files = {}
     for there, digest in outcome.files.items():
         path = item.paths[int(there.parts[0])].with_name(there.name)
-        with disk.named(path), disk.atomic(path) as draft:
+        with disk.named(path), disk.unsynced(), disk.atomic(path) as draft:
             draft.write_bytes(contents[there])
         files[path] = digest
     return replace(outcome, files=files)

@@ -18,7 +18,7 @@ from voxca.core.errors import VoxcaError, VoxcaWarning, one_line
 from voxca.core.grid import Size
 from voxca.core.rule import Data, Rule
 from voxca.core.snapshot import Snapshot
-from voxca.formats import exports, registry
+from voxca.formats import disk, exports, registry
 from voxca.recording import Recording
 from voxca.world import World
 
@@ -69,6 +69,7 @@ def make(item: Item, backend: str) -> Outcome:
     outcome, recipe = Outcome(), item.recipe
     with (
         _reported(outcome),
+        disk.unsynced(),
         closing(World(_unpickled(item.origin), recipe.size, recipe.seed, backend)) as world,
     ):
         steps = max(world.rule.scene.steps - world.generation, 0) if recipe.steps is None else recipe.steps
