@@ -29,7 +29,7 @@ uint slide_of(PARAMS, int read, ivec3 corner, ivec3 cell, int value) {
     }
     ivec3 strength = max(pull, -pull);
     int total = strength.x + strength.y + strength.z;
-    int level = at.x * 209 + at.y * 159 + at.z * 141 + value * last.y + int(hash_pair(seed, 0u) & 255u);
+    int level = (last.y != 0 ? value * last.y : at.x * 53 + at.y * 159 + at.z * 29) + int(hash_pair(seed, 0u) & 255u);
     int draw = (level & 255) * max(total, 256) >> 8;
     if (draw < strength.x) return pull.x < 0 ? 2u : 1u;
     if (draw < strength.x + strength.y) return pull.y < 0 ? 4u : 3u;

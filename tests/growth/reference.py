@@ -39,7 +39,8 @@ def slides(state, tip, pull, seed):
     gnarl = pull.gnarl, pull.gnarl_y, pull.gnarl_z
     px, py, pz = (pull[a] + (gnarl[a] * noise[a] >> 6) + (pull.push * falls[a] >> 6) for a in range(3))
     total = abs(px) + abs(py) + abs(pz)
-    level = (x * 209 + y * 159 + z * 141 + state[tip].astype(int) * pull.stride + hash_pair(seed, 0)) & 255
+    level = state[tip].astype(int) * pull.stride if pull.stride else x * 53 + y * 159 + z * 29
+    level = (level + hash_pair(seed, 0)) & 255
     draw = level * np.maximum(total, 256) >> 8
     chosen = [draw < abs(px), draw < abs(px) + abs(py), draw < total]
     return np.select(chosen, [1 + (px < 0), 3 + (py < 0), 5 + (pz < 0)], 0)

@@ -77,7 +77,7 @@ class Pull(NamedTuple):
     gnarl_y: int = 0
     gnarl_z: int = 0
     stride: int = 0
-    """How much a tip's own value counts in its draw. At 0, all the tips in a cell slide together."""
+    """A tip draws its value times this. At 0 it draws by its cell, so all the tips there slide together."""
 
 
 def luck_level(edge: float) -> int:

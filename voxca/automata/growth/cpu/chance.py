@@ -52,7 +52,8 @@ def slide_of(seed: int, pull: Array, at: Point, value: int, fall: Point) -> int:
     y = pull[PULL_Y] + (pull[GNARL_Y] * noise[1] >> 6) + (pull[PUSH] * fall[1] >> 6)
     z = pull[PULL_Z] + (pull[GNARL_Z] * noise[2] >> 6) + (pull[PUSH] * fall[2] >> 6)
     total = abs(x) + abs(y) + abs(z)
-    level = at[0] * 209 + at[1] * 159 + at[2] * 141 + value * pull[PULL_STRIDE] + hash_pair(seed, 0)
+    place = at[0] * 53 + at[1] * 159 + at[2] * 29
+    level = (value * pull[PULL_STRIDE] if pull[PULL_STRIDE] else place) + hash_pair(seed, 0)
     draw = (level & 255) * max(total, 256) >> 8
     if draw < abs(x):
         return 1 + (x < 0)
