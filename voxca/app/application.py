@@ -58,6 +58,7 @@ class Application:
     def frame(self, seconds: float) -> None:
         state, catching = self.state, self.state.session.messages.catching
         self.window.set_fullscreen(state.fullscreen)
+        self.window.measure()
         if not self.window.hidden:
             width, height = self.window.pixels
             state.viewer.resize((max(width - round(self._panel_width * self._density), 1), height))

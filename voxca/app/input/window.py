@@ -66,25 +66,17 @@ class Window:
         glfw.set_drop_callback(handle, lambda _, paths: self.events.append(Drop(paths[0])))
         glfw.set_window_close_callback(handle, lambda _: self.events.append(Close()))
         self.events.append(Move(glfw.get_cursor_pos(handle)))
+        self.measure()
 
-    @property
-    def size(self) -> tuple[int, int]:
+    def measure(self) -> None:
+        """Call it once a frame: each of these is a round trip to the display."""
+        self.size: tuple[int, int] = glfw.get_window_size(self._handle)
         """In the units of mouse positions."""
-        return glfw.get_window_size(self._handle)
-
-    @property
-    def pixels(self) -> tuple[int, int]:
-        return glfw.get_framebuffer_size(self._handle)
-
-    @property
-    def scale(self) -> float:
-        """Window units to a nominal pixel. On a Retina screen the units are already large."""
+        self.pixels: tuple[int, int] = glfw.get_framebuffer_size(self._handle)
         units_per_pixel = max(self.size[0], 1) / max(self.pixels[0], 1)
-        return max(glfw.get_window_content_scale(self._handle)[0] * units_per_pixel, 1.0)
-
-    @property
-    def hidden(self) -> bool:
-        return min(self.pixels) == 0 or bool(glfw.get_window_attrib(self._handle, glfw.ICONIFIED))
+        self.scale: float = max(glfw.get_window_content_scale(self._handle)[0] * units_per_pixel, 1.0)
+        """Window units to a nominal pixel. On a Retina screen the units are already large."""
+        self.hidden = min(self.pixels) == 0 or bool(glfw.get_window_attrib(self._handle, glfw.ICONIFIED))
 
     def key_labels(self) -> dict[str, str]:
         """For what a command's key shows on a US keyboard, what it shows on this one."""

@@ -50,8 +50,14 @@ class Panel:
             self._presets.draw()
             self._transport()
             self._tabs(status)
-            self._plots.draw(status)
+            if self._has_plots:
+                self._plots.draw(status)
         imgui.end()
+
+    @property
+    def _has_plots(self) -> bool:
+        """The other tabs need the room."""
+        return self._tab == "World"
 
     def _title(self) -> None:
         imgui.push_font(None, theme.FONT_SIZE * 1.5)
@@ -115,7 +121,6 @@ class Panel:
         if self._tab not in tabs or (is_tree and not self._was_tree):
             self._tab = next(iter(tabs))
         self._tab, self._was_tree = widgets.tab_bar(list(tabs), self._tab), is_tree
-        self._plots.crowded = self._tab != "World"
-        if imgui.begin_child(self._tab, imgui.ImVec2(0, -self._plots.height(status))):
+        if imgui.begin_child(self._tab, imgui.ImVec2(0, -self._plots.height(status) * self._has_plots)):
             tabs[self._tab]()
         imgui.end_child()

@@ -44,8 +44,6 @@ class Plots:
     def __init__(self, state: State) -> None:
         self._state = state
         self._chosen: bool | None = None
-        self.crowded = False
-        """Whether the tab above needs the room. The drawer is then shut, unless the user has opened it."""
 
     def height(self, status: WorldStatus) -> float:
         gap = imgui.get_style().item_spacing.y

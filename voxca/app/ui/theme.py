@@ -1,5 +1,6 @@
 """Colours, fonts, icons and spacing."""
 
+import functools
 from enum import StrEnum
 from importlib.resources import files
 
@@ -56,6 +57,7 @@ def colour(code: str, alpha: float = 1.0) -> imgui.ImVec4:
     return imgui.ImVec4(red / 255, green / 255, blue / 255, alpha)
 
 
+@functools.lru_cache(1024)
 def packed(code: str, alpha: float = 1.0) -> int:
     """A colour for a draw list."""
     return int.from_bytes(bytes((*rgb(code), round(alpha * 255))), "little")

@@ -53,6 +53,7 @@ class Viewer:
         self._view: View | None = None
         self._content: object = None
         self._drawn: object = None
+        self._picked: tuple[object, Pick | None] = (None, None)
         self._insists_on_flat = False
 
     @property
@@ -141,7 +142,8 @@ class Viewer:
             return
         self._shown, self.flat, self._view = renderer, update.flat, update.view
         volumes = filter(None, (update.view.types, update.view.shade))
-        self._content = (renderer, update.view.markers, [(id(each), each.version) for each in volumes])
+        versions = [(id(each), each.version) for each in volumes]
+        self._content = (renderer, update.status.lineage, update.view.markers, versions)
         self._keep_framed(update.status, self._session.opened.origin)
 
     def draw(self, target: moderngl.Framebuffer, left: int, **marks: Any) -> None:
@@ -154,7 +156,13 @@ class Viewer:
         self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving=True)
 
     def pick(self, pixel: Pixel) -> Pick | None:
-        return self.stage.pick(self.camera, pixel, self.size) if self._shown else None
+        """Asking the GPU waits for it, so the answer is kept while nothing moves."""
+        if self._shown is None:
+            return None
+        asked = (pixel, self.camera, self.size, self.settings.cutaway, self._content)
+        if self._picked[0] != asked:
+            self._picked = asked, self.stage.pick(self.camera, pixel, self.size)
+        return self._picked[1]
 
     def focus_on(self, pixel: Pixel) -> None:
         if self._shown and not self.flat:

@@ -34,18 +34,29 @@ def pair_matrix(selection: Selection) -> None:
     labels = widgets.em(6.2)
     width = min((imgui.get_content_region_avail().x - labels) / len(names), widgets.em(2.2))
     height = widgets.em(0.8 if len(names) > 8 else 1.1)
+    imgui.set_cursor_screen_pos((corner.x + labels, corner.y))
+    imgui.invisible_button("pairs", (width * len(names), height * len(names)))
+    if not imgui.is_item_visible():
+        return
+    low, cell = imgui.get_item_rect_min(), imgui.ImVec2(width - 1, height - 1)
     for write, name in enumerate(names):
         top = corner.y + write * height
         colour = theme.packed(theme.TEXT if write == selection.write else theme.DIM)
         canvas.add_text(imgui.get_font(), min(height, widgets.em()), (corner.x, top), colour, name[:16])
-        for read in range(len(names)):
-            taps = pairs.get((write, read), [])
-            chosen = (write, read) == (selection.write, selection.read)
-            imgui.set_cursor_screen_pos((corner.x + labels + read * width, top))
-            _cell(f"pair {write} {read}", (width, height), taps, 0, chosen)
-            if imgui.is_item_activated():
-                selection.choose_pair(write, read)
-            widgets.tip(f"{name} from {names[read]}: {len(taps)} taps")
+        row_end = (low.x + width * len(names) - 1, top + height - 1)
+        canvas.add_rect_filled((low.x, top), row_end, theme.packed(theme.CONTROL))
+    for (write, read), taps in pairs.items():
+        place = imgui.ImVec2(low.x + read * width, low.y + write * height)
+        adds = max((tap.weight for tap in taps), key=abs) > 0
+        canvas.add_rect_filled(place, place + cell, theme.packed(_ADDS if adds else _SUBTRACTS))
+    place = imgui.ImVec2(low.x + selection.read * width, low.y + selection.write * height)
+    canvas.add_rect(place, place + cell, theme.packed(theme.TEXT), thickness=2.0)
+    if imgui.is_item_hovered():
+        x, y = imgui.get_mouse_pos() - low
+        write, read = (min(int(at), len(names) - 1) for at in (y / height, x / width))
+        if imgui.is_item_activated():
+            selection.choose_pair(write, read)
+        widgets.tip(f"{names[write]} from {names[read]}: {len(pairs.get((write, read), []))} taps")
 
 
 def kernel_slices(selection: Selection, margin: int) -> None:

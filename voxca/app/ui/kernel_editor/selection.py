@@ -14,6 +14,8 @@ class Selection:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._channels: tuple[str, ...] = ()
+        self._grouped: object = None
+        self._pairs: dict[tuple[int, int], list[Tap]] = {}
         self.pass_index = 0
         self.write = self.read = 0
         self.offset: Point = (0, 0, 0)
@@ -38,10 +40,11 @@ class Selection:
 
     def pairs(self) -> dict[tuple[int, int], list[Tap]]:
         """The taps of the chosen pass, by written and read channel."""
-        pairs = defaultdict(list)
-        for tap in self.rule.sums[self.pass_index].taps:
-            pairs[tap.write, tap.read].append(tap)
-        return dict(pairs)
+        if (taps := self.rule.sums[self.pass_index].taps) is not self._grouped:
+            self._grouped, self._pairs = taps, {}
+            for tap in taps:
+                self._pairs.setdefault((tap.write, tap.read), []).append(tap)
+        return self._pairs
 
     def kernel(self) -> dict[Point, list[Tap]]:
         """The taps of the chosen pair, by offset."""
