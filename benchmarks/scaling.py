@@ -33,8 +33,9 @@ def measure(subject: str, factor: float, device: Device) -> Sample:
     else:
         world = voxca.load(subject, size, backend=device.name)
     with closing(world):
-        world.step(8 if subject == DENSE else 40)
-        taken = seconds(lambda: world.step(8), device, repeats=5) / 8
+        world.step(2 if subject == DENSE else 40)
+        batch = 8 if device.hardware else 2
+        taken = seconds(lambda: world.step(batch), device, repeats=5) / batch
         return Sample(math.prod(size), taken, world.memory)
 
 

@@ -1,7 +1,7 @@
 // One flow. A thread takes a cell down ROWS rows, so it reads each row once.
 //
-// Surfaces and fluid are multiplied by the rate, and rounded, before they are compared. So both sides of a
-// pair find the same whole number, and eight gifts never add up to more than a cell holds.
+// Surfaces and fluid are multiplied by the rate, and rounded, before they are compared. So two neighbours
+// agree on the whole number that passes between them, and a cell never gives away more than it holds.
 // The map is mirrored at its edges, where nothing leaves.
 #pragma group GROUP
 #pragma readonly uint words

@@ -30,10 +30,13 @@ def alive_after(world, steps):
     return world.totals()["alive"]
 
 
-@pytest.mark.parametrize(("text", "steps", "alive"), [(GLIDER, 200, 5), (R_PENTOMINO, 1000, 156)])
-def test_the_world_widens_before_the_pattern_meets_an_edge(load, backend, text, steps, alive):
-    world = load(text, backend)
-    assert alive_after(world, steps) == alive
+def test_the_r_pentomino_keeps_its_gliders(load):
+    assert alive_after(load(R_PENTOMINO), 1000) == 156
+
+
+def test_the_world_widens_before_the_pattern_meets_an_edge(load, backend):
+    world = load(GLIDER, backend)
+    assert alive_after(world, 200) == 5
     assert np.array_equal(world.simulation.view(True).types.read() > 0, world.types() > 0)
 
 

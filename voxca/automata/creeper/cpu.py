@@ -13,7 +13,11 @@ from voxca.core.grid import Array
 
 @jit.inline
 def _scale_row(heights: Array, spares: Array, row: Array, rate: int) -> None:
-    """Surfaces and fluid times the rate, with the end cells repeated. The casts keep vector lanes narrow."""
+    """`scaled` of flow.c for a row, with its end cells repeated.
+
+    `heights` gets each surface times the rate, and `spares` the most that each cell gives to one neighbour.
+    The casts keep the vector lanes narrow.
+    """
     for x in range(len(row)):
         fluid = np.uint32(row[x] & FLUID_MASK)
         surface = np.uint32((row[x] >> TERRAIN_SHIFT) * FULL + fluid)
@@ -25,8 +29,8 @@ def _scale_row(heights: Array, spares: Array, row: Array, rate: int) -> None:
 
 @jit.inline
 def _gain(own: tuple[int, int], their_height: int, their_spare: int) -> np.int32:
-    height, owed = own
-    return min(max(np.int32(their_height - height), np.int32(owed)), np.int32(their_spare))
+    height, least = own  # the least is negative: it is the most that the cell gives
+    return min(max(np.int32(their_height - height), np.int32(least)), np.int32(their_spare))
 
 
 @jit.inline

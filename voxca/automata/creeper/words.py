@@ -7,7 +7,7 @@ from voxca.core.grid import Array
 FULL = 1 << 12
 """The fluid that stands one cell high."""
 FILM = FULL >> 7
-"""Less fluid than this is not drawn, and not shot at."""
+"""A film is the least fluid that counts. Less is not drawn, and not shot at."""
 TERRAIN_SHIFT = 24
 MAX_TERRAIN = 255
 FLUID_MASK = (1 << TERRAIN_SHIFT) - 1
@@ -15,9 +15,9 @@ FLUID_MASK = (1 << TERRAIN_SHIFT) - 1
 RATE_BITS = 10
 """A rate is a whole number of 1024ths."""
 BANDS = 10
-"""Colours of ground."""
+"""The number of colours of ground."""
 LEVELS = 25
-"""Colours of depth, dry included."""
+"""The number of colours of depth, dry included."""
 WETNESS = BANDS * np.searchsorted(
     np.arange(LEVELS - 1) ** 4 // 90 + np.arange(1, LEVELS), np.arange(4096), "right"
 )

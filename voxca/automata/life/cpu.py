@@ -92,7 +92,7 @@ def step(
         )
         for layer in range(layers):
             if len(neighbours) == 26:
-                # A full cube is separable. Its sum takes in the cell itself, so survival needs one more.
+                # Sum the cube axis by axis. The sum includes the cell, so survival counts rise by one.
                 below = alive[layer * plane :]
                 _add(counts, below, below[plane:], below[2 * plane :], plane)
                 _add(spare, counts, counts[pitch:], counts[2 * pitch :], length + 2)

@@ -67,7 +67,8 @@ def from_notation(text: str) -> LifeRule:
     counting = rule.counting
     births = counting.birth or {len(counting.neighbours)}
     density = min(max(statistics.mean(births) / len(counting.neighbours), 0.15), 0.5)
-    # A soup spreads, and needs room to, if cells are readily born against a flat face. Others fill the world.
+    # If cells are readily born beside a flat wall of live ones, a soup spreads, so it starts small.
+    # Any other soup fills the world.
     face = sum(x == 1 for x, _, _ in counting.neighbours)
     spreads = min(births) <= 3 or sum(count <= face for count in births) > 1
     if counting.flat:

@@ -17,7 +17,7 @@ from voxca.core.grid import Array
 WATER_LEVEL = 0.08
 """Above the terrain. Every height here is a share of the world's."""
 _TURF = 0.07
-"""How far down a bank its look reaches, so that a slope's steps show no soil."""
+"""The thickness of a bank's top layer. It is enough that the steps of a slope show no soil."""
 
 
 class Cover(NamedTuple):

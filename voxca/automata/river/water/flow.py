@@ -73,11 +73,12 @@ class Flow:
     def run_up(self, rule: RiverRule, levels: Array) -> None:
         """Sets still water moving, as the scene asks. `levels` are the heights of the sources and sinks."""
         steps = max(rule.scene.run_up, 1)
-        shove = rule.model_copy(update={"gravity": rule.gravity * steps, "viscosity": 0.0})
-        self.project(shove)  # sets the pressure at the sources and sinks
+        # One step of gravity that is `steps` times as strong stands in for all of them.
+        stronger = rule.model_copy(update={"gravity": rule.gravity * steps, "viscosity": 0.0})
+        self.project(stronger)  # sets the pressure at the sources and sinks
         if rule.scene.run_up and levels.size:
-            self._diffuse(shove)
-            self.project(shove)
+            self._diffuse(stronger)
+            self.project(stronger)
             u, v = self.read("u"), self.read("v")
             # Down a short channel the run-up would give more speed than the whole fall can.
             limit = math.sqrt(rule.gravity * np.ptp(levels))
