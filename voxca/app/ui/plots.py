@@ -67,7 +67,7 @@ class Plots:
     def _is_open(self, status: WorldStatus) -> bool:
         if self._chosen is not None:
             return self._chosen
-        roomy = imgui.get_io().display_size.y > em(70 if self.crowded else 40)
+        roomy = imgui.get_io().display_size.y > em(40)
         return roomy and not status.flat and math.prod(status.size) <= _QUICK_TO_COUNT
 
     def _populations(self, status: WorldStatus) -> list[Curve]:
