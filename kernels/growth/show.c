@@ -1,19 +1,12 @@
 // Writes to a paged volume, for each cell of some slots, the first of the heaviest of some channels or, if
 // there is only one, its value. A group takes a slot, and clears its stale flag.
 #pragma group PAGE_ROWS
+#pragma buffer ivec2 entries
 #pragma readonly int slots
 #pragma scalar int first_channel channel_count
 #include "store/layers.h"
 #include "store/pool.h"
 #include "store/paged_volume.h"
-
-#define HIGH_BITS 0x80808080u
-
-// 255 in each byte where the first row is the greater.
-uvec4 greater(uvec4 row, uvec4 other) {
-    uvec4 low_not_above = (other | HIGH_BITS) - (row & ~HIGH_BITS);
-    return ((((row & ~other) | (~(row ^ other) & ~low_not_above)) & HIGH_BITS) >> 7) * 255u;
-}
 
 void run(PARAMS) {
     int slot = slots[group_index], brick = SLOT_HEADER(slot).x;

@@ -9,7 +9,8 @@
 #define START(n, word) precise vec4 sum##n = vec4(as_number(head.z)); vec4 largest##n = vec4(0.0f);
 #define ADD_PLAIN(n, word) sum##n += weight * unpack(row.word);
 #define ADD_GATED(n, word) if (row.word != 0u) { \
-    vec4 terms = gated_terms(ARGS, tap, row.word, tested.word); \
+    vec4 cells = unpack(row.word); \
+    precise vec4 terms = weight * cells + as_number(gate.x) * min(cells, 1.0f); \
     if (COMPETING != 0 && kind.z != 0) largest##n = max(largest##n, terms); else sum##n += terms; }
 #define ADD_LARGEST(n, word) sum##n += largest##n;
 
@@ -29,16 +30,18 @@ uvec4 compute_row(PARAMS, ivec4 job, ivec4 head, bool steers, int y, int z) {
         uvec4 row = row_nearby(from.x, cell.x >> 4, cell.y, cell.z);
         if (cell.x != 0) row = straddle(row, row_nearby(from.x, (cell.x >> 4) + 1, cell.y, cell.z), cell.x & 15);
         if (either(row) == 0u) continue;
-        ivec4 kind = rule[4 * tap + 3];
+        ivec4 gate = rule[4 * tap + 2], kind = rule[4 * tap + 3];
+        weight = as_number(window.x);
         if (kind.w != 0) {
-            weight = as_number(window.x);
             EACH_PART(ADD_PLAIN)
             continue;
         }
-        uvec4 tested = uvec4(0u);
-        if (window.w - window.z < LUCK_LEVELS) {
+        row = gated(row, gate, kind);
+        if (window.w - window.z < LUCK_LEVELS && either(row) != 0u) {
+            uvec4 tested;
             if (COMPETING != 0 && steers) tested = slides_from(ARGS, from.x, place_in(job) * BRICK, cell, row);
             else tested = luck_from(ARGS, place_in(job) * BRICK + cell);
+            row &= between(tested, window.z, window.w - 1);
         }
         EACH_PART(ADD_GATED)
     }

@@ -44,17 +44,19 @@ uvec4 straddle(uvec4 first, uvec4 second, int shift) {
     return bits == 0u ? first : first >> bits | uvec4(first.yzw, second.x) << (32u - bits);
 }
 
-// 1 for each number from `low` to `high`, and 0 for the others.
-vec4 between(vec4 numbers, int low, int high) {
-    return step(float(low), numbers) * step(float(-high), -numbers);
+// 255 in each byte that is from `low` to `high`.
+uvec4 between(uvec4 row, int low, int high) {
+    if (low > high) return uvec4(0u);
+    return ~(greater(uvec4(uint(low) * EACH_BYTE), row) | greater(row, uvec4(uint(high) * EACH_BYTE)));
 }
 
-// The terms of four cells for a tap with a window or a gate. `tested` holds what the window tests.
-vec4 gated_terms(PARAMS, int tap, uint word, uint tested) {
-    ivec4 window = rule[4 * tap + 1], gate = rule[4 * tap + 2], rhythm = rule[4 * tap + 3];
-    vec4 cells = unpack(word);
-    uvec4 values = uvec4(word, word >> 8, word >> 16, word >> 24);
-    vec4 beats = to_vec4((values * uint(gate.w) + uint(rhythm.x)) & 255u);
-    precise vec4 terms = as_number(window.x) * cells + as_number(gate.x);
-    return terms * (between(unpack(tested), window.z, window.w - 1) * between(cells, gate.y, gate.z) * between(beats, 0, rhythm.y - 1));
+// Clears the cells of a row that a tap's gate does not admit.
+uvec4 gated(uvec4 row, ivec4 gate, ivec4 rhythm) {
+    if (gate.y > 1 || gate.z < 255) row &= between(row, gate.y, gate.z);
+    if (rhythm.y < LUCK_LEVELS) {
+        uint stride = uint(gate.w & 255), phase = uint(rhythm.x & 255) * 0x00010001u;
+        uvec4 even = (row & 0x00FF00FFu) * stride + phase, odd = (row >> 8 & 0x00FF00FFu) * stride + phase;
+        row &= between((even & 0x00FF00FFu) | (odd << 8 & 0xFF00FF00u), 0, rhythm.y - 1);
+    }
+    return row;
 }

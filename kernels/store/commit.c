@@ -1,6 +1,7 @@
 // Puts a brick's new pages in place, and marks the layers that read what changed. A group takes a brick.
 #pragma group MAX_WRITTEN
 #pragma buffer int table stale
+#pragma buffer ivec2 entries
 #pragma readonly ivec4 awake
 // voxca/compute/store/marks.py describes this.
 #pragma readonly uint wakes

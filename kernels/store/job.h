@@ -1,10 +1,12 @@
-// A system's kernel computes a job with a group of THREADS. It calls take_job and look_around, then put_row
-// for each row, and then finish_job. A spare group calls them too: PoCL miscompiles a barrier that may be skipped.
+// A system's kernel computes a job with a group of THREADS, from at most MOST_READ layers.
+// It calls take_job and look_around, then put_row for each row, and then finish_job.
+// A spare group calls them too: PoCL miscompiles a barrier that may be skipped.
 #pragma group THREADS
 #pragma readonly int table
+#pragma readonly ivec2 entries
 #pragma scalar int first_job slot_room
 // For each layer read, its entry in each direction, and a bit for each direction in which that is not zeros.
-#pragma shared ivec2 sources[MAX_WRITTEN * DIRECTIONS + 1]
+#pragma shared ivec2 sources[MOST_READ * DIRECTIONS + 1]
 #pragma shared uint held[MAX_WRITTEN]
 #pragma shared uvec4 new_rows[PAGE_ROWS]
 #pragma shared uint found[5]
@@ -12,7 +14,7 @@
 #include "store/lists.h"
 #include "store/pool.h"
 
-#define OLD_ENTRY sources[MAX_WRITTEN * DIRECTIONS]
+#define OLD_ENTRY sources[MOST_READ * DIRECTIONS]
 #define READS_PACKED found[0]
 #define CHANGED_XY found[1]
 #define CHANGED_Z found[2]

@@ -1,5 +1,4 @@
-// Finds bricks, and the entries of their slots.
-#pragma buffer ivec2 entries
+// Finds bricks, and the entries of their slots. A kernel that uses these declares `ivec2 entries`.
 #pragma scalar ivec3 size
 #pragma scalar int layer_count
 

@@ -1,5 +1,7 @@
 // Reads the rows of pages. voxca/compute/store/layout.py describes entries and their codes.
 #pragma buffer uvec4 pool[SHARDS]
+// The same buffers again, where the driver allows so many: only what is declared read-only is cached well.
+#pragma readonly uvec4 readable_pool[READABLE_SHARDS]
 #include "store/rows.h"
 
 #define row_of(page, row) (uint(page) * uint(PAGE_ROWS) + uint(row))

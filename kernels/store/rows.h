@@ -1,8 +1,15 @@
 // A row of a page is 16 cells along x, held as four words with the lowest byte first.
 #define EACH_BYTE 0x01010101u
+#define HIGH_BITS 0x80808080u
 
 uint either(uvec4 row) { return row.x | row.y | row.z | row.w; }
 bool differs(uvec4 a, uvec4 b) { return either(a ^ b) != 0u; }
+
+// 255 in each byte where the first row is the greater.
+uvec4 greater(uvec4 row, uvec4 other) {
+    uvec4 low_not_above = (other | HIGH_BITS) - (row & ~HIGH_BITS);
+    return ((((row & ~other) | (~(row ^ other) & ~low_not_above)) & HIGH_BITS) >> 7) * 255u;
+}
 
 int cell_in(uvec4 row, int x) {
     uint word = x < 4 ? row.x : x < 8 ? row.y : x < 12 ? row.z : row.w;

@@ -15,6 +15,8 @@ from voxca.core.errors import DriverError, VoxcaError, first_complaint, in_bytes
 from voxca.core.grid import Array, Size, ceil_div
 
 MAX_GROUPS = 65535
+SMALL = 1 << 16
+"""Bytes. Asking whether so few will fit takes longer than allocating them."""
 _KEPT_KERNELS = 96
 _KEPT_GENERATED = 8
 """Generated kernels are large, and each edit of a rule makes another."""
@@ -24,6 +26,11 @@ def refusal(backend: str, what: str, log: object) -> DriverError:
     """For a driver that could not do `what`, with its own words."""
     cause = first_complaint(log)
     return DriverError(f"the {backend} driver could not {what} ({cause}); update it or use another back end")
+
+
+def whole_vectors(nbytes: int) -> int:
+    """A buffer's size is rounded up to this, since a kernel may read 16 bytes at once."""
+    return ceil_div(max(nbytes, 1), 16) * 16
 
 
 class Device(ABC):
@@ -38,7 +45,7 @@ class Device(ABC):
 
     def require(self, nbytes: int, what: str) -> None:
         """Refuses, before anything is allocated, what cannot fit."""
-        if nbytes > (available := self.memory()):
+        if nbytes > SMALL and nbytes > (available := self.memory()):
             raise VoxcaError(
                 f"{what} needs {in_bytes(nbytes)}, and the {self.name} back end has "
                 f"{in_bytes(available)}; choose a smaller size"
@@ -138,7 +145,7 @@ class Gpu(Device):
                 f"the world needs a buffer of {in_bytes(nbytes)}, and the {self.name} back end allows "
                 f"{in_bytes(self.max_buffer)}; choose a smaller size or another back end"
             )
-        return self._allocate(ceil_div(max(nbytes, 1), 16) * 16)
+        return self._allocate(whole_vectors(nbytes))
 
     def upload(self, array: Array) -> Buffer:
         buffer = self.buffer(array.nbytes)

@@ -8,7 +8,7 @@ import moderngl
 import numpy as np
 
 from voxca.compute import context
-from voxca.compute.device import MAX_GROUPS, Buffer, Gpu, Kernel, refusal
+from voxca.compute.device import MAX_GROUPS, SMALL, Buffer, Gpu, Kernel, refusal, whole_vectors
 from voxca.compute.source import KernelSource
 from voxca.compute.volume import GpuVolume
 from voxca.core import activity
@@ -18,6 +18,8 @@ from voxca.core.resources import device_source
 
 # The queries of GL_NVX_gpu_memory_info, which answer in kilobytes.
 DEDICATED_MEMORY, TOTAL_MEMORY, FREE_DEDICATED_MEMORY = 0x9047, 0x9048, 0x9049
+_STAGED = 1 << 26
+"""Bytes that are sent at a time."""
 
 
 def check_allocation(ctx: moderngl.Context, resource: Any, nbytes: int) -> None:
@@ -43,8 +45,12 @@ def byte_texture(ctx: moderngl.Context, size: Size) -> moderngl.Texture | modern
 
 
 class GlBuffer(Buffer):
-    def __init__(self, ctx: moderngl.Context, nbytes: int) -> None:
+    def __init__(self, ctx: moderngl.Context, nbytes: int, content: Array | None = None) -> None:
+        """With no content, it is uninitialised."""
         self.nbytes = nbytes
+        if content is not None:
+            self.handle = ctx.buffer(content)
+            return
         ctx.clear_errors()
         self.handle = ctx.buffer(reserve=nbytes)
         check_allocation(ctx, self.handle, nbytes)
@@ -52,10 +58,11 @@ class GlBuffer(Buffer):
     def write(self, array: Array, offset: int = 0) -> None:
         if array.size:
             # On NVIDIA a direct write can overtake, or be missed by, kernels that are queued. A copy cannot.
-            ctx = self.handle.ctx
-            staging = ctx.buffer(np.ascontiguousarray(array), dynamic=True)
-            ctx.copy_buffer(self.handle, staging, array.nbytes, write_offset=offset)
-            staging.release()
+            ctx, content = self.handle.ctx, np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+            for start in range(0, len(content), _STAGED):
+                staging = ctx.buffer(content[start : start + _STAGED], dynamic=True)
+                ctx.copy_buffer(self.handle, staging, write_offset=offset + start)
+                staging.release()
 
     def read_into(self, array: Array, offset: int) -> None:
         # Mapping a copy of just these bytes is three times as fast on NVIDIA as mapping the buffer.
@@ -231,7 +238,16 @@ class Gl(Gpu):
     def finish(self) -> None:
         self.ctx.finish()
 
-    def _allocate(self, nbytes: int) -> GlBuffer:
+    def upload(self, array: Array) -> Buffer:
+        if array.nbytes > SMALL:
+            return super().upload(array)
+        content = np.zeros(whole_vectors(array.nbytes), np.uint8)
+        content[: array.nbytes] = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        return GlBuffer(self.ctx, content.nbytes, content)
+
+    def _allocate(self, nbytes: int) -> Buffer:
+        if nbytes <= SMALL:
+            return self.upload(np.zeros(nbytes, np.uint8))
         buffer = GlBuffer(self.ctx, nbytes)
         buffer.clear()
         return buffer

@@ -38,8 +38,6 @@ class Growth(Simulation[GrowthRule]):
 
     def start(self) -> None:
         self._start_from([Bricks.full(self.size[::-1], np.uint8(value)) for value in self.rule.background])
-        if self.rule.scene.extent is not None:
-            self.system.expect(self.subject())
         for points, values in self.rule.seedlings(self.size, self.seed):
             self._paint(Mask.of_points(self.size, points), values)
 

@@ -18,13 +18,15 @@ from voxca.compute.store.layout import PAGE_BYTES, PAGE_ROWS
 from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.store.schedule import Launch, Schedule
 from voxca.core.bricks import Bricks
-from voxca.core.grid import Array, Box, Size, brick_counts
+from voxca.core.grid import Array, Size, brick_counts, ceil_div
 from voxca.core.mask import Mask
 
-_PAGES_A_BRICK = 6
-"""About what a growing tree uses at its peak, for each brick of the box round it."""
-_MOST_EXPECTED = 1 << 18
-UNPACK = 1
+_PAGES_A_BRICK = 8
+"""About what growth uses at its peak, for each brick that a tree will fill."""
+_MOST_EXPECTED = 1 << 15
+_TWINS = "voxca.automata.growth.cpu"
+UNPACK = 0
+MOST_READ = 0
 
 
 class GrowthSystem:
@@ -32,8 +34,9 @@ class GrowthSystem:
         self._scope, self._seed, self._visible = scope, seed, len(rule.type_names)
         self.shown = (1 << self._visible) - 1
         self._tables = Tables(rule.passes)
-        self.layers = Layers(scope, size, self._tables.layer_count)
-        self.types = PagedVolume(scope, size)
+        bricks = _expected_bricks(rule, size, scope)
+        self.layers = Layers(scope, size, self._tables.layer_count, 4 * bricks, _PAGES_A_BRICK * bricks)
+        self.types = PagedVolume(scope, size, 3 * bricks // 2)
         self.schedule = Schedule(self.layers, self, self._tables.stages)
         self._rule = DeviceArray.of(scope, self._tables.rule)
         self._luck_shift = rule.luck_shift(size)
@@ -68,14 +71,6 @@ class GrowthSystem:
         self.layers.paint(mask, values)
         self.schedule.wake(mask.bricks)
         self.types.paint(mask, int(np.argmax(values[: self._visible])))
-
-    def expect(self, box: Box) -> None:
-        """Makes room ahead for what will grow in a box, if there is plenty: a pool is slow to enlarge."""
-        plenty = min(self._scope.device.memory() // PAGE_BYTES // 4, _MOST_EXPECTED)
-        bricks = min(math.prod(brick_counts(box.size)), plenty // _PAGES_A_BRICK)
-        self.layers.pool.reserve(bricks * _PAGES_A_BRICK)
-        self.layers.reserve_slots(2 * bricks)
-        self.types.reserve(bricks)
 
     def _wake_unsettled(self, bricks: Array) -> None:
         """Wakes all that might change, knowing only which bricks differ from the background."""
@@ -117,6 +112,7 @@ class GrowthSystem:
         constants = tables.DEFINES | {
             "COMPETING": self._tables.competing,
             "THREADS": threads,
+            "MOST_READ": MOST_READ or 8 * ceil_div(self._tables.channels, 8),
             "UNPACK": UNPACK,
         }
         return self.layers.kernels("growth", _TWINS, constants, generated)
@@ -148,7 +144,13 @@ class GrowthSystem:
         self.layers.kernels("growth", _TWINS).show(Work(count, count, 64), **arguments, slots=slots)
 
 
-_TWINS = "voxca.automata.growth.cpu"
+def _expected_bricks(rule: GrowthRule, size: Size, scope: Scope) -> int:
+    """About how many the mature scene fills, if there is plenty of memory for them."""
+    if rule.scene.extent is None:
+        return 0
+    share = 0.7 if rule.scene.layout == "scatter" else 0.25
+    bricks = int(share * math.prod(brick_counts(rule.subject(size).size)))
+    return min(bricks, _MOST_EXPECTED, scope.device.memory() // (4 * _PAGES_A_BRICK * PAGE_BYTES))
 
 
 def _commonest_fill(channel: Bricks) -> int:

@@ -4,7 +4,8 @@ The channels are the first layers. A pass before the last writes layers of its o
 only in the last stage, and a generation is either done or not begun.
 """
 
-from typing import NamedTuple
+import functools
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from voxca.automata.growth import taps
 from voxca.automata.growth.taps import Gate, Pass, Pull, Tap
 from voxca.compute.store.layout import MAX_STAGES, MAX_WRITTEN
 from voxca.compute.store.marks import Stage
-from voxca.core.grid import Array
+from voxca.core.grid import Array, Point
 
 # The table has rows of 16 numbers, floats as their bits: a head for each stage and channel, a pull for each
 # channel, and then the taps. A GPU reads a row four numbers at a time, so the order of the columns matters.
@@ -33,7 +34,11 @@ DEFINES: dict[str, int | float | str] = {"PULLS": PULLS} | {
 }
 
 
-class Sum(NamedTuple):
+_NO_GATE = Gate()
+
+
+@dataclass(frozen=True)
+class Sum:
     """How one layer is computed."""
 
     bias: float
@@ -42,12 +47,14 @@ class Sum(NamedTuple):
     """The layer of the first channel that its taps may read."""
     pulls: tuple[Pull, ...] | None
 
-    def reads(self) -> list[tuple[int, int, int, int]]:
+    @functools.cached_property
+    def reads(self) -> set[tuple[int, Point]]:
         """The channel and the offset of each cell that it depends on."""
-        reads = [(tap.read, *tap.offset) for tap in self.taps]
+        reads = {(tap.read, tap.offset) for tap in self.taps}
         for tap in self.taps:
             if self.pulls and tap.windowed and (pull := self.pulls[tap.read]).push:
-                reads += [(pull.obstacle, *np.add(tap.offset, way).tolist()) for way in taps.SLIDES[1:]]
+                x, y, z = tap.offset
+                reads |= {(pull.obstacle, (x + dx, y + dy, z + dz)) for dx, dy, dz in taps.SLIDES[1:]}
         return reads
 
 
@@ -78,7 +85,7 @@ class Tables:
         reads = {
             (channel, each.first_read + read, *offset)
             for channel, each in sums.items()
-            for read, *offset in each.reads()
+            for read, offset in each.reads
         }
         first_layer = (number + 1) % len(self.sums) * self.channels
         return Stage(
@@ -91,7 +98,7 @@ class Tables:
         rows: list[tuple] = []
         for stage, sums in enumerate(self.sums):
             for channel, each in sums.items():
-                reads = sum({1 << read for read, *_ in each.reads()})
+                reads = sum({1 << read for read, _ in each.reads})
                 first = len(start) + len(rows)
                 head = (
                     first,
@@ -125,7 +132,8 @@ def is_plain(tap: Tap) -> bool:
     return not (tap.windowed or tap.gate or tap.competes)
 
 
-def towards(offset: tuple[int, ...]) -> int:
+@functools.cache
+def towards(offset: Point) -> int:
     """A bit for each direction in which lies a brick that holds a cell read at this offset."""
     x, y, z = (
         (step < 0) + (1 << shift) + (step > 0) * (1 << 2 * shift)
@@ -135,7 +143,7 @@ def towards(offset: tuple[int, ...]) -> int:
 
 
 def _tap_row(tap: Tap) -> tuple:
-    window, gate = (tap.low, tap.high), tap.gate or Gate()
+    window, gate = (tap.low, tap.high), tap.gate or _NO_GATE
     return tap.read, *tap.offset, tap.weight, towards(tap.offset), *window, *gate, tap.competes, is_plain(tap)
 
 
@@ -152,16 +160,16 @@ def _sums(passes: tuple[Pass, ...]) -> list[dict[int, Sum]]:
         # What the last pass only copies, the last stage computes in place of the one before.
         *_, before, last = stages
         copied = [c for c, each in last.items() if _only_copies(each, c)]
-        needed = {read for c, each in last.items() if c not in copied for read, *_ in each.reads()}
+        needed = {read for c, each in last.items() if c not in copied for read, _ in each.reads}
         last |= {channel: before[channel] for channel in copied if channel not in needed}
         stages[-2] = {channel: each for channel, each in before.items() if channel in needed}
     return stages
 
 
 def _only_copies(each: Sum, channel: int) -> bool:
-    return not each.bias and [tap._replace(competes=False) for tap in each.taps] == [
-        Tap(channel, channel, (0, 0, 0), 1.0)
-    ]
+    if each.bias or len(each.taps) != 1:
+        return False
+    return each.taps[0]._replace(competes=False) == Tap(channel, channel, (0, 0, 0), 1.0)
 
 
 def _in_uniform_space(each: Sum, values: list[int]) -> int | None:
@@ -172,4 +180,4 @@ def _in_uniform_space(each: Sum, values: list[int]) -> int | None:
             if tap.windowed:
                 return None
             total, largest = (total, max(largest, term)) if tap.competes else (total + term, largest)
-    return int((total + largest).clip(0, 255))
+    return int(min(max(total + largest, 0), 255))

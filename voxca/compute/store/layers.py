@@ -35,20 +35,23 @@ _MOST_BRICKS = 2**28
 class Layers:
     """The table gives each brick a slot, and the slot gives each of its layers a page. See layout.py."""
 
-    def __init__(self, scope: Scope, size: Size, count: int) -> None:
+    def __init__(self, scope: Scope, size: Size, count: int, slots: int = 0, pages: int = 0) -> None:
+        """It starts with room for some slots and pages: arrays are slow to enlarge."""
         self.scope, self.size, self.count = scope, size, count
         self.brick_count = math.prod(brick_counts(size))
         scope.require(_BYTES_A_BRICK * self.brick_count)
         if self.brick_count > _MOST_BRICKS:
             raise VoxcaError(f"{scope.what} has more than {_MOST_BRICKS:,} bricks; choose a smaller size")
         self.table = DeviceArray.zeros(scope, self.brick_count, np.int32)
-        self.entries = DeviceArray.zeros(scope, (1, FIRST_LAYER + count, 2), np.int32)
-        self.pool = Pool(scope)
+        self.entries = DeviceArray.zeros(
+            scope, (1 + min(slots, self.brick_count), FIRST_LAYER + count, 2), np.int32
+        )
+        self.pool = Pool(scope, pages)
         self.background = np.zeros(count, np.uint8)
         self._kernels: dict[tuple, Kernels] = {}
         self.resets = 0
         """Grows whenever a brick may have lost its slot."""
-        self.set_slots(np.zeros((0, *self.entries.shape[1:]), np.int32))
+        self.status.write(np.ones(1), SLOTS)
 
     @property
     def status(self) -> DeviceArray:
@@ -88,10 +91,8 @@ class Layers:
         return self.entries.read(1, self.slot_count)
 
     def set_slots(self, slots: Array) -> None:
-        """Makes these the only slots after the background's. Their bricks must be in the table or be new."""
-        old = self.entries.read(1, max(self.slot_count, 1))[:, 0, 0]
-        if not len(slots) < len(self.entries) <= 4 * len(slots) + 1024:
-            self.entries = self.entries.resized(self.scope, 1 + len(slots))
+        """Makes these the only slots after the background's. There must be room for them."""
+        old = self.slots()[:, 0, 0]
         self.entries.write(np.concatenate([self._background_slots(np.zeros(1, int)), slots]))
         self.resets += 1
         self.table.put(old, BACKGROUND_SLOT)

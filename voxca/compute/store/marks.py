@@ -1,6 +1,5 @@
 """Which layers of which bricks each stage must compute next, and what a change wakes."""
 
-import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.store.layers import Layers
-from voxca.compute.store.layout import FACES, REGION
+from voxca.compute.store.layout import FACES, MAX_WRITTEN, REGION
 from voxca.core.grid import BRICK, Array, brick_counts, ceil_div
 
 
@@ -72,10 +71,13 @@ def _wakes(stage: Stage, layer_count: int) -> Array:
     After the faces comes a row for the layers that read it at all.
     """
     wakes = np.zeros((layer_count, FACES + 1, BRICK), np.uint32)
-    bits, read = np.uint32(1) << stage.reads[:, 0].astype(np.uint32), stage.reads[:, 1]
-    np.bitwise_or.at(wakes[:, FACES, 0], read, bits)
-    for axis, high in itertools.product(range(3), (False, True)):
-        readers = np.arange(BRICK) - stage.reads[:, 2 + axis, None]
-        crossing = readers >= BRICK if high else readers < 0
-        np.bitwise_or.at(wakes[:, 2 * axis + high], read, bits[:, None] * crossing)
+    written, read, *offsets = stage.reads.T
+    bits, planes = np.uint32(1) << np.arange(MAX_WRITTEN, dtype=np.uint32), np.arange(BRICK)[:, None]
+    for face in range(FACES + 1):
+        # How far towards the other side each layer reads each other one, or -1.
+        furthest = np.full((layer_count, 1, MAX_WRITTEN), -1)
+        np.maximum.at(
+            furthest, (read, 0, written), offsets[face // 2] * (1 - face % 2 * 2) if face < FACES else BRICK
+        )
+        wakes[:, face] = (furthest > (BRICK - 1 - planes if face % 2 else planes)) @ bits
     return wakes

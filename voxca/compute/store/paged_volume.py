@@ -20,7 +20,8 @@ from voxca.core.mask import Mask
 class PagedVolume(Volume):
     """Kernels write it with `put_brick`, from kernels/store/paged_volume.h or its twin in cpu.py."""
 
-    def __init__(self, scope: Scope, size: Size) -> None:
+    def __init__(self, scope: Scope, size: Size, room: int = 0) -> None:
+        """It starts with pages for `room` bricks."""
         super().__init__(size)
         self._scope = scope.child()
         self._owner = scope
@@ -30,7 +31,7 @@ class PagedVolume(Volume):
         self.table, self.stamps = self._table.data, self._versions.data
         """For each brick: its page, and the version at which it last changed."""
         self._free = FreeList(self._scope)
-        self.atlas = Atlas(self._scope, CONSTANT_PAGES)
+        self.atlas = Atlas(self._scope, CONSTANT_PAGES + room)
         self.atlas.write(np.arange(CONSTANT_PAGES), cubes.constant_pages())
         self._free_from(CONSTANT_PAGES)
 
@@ -96,10 +97,11 @@ class PagedVolume(Volume):
         self._table.write(field.fill)
         for part in cubes.batches(len(varied)):
             self.write_bricks(varied[part], cubes.cubes_of(field, varied[part]))
+        self.shrink()
 
     def clear(self, room: int = 0) -> None:
         """Makes every cell 0, with pages for `room` bricks."""
-        if not CONSTANT_PAGES + room <= self.atlas.capacity <= 2 * (CONSTANT_PAGES + room):
+        if CONSTANT_PAGES + room > self.atlas.capacity:
             self._move_to(CONSTANT_PAGES + room, np.arange(CONSTANT_PAGES))
         self._table.clear()
         self._free_from(CONSTANT_PAGES)

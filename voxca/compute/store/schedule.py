@@ -30,8 +30,8 @@ Launch = Callable[[], Any]
 _READS_A_LAUNCH = 2**33
 """Cells read. A slow GPU does this many well within the two seconds after which Windows resets it."""
 _JOBS_A_BATCH = 2**18
-MANY_JOBS = 4096
-SMALL_GROUP = 64
+MANY_JOBS = 8192
+SMALL_GROUP = 128
 _FEW_READS = 8192
 """llvmpipe ends a thread's loops after 65,535 turns in all."""
 _SMALL_POOL = 4096
@@ -65,6 +65,7 @@ class Schedule:
         self._launches: list[list[Launch]] = []
         self._prepared_for: tuple = ()
         self._stage = 0
+        self._busy = False
         self._since_tidy = 0
         self._tidy_capacity = 0
         self.awake = 0
@@ -224,7 +225,9 @@ class Schedule:
             reads = int(np.bincount(stage.reads[:, 0], minlength=1).max())
             share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
             # Small groups keep more jobs under way at once, and large ones finish a few jobs sooner.
-            if jobs > MANY_JOBS and reads < _FEW_READS:
+            # Going back to large ones would mean another compile.
+            self._busy |= jobs > MANY_JOBS
+            if self._busy and reads < _FEW_READS:
                 threads = SMALL_GROUP
         return [
             kernels.prepare("list_jobs", Work(self._marks.regions, 1), **arguments),
@@ -239,8 +242,13 @@ class Schedule:
 
     def _room(self, expected: int, most: int) -> int:
         """A spare work group costs a real GPU little, and a software one dear."""
-        room = expected + (expected // 8 + 2048 if self._scope.device.hardware else expected // 4 + 16)
-        step = 1 << max(room.bit_length() - 4, 0)  # rounded up, so that it seldom changes
+        if not self._scope.device.hardware:
+            room = expected + expected // 4 + 16
+        else:  # one tree can double its work within a batch
+            room = expected + max(expected // 8, min(2 * expected + 256, 2048))
+        step = max(
+            1 << room.bit_length() >> 4, 512 if self._scope.device.hardware else 8
+        )  # so it seldom changes
         return max(min(room + -room % step, most), 1)
 
     def _at_least(self, array: DeviceArray, rows: int) -> DeviceArray:

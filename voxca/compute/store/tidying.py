@@ -32,6 +32,8 @@ def tidy(layers: Layers, asleep: Callable[[Array], Array], spare: int) -> None:
     pages = np.flatnonzero(used)
     capacity = CONSTANT_PAGES + len(pages) + spare
     layers.set_slots(slots)
+    if len(layers.entries) > 2 * len(slots) + 1024:
+        layers.entries = layers.entries.resized(layers.scope, len(slots) + 1024)
     pool.keep_only(pages)
     if capacity < 0.8 * pool.capacity and capacity * PAGE_COST < layers.scope.device.memory():
         renumbered = np.arange(pool.capacity, dtype=np.int32)
