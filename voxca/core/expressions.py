@@ -1,4 +1,4 @@
-"""Arithmetic on named numbers, as a rule file may write it. The text is parsed and walked, never run."""
+"""Arithmetic on named numbers, as a rule file may write it. The text is parsed, and never run."""
 
 import ast
 import math
@@ -7,7 +7,7 @@ import re
 import warnings
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from voxca.core.errors import suggestion
@@ -17,6 +17,7 @@ LONGEST = 300
 LARGEST = 1e12
 """No step of an expression may pass this."""
 Names = Mapping[str, float]
+_Worker = Callable[[Names], Any]
 
 
 def _curve(at: float, *points: Any) -> Any:
@@ -32,6 +33,12 @@ def _curve(at: float, *points: Any) -> Any:
     return blend(start, end, share) if isinstance(start, str) else start + (end - start) * share
 
 
+def _power(base: float, exponent: float) -> float:
+    if base < 0 and exponent % 1:
+        raise SyntaxError("it takes a root of a negative number")
+    return base**exponent
+
+
 FUNCTIONS: dict[str, tuple[Callable[..., Any], str]] = {
     "min": (min, "min(a, b)"),
     "max": (max, "max(a, b)"),
@@ -44,11 +51,12 @@ _OPERATORS: dict[type, Callable[..., float]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.Pow: math.pow,
+    ast.Pow: _power,
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}\b")
+_NO_COLOURS = "colours blend only through curve()"
 _GRAMMAR = f"use numbers, dials, + - * / ^, brackets, and {', '.join(FUNCTIONS)}"
 
 
@@ -70,7 +78,7 @@ def colour(text: str, names: Names) -> str:
 
 def _evaluate(text: str, names: Names) -> float | str:
     try:
-        return _walk(_parse(text), names)
+        return _prepared(text)(names)
     except ZeroDivisionError:
         raise ValueError(f"{text!r:.60} divides by zero; keep the divisor above 0 with max()") from None
     except OverflowError:
@@ -80,7 +88,7 @@ def _evaluate(text: str, names: Names) -> float | str:
 
 
 @lru_cache(maxsize=2048)
-def _parse(text: str) -> ast.expr:
+def _prepared(text: str) -> _Worker:
     if len(text) > LONGEST:
         raise SyntaxError(f"it may have {LONGEST} characters at most, so name its parts under [formulas]")
     source = _COLOUR.sub(r"'\g<0>'", " ".join(text.split())).replace("^", "**")
@@ -88,47 +96,50 @@ def _parse(text: str) -> ast.expr:
         raise SyntaxError('write a colour like "#4a7c2f"')
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source, mode="eval").body
+            tree = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError, MemoryError, RecursionError):
         raise SyntaxError(_GRAMMAR) from None
+    return _worker(tree)
 
 
-def _walk(node: ast.expr, names: Names) -> Any:
+def _worker(node: ast.expr) -> _Worker:
+    """A function that gives the node's value. It is made once, since a dial may be dragged."""
     match node:
         case ast.Constant(str(text)) if _COLOUR.fullmatch(text):
-            return text
+            return lambda _: text
         case ast.Constant(int(given) | float(given)) if not isinstance(given, bool):
-            value = float(given)
-        case ast.Name(name) if name in names:
-            value = names[name]
+            value = _bounded(float(given))
+            return lambda _: value
         case ast.Name(name):
-            remedy = suggestion(name, names) if names else "declare it under [dials]"
-            raise ValueError(f"unknown dial {name!r:.40}; {remedy}")
+            return partial(_look_up, name)
         case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
-            value = _operate(op, _walk(operand, names))
+            return partial(_apply, _OPERATORS[type(op)], _NO_COLOURS, [_worker(operand)])
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
-            value = _operate(op, _walk(left, names), _walk(right, names))
+            return partial(_apply, _OPERATORS[type(op)], _NO_COLOURS, [_worker(left), _worker(right)])
         case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:
             function, usage = FUNCTIONS[name]
-            try:
-                value = function(*(_walk(argument, names) for argument in arguments))
-            except TypeError:
-                raise SyntaxError(f"write {usage}") from None
+            return partial(_apply, function, f"write {usage}", list(map(_worker, arguments)))
         case ast.Tuple():
             raise SyntaxError("write a decimal point as a full stop, like 0.5")
-        case _:
-            raise SyntaxError(_GRAMMAR)
-    if not isinstance(value, str) and not abs(value) <= LARGEST:
+    raise SyntaxError(_GRAMMAR)
+
+
+def _look_up(name: str, names: Names) -> float:
+    if name not in names:
+        remedy = suggestion(name, names) if names else "declare it under [dials]"
+        raise ValueError(f"unknown dial {name!r:.40}; {remedy}")
+    return names[name]
+
+
+def _apply(function: Callable[..., Any], remedy: str, workers: list[_Worker], names: Names) -> Any:
+    try:
+        value = function(*[worker(names) for worker in workers])
+        return value if function is _curve and isinstance(value, str) else _bounded(value)
+    except TypeError:
+        raise SyntaxError(remedy) from None
+
+
+def _bounded(value: float) -> float:
+    if not abs(value) <= LARGEST:
         raise OverflowError
     return value
-
-
-def _operate(op: ast.AST, *operands: Any) -> float:
-    if any(isinstance(operand, str) for operand in operands):
-        raise SyntaxError("colours blend only through curve()")
-    try:
-        return _OPERATORS[type(op)](*operands)
-    except ValueError:
-        if operands[0] == 0:
-            raise ZeroDivisionError from None
-        raise SyntaxError("it takes a root of a negative number") from None

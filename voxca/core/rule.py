@@ -140,7 +140,10 @@ class Rule(Data):
                 shown = f"{value:g}" if isinstance(value, float) else f"{value!r:.40}"
                 raise VoxcaError(f"dial '{name}' cannot be {shown}; choose from {low:g} to {high:g}")
         turned = {name: vars(dial) | {"value": values.get(name, dial.value)} for name, dial in dials.items()}
-        return self.edited(dials=turned) if values else self
+        return self._with_dials(turned) if values else self
+
+    def _with_dials(self, dials: dict[str, Any]) -> Self:
+        return self.edited(dials=dials)
 
     @property
     def type_materials(self) -> tuple[str, ...] | None:

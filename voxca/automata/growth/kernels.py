@@ -1,7 +1,6 @@
 """Kernels as a rule file writes them, and how their shorthand expands into taps."""
 
 import functools
-import itertools
 import math
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -149,7 +148,7 @@ def _lost(offset: Point, fade: tuple[float, float, float]) -> float:
     return math.sqrt(sideways**2 * (x * x + z * z) + ((up if y < 0 else down) * y) ** 2)
 
 
-def turned_gate(gate: Gate | None, shift: int) -> Gate | None:
+def _turned_gate(gate: Gate | None, shift: int) -> Gate | None:
     """A gate whose beat has moved on by some levels."""
     return gate._replace(phase=(gate.phase - shift) % LUCK_LEVELS) if gate and gate.stride else gate
 
@@ -163,6 +162,12 @@ class Kernel(Row):
     """The heading written, seen from the heading that the offsets are given for."""
     axis: Axis | None = Field(None, alias="pass")
     taps: tuple[Entry, ...]
+
+    @property
+    def dialled(self) -> bool:
+        values = (value for entry in self.taps for value in vars(entry).values())
+        parts = (part for value in values for part in (value if isinstance(value, tuple) else (value,)))
+        return any(isinstance(part, Formula) for part in parts)
 
 
 class Placed(NamedTuple):
@@ -192,27 +197,27 @@ def expand(kernel: Kernel, table: ChannelTable, path: KeyPath = (), room: int = 
         weight, dialled_window = float(entry.weight), entry.dialled_window
         competes = table.keeps_max[writes[0]] and weight >= 0
         made: dict[Tap, int] = {}
-        for (place, spot), quarters in itertools.product(
-            enumerate(entry.spots()), range(4 if four_ways else 1)
-        ):
-            offset = turned(spot.offset, quarters)
-            _check_offset(offset, kernel.axis, (*path, "taps", number))
-            write, read = writes[(quarters + turn) % len(writes)], reads[quarters % len(reads)]
-            gate = turned_gate(spot.gate, quarters * shift)
-            windows = shifted(spot.low, spot.high, quarters * shift)
-            if dialled_window and shift and len(windows) == 1:
-                windows.append((0, 0))  # so that turning a dial never changes the number of taps
-            for low, high in windows:
-                tap = Tap(write, read, offset, weight, low, high, gate, competes)
-                # Turning maps some offsets, such as straight up, onto taps that are already there.
-                if made.setdefault(tap, quarters) == quarters and _may_count(tap, entry):
-                    yield Placed(tap, number, place, quarters)
-
-
-def _may_count(tap: Tap, entry: Entry) -> bool:
-    """At any setting of the dials. The compiled kernel depends on which taps there are."""
-    weighs = tap.weight != 0 or tap.gate is not None or isinstance(entry.weight, Formula)
-    return weighs and (tap.low < tap.high or entry.dialled_window)
+        weighs = weight != 0 or isinstance(entry.weight, Formula)
+        for place, spot in enumerate(entry.spots()):
+            _check_offset(spot.offset, None, (*path, "taps", number))
+            for quarters in range(4 if four_ways else 1):
+                offset = turned(spot.offset, quarters)
+                if kernel.axis:
+                    _check_offset(offset, kernel.axis, (*path, "taps", number))
+                write, read = writes[(quarters + turn) % len(writes)], reads[quarters % len(reads)]
+                gate, windows = spot.gate, [(spot.low, spot.high)]
+                if shift:
+                    gate, windows = (
+                        _turned_gate(gate, quarters * shift),
+                        shifted(*windows[0], quarters * shift),
+                    )
+                    windows += [(0, 0)] * (dialled_window and len(windows) == 1)
+                # The compiled kernel depends on which taps there are, so those that a dial could wake stay.
+                for low, high in windows if weighs or gate else ():
+                    tap = Tap(write, read, offset, weight, low, high, gate, competes)
+                    # Turning maps some offsets, such as straight up, onto taps that are already there.
+                    if made.setdefault(tap, quarters) == quarters and (low < high or dialled_window):
+                        yield Placed(tap, number, place, quarters)
 
 
 def shifted(low: int, high: int, shift: int) -> list[tuple[int, int]]:

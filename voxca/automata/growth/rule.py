@@ -107,6 +107,18 @@ class GrowthRule(Rule):
         rule._file = self._file
         return rule
 
+    def _with_dials(self, dials: dict[str, Any]) -> Self:
+        rule = self.parse(self._to_rework | {"dials": dials})
+        rule._file, vars(rule)["_to_rework"] = self._file, self._to_rework
+        return rule
+
+    @cached_property
+    def _to_rework(self) -> dict[str, Any]:
+        """The plain data, in which a kernel with no expression is left as it is: a drag passes it on."""
+        data = self.plain()
+        kernels = zip(self.kernels, data["kernels"], strict=True)
+        return data | {"kernels": [plain if kernel.dialled else kernel for kernel, plain in kernels]}
+
     def read_from(self, text: str) -> Self:
         self._file = _Text(text)
         return self
