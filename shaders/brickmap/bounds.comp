@@ -19,12 +19,13 @@ void main() {
     barrier();
 
     FOR_EACH(index, searched_count()) {
-        ivec3 corner = BRICK * searched_brick(index);
-        uvec2 words = imageLoad(brick_words, corner / BRICK).xy;
-        if (words == uvec2(0u)) continue;
-        widen(0, corner + ivec3(words.yyy >> FIRST_SHIFTS & 15u), corner + ivec3(words.yyy >> LAST_SHIFTS & 15u) + 1);
-        if ((words.x >> GAS_BIT & 1u) != 0u) widen(1, corner, corner + BRICK);
-        if ((words.x >> LIGHT_BIT & 1u) != 0u) widen(2, corner, corner + BRICK);
+        ivec3 brick = searched_brick(index), corner = BRICK * brick;
+        uint flags = flags_of(brick);
+        if (flags == 0u) continue;
+        uvec3 extent = uvec3(extents[index_of(brick)]);
+        widen(0, corner + ivec3(extent >> FIRST_SHIFTS & 15u), corner + ivec3(extent >> LAST_SHIFTS & 15u) + 1);
+        if (has_flag(flags, GAS_BIT)) widen(1, corner, corner + BRICK);
+        if (has_flag(flags, LIGHT_BIT)) widen(2, corner, corner + BRICK);
     }
     barrier();
 

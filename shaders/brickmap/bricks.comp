@@ -15,7 +15,7 @@ layout(rg32ui, binding = 5) uniform restrict writeonly uimage3D opaque_masks;
 #include "brickmap/media.glsl"
 #endif
 
-shared uint octants, flags, opaque_cells;
+shared uint flags, opaque_cells;
 shared uint layers[3];  // on each axis, a bit for each layer of the brick that holds a cell
 
 // Half of a block: 4x4x2 cells from the texel `corner`, of which `inside` are in the world on each axis.
@@ -59,7 +59,7 @@ uvec2 build_block(ivec3 brick, ivec3 place) {
 #endif
     uvec4 any_of = min(front | back, 1u);
     if (any_of.x == 0u) return uvec2(0u);
-    if (surfaces != uvec2(0u)) atomicOr(octants, 1u << ((block.x >> 1) | (block.y & 2) | (block.z & 2) << 1));
+    if (surfaces != uvec2(0u)) atomicOr(flags, 1u << ((block.x >> 1) | (block.y & 2) | (block.z & 2) << 1));
     if (any_of.zw != uvec2(0u)) atomicOr(flags, any_of.z << GAS_BIT | any_of.w << LIGHT_BIT);
     atomicAdd(opaque_cells, uint(count));
     uvec3 mine = used_layers(uvec2(front.x, back.x)) << (4u * gl_LocalInvocationID);
@@ -67,12 +67,12 @@ uvec2 build_block(ivec3 brick, ivec3 place) {
     return uvec2(front.z | front.w, back.z | back.w);
 }
 
-void finish_brick(ivec3 brick, uvec3 place) {
+void finish_brick(ivec3 brick, ivec3 place) {
     uvec3 used = uvec3(layers[0], layers[1], layers[2]);
     uvec3 ends = uvec3(findLSB(used)) << FIRST_SHIFTS | uvec3(findMSB(used)) << LAST_SHIFTS;
-    uint first = place.x | place.y << PLACE_BITS | place.z << 2 * PLACE_BITS | flags;
-    imageStore(brick_words, brick, used.x == 0u ? uvec4(0u) : uvec4(first, octants | ends.x | ends.y | ends.z, 0, 0));
-    imageStore(brick_density, brick, vec4(float(opaque_cells) / float(BRICK * BRICK * BRICK), flags >> GAS_BIT, 0, 0));
+    extents[index_of(brick)] = ends.x | ends.y | ends.z;
+    imageStore(brick_words, brick, used.x == 0u ? ivec4(0) : ivec4(4 * (place - brick), flags | 1u << USED_BIT));
+    imageStore(brick_density, brick, vec4(float(opaque_cells) / float(BRICK * BRICK * BRICK), has_flag(flags, GAS_BIT), 0, 0));
     for (int axis = 0; axis < 3 && used.x != 0u; axis++) {
         if (brick[axis] < searched[axis]) atomicMin(searched[axis], brick[axis]);
         if (brick[axis] >= searched[4 + axis]) atomicMax(searched[4 + axis], brick[axis] + 1);
@@ -84,17 +84,17 @@ void main() {
     if (gl_WorkGroupID.x == 0u && thread < 24u) boxes[thread] = (thread & 4u) == 0u ? FAR : 0;
     for (uint turn = gl_WorkGroupID.x; turn < queued; turn += gl_NumWorkGroups.x) {
         ivec3 brick = brick_at(queue[turn]), place = place_of(type_table, type_paged, brick);
-        if (thread == 0u) octants = flags = opaque_cells = layers[0] = layers[1] = layers[2] = 0u;
+        if (thread == 0u) flags = opaque_cells = layers[0] = layers[1] = layers[2] = 0u;
         barrier();
         uvec2 media = build_block(brick, place);
         barrier();
 #if HAS_GAS || HAS_LIGHT
-        uint either = flags | imageLoad(brick_words, brick).x;  // what has gone must be wiped
-        bool gas = (either >> GAS_BIT & 1u) != 0u, light = (either >> LIGHT_BIT & 1u) != 0u;
+        uint either = flags | flags_of(brick);  // what has gone must be wiped
+        bool gas = has_flag(either, GAS_BIT), light = has_flag(either, LIGHT_BIT);
         if (gas || light) gather_block(brick, media, gas);
         barrier();
         gather_brick(brick, gas, light);
 #endif
-        if (thread == 0u) finish_brick(brick, uvec3(place));
+        if (thread == 0u) finish_brick(brick, place);
     }
 }

@@ -15,4 +15,8 @@ ivec3 brick_at(uint index) {
     return place_in(brick_counts, index);
 }
 
+uint index_of(ivec3 brick) {
+    return (uint(brick.z) * brick_counts.y + uint(brick.y)) * brick_counts.x + uint(brick.x);
+}
+
 #define FOR_EACH(index, count) for (uint index = gl_GlobalInvocationID.x; index < count; index += GROUP * gl_NumWorkGroups.x)

@@ -1,7 +1,7 @@
 // What the passes that build the brickmap share. voxca/render/scene/brickmap.py describes it.
 #include "brickmap/grid.glsl"
 
-layout(rg32ui, binding = 0) uniform restrict uimage3D brick_words;
+layout(rgba16i, binding = 0) uniform restrict iimage3D brick_words;
 
 // The bricks to rebuild.
 layout(std430, binding = 0) restrict buffer Queue {
@@ -13,8 +13,20 @@ layout(std430, binding = 1) restrict buffer Bounds {
     int boxes[24];    // round all cells, the bricks with gas, and the bricks with light
     int searched[8];  // in bricks: all that have ever held a cell, so that no pass need look further
 };
+// For each brick that is used, its first and its last cell on each axis, four bits each.
+layout(std430, binding = 2) restrict buffer Extents {
+    uint extents[];
+};
 
-const uvec3 FIRST_SHIFTS = uvec3(8, 12, 16), LAST_SHIFTS = uvec3(20, 24, 28);
+const uvec3 FIRST_SHIFTS = uvec3(0, 4, 8), LAST_SHIFTS = uvec3(12, 16, 20);
+
+uint flags_of(ivec3 brick) {
+    return uint(imageLoad(brick_words, brick).w);
+}
+
+bool has_flag(uint flags, int bit) {
+    return (flags >> bit & 1u) != 0u;
+}
 
 uvec3 searched_counts() {
     ivec3 low = ivec3(searched[0], searched[1], searched[2]);

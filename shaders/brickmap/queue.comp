@@ -3,10 +3,10 @@
 #include "include/volume.glsl"
 
 layout(local_size_x = GROUP) in;
-layout(std430, binding = 2) restrict readonly buffer TypeStamps {
+layout(std430, binding = 3) restrict readonly buffer TypeStamps {
     uint type_stamps[];
 };
-layout(std430, binding = 3) restrict readonly buffer ShadeStamps {
+layout(std430, binding = 4) restrict readonly buffer ShadeStamps {
     uint shade_stamps[];
 };
 uniform uvec2 seen;
@@ -17,6 +17,6 @@ void main() {
         if (!everything && type_stamps[index] <= seen.x && shade_stamps[index] <= seen.y) continue;
         ivec3 brick = brick_at(index);
         bool empty = type_paged && place_of(type_table, true, brick) == ivec3(0);
-        if (!empty || imageLoad(brick_words, brick).xy != uvec2(0u)) queue[atomicAdd(queued, 1u)] = index;
+        if (!empty || flags_of(brick) != 0u) queue[atomicAdd(queued, 1u)] = index;
     }
 }

@@ -1,7 +1,7 @@
 // Reads the brickmap. voxca/render/scene/brickmap.py describes it.
 #include "include/volume.glsl"
 
-uniform usampler3D brick_words;
+uniform isampler3D brick_words;
 uniform usampler3D block_masks;
 uniform sampler3D brick_density;
 #if HAS_CLEAR
@@ -15,10 +15,6 @@ layout(std140) uniform Bounds {
 
 const int STOP = -1;
 
-ivec3 block_texel(uvec2 brick, ivec3 block) {
-    return 4 * unpacked_place(brick.x) + (block & 3);
-}
-
 // STOP if a cell's bit is set in a block's mask. If not, nor is any in the cube of 2^result cells round it.
 int gap_in_block(uvec2 mask, ivec3 cell) {
     uint word = (cell.z & 2) == 0 ? mask.x : mask.y;
@@ -30,23 +26,23 @@ int gap_in_block(uvec2 mask, ivec3 cell) {
 
 // STOP if the cell has a surface. If not, nor has any in the aligned cube of 2^result cells round it.
 int gap_in_air(ivec3 cell) {
-    uvec2 brick = texelFetch(brick_words, cell >> 4, 0).xy;
+    ivec4 brick = texelFetch(brick_words, cell >> 4, 0);
     int octant = ((cell.x >> 3) & 1) | ((cell.y >> 2) & 2) | ((cell.z >> 1) & 4);
-    if (((brick.y >> octant) & 1u) == 0u) return (brick.y & 255u) == 0u ? 4 : 3;
-    return gap_in_block(texelFetch(block_masks, block_texel(brick, cell >> 2), 0).xy, cell);
+    if (((brick.w >> octant) & 1) == 0) return (brick.w & 255) == 0 ? 4 : 3;
+    return gap_in_block(texelFetch(block_masks, brick.xyz + (cell >> 2), 0).xy, cell);
 }
 
 // The same from inside a clear body: STOP if the cell is not clear.
 int gap_in_clear(ivec3 cell) {
-    uvec2 brick = texelFetch(brick_words, cell >> 4, 0).xy;
-    if (brick.y == 0u) return STOP;
-    ivec3 block = block_texel(brick, cell >> 2);
+    ivec4 brick = texelFetch(brick_words, cell >> 4, 0);
+    if (brick.w == 0) return STOP;
+    ivec3 block = brick.xyz + (cell >> 2);
     return gap_in_block(~texelFetch(block_masks, block, 0).xy | texelFetch(opaque_masks, block, 0).xy, cell);
 }
 
 bool is_opaque(ivec3 cell) {
-    if (!is_kept(cell)) return false;
-    uvec2 brick = texelFetch(brick_words, cell >> 4, 0).xy;
-    uvec2 mask = texelFetch(opaque_masks, block_texel(brick, cell >> 2), 0).xy;
-    return brick.y != 0u && gap_in_block(mask, cell) == STOP;
+    ivec3 inside = clamp(cell, ivec3(0), world_size - 1);
+    ivec4 brick = texelFetch(brick_words, inside >> 4, 0);
+    uvec2 mask = texelFetch(opaque_masks, brick.w == 0 ? ivec3(0) : brick.xyz + (inside >> 2), 0).xy;
+    return is_kept(cell) && brick.w != 0 && gap_in_block(mask, cell) == STOP;
 }

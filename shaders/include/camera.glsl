@@ -14,12 +14,20 @@ vec2 screen_point(ivec2 pixel) {
     return (2.0 * vec2(pixel) + 1.0) / vec2(resolution) - 1.0;
 }
 
+vec3 ray_origin(vec2 screen) {
+    return orthographic ? eye + lens * vec3(screen, 0.0) : eye;
+}
+
+vec3 ray_through(vec2 screen) {
+    return normalize(lens * vec3(orthographic ? vec2(0.0) : screen, 1.0));
+}
+
 vec3 ray_origin(ivec2 pixel) {
-    return orthographic ? eye + lens * vec3(screen_point(pixel), 0.0) : eye;
+    return ray_origin(screen_point(pixel));
 }
 
 vec3 ray_through(ivec2 pixel) {
-    return normalize(lens * vec3(orthographic ? vec2(0.0) : screen_point(pixel), 1.0));
+    return ray_through(screen_point(pixel));
 }
 
 // In cells, at a distance from the eye.

@@ -4,7 +4,7 @@
 //   0, 1  its colour and its shaded colour, in sRGB
 //   2     its texture, roughness, glow and translucency
 //   3     its `Nature`
-//   4, 5  its `Medium`, whose thickness is negative if no light gets through
+//   4, 5  its `Medium`, whose scattering is negative if no light gets through
 uniform sampler2D looks;
 
 struct Nature {

@@ -75,14 +75,12 @@ vec3 ground_colour(vec2 point, float blur) {
     return ground_albedo * (1.0 + patches * vec3(0.5, 0.25, 0.15) + 0.1 * grain);
 }
 
-// The share of light that gets through the haze between two distances along a path from the eye.
-float light_through_haze(float from, float to) {
-    vec2 depths = max(vec2(from, to) - haze.x, 0.0) * haze.y;
-    return (1.0 + depths.x * (1.0 + depths.x)) / (1.0 + depths.y * (1.0 + depths.y));
-}
-
-// Looking down, the air is lit by the sky overhead, and less by the horizon.
-vec3 haze_colour(vec3 direction) {
-    vec3 overhead = 0.7 * zenith + 0.3 * horizon;
-    return mix(air_colour(direction), overhead, smoothstep(0.0, 0.35, -direction.y));
+// Adds the haze over `distance` more of a ray that has `travelled` from the eye, and dims `weight` by it.
+void pass_haze(float travelled, float distance, vec3 direction, inout vec3 colour, inout vec3 weight) {
+    vec2 depths = max(vec2(travelled, travelled + distance) - haze.x, 0.0) * haze.y;
+    float through = (1.0 + depths.x * (1.0 + depths.x)) / (1.0 + depths.y * (1.0 + depths.y));
+    // Looking down, the air is lit by the sky overhead, and less by the horizon.
+    vec3 air = mix(air_colour(direction), 0.7 * zenith + 0.3 * horizon, smoothstep(0.0, 0.35, -direction.y));
+    colour += weight * (1.0 - through) * air;
+    weight *= through;
 }

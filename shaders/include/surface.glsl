@@ -54,6 +54,12 @@ vec3 clear_normal(Hit hit, uint type, vec3 point, vec3 direction, float blur) {
     return normalize(normal + vec3(slope.x, 0.0, slope.y));
 }
 
+// A ripple must not send the reflection down through the face.
+vec3 reflected(vec3 direction, vec3 normal, vec3 face) {
+    direction = reflect(direction, normal);
+    return direction - 2.0 * face * min(dot(direction, face), 0.0);
+}
+
 // The index of refraction on the ray's side over that on the other.
 float index_ratio(uint type, bool leaving) {
     float index = nature_of(type).liquid ? 1.33 : 1.5;

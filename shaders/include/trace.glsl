@@ -3,8 +3,6 @@
 #include "include/kinds.glsl"
 #include "include/march.glsl"
 
-uniform bool has_leaves;
-
 // Of all this pixel's rays, for the view of cost.
 int steps_taken = 0;
 
@@ -51,61 +49,84 @@ uint body_at(vec3 point) {
     return is_clear(type) && point.y < top_of(cell, type) ? type : 0u;
 }
 
+// Moves a ray to the first cell that has a surface, or from `inside` a clear body, that is not clear.
+// False if it leaves its box first. Nearly all of a picture's time goes here, so the loop does nothing else.
+bool seek(inout March ray, bool inside) {
+    int gap;
+    do {
+        steps_taken++;
+        gap = gap_at(cell_of(ray), inside);
+    } while (gap != STOP && advance(ray, gap));
+    return gap == STOP;
+}
+
+Hit trace_in_air(March ray, bool going, out uint type) {
+    Hit hit = MISS;
+    type = 0u;
+    while (going && seek(ray, false)) {
+        hit = hit_of(ray);
+        type = fetch_type(hit.cell);
+        going = false;
+#if HAS_CLEAR
+        // A ray that comes in above a cell's level meets that level, or else passes over it.
+        float top = top_of(hit.cell, type) * float(ray.mirror.y | 1);
+        float crossing = (top - ray.origin.y) * ray.slowness.y;
+        bool falling = ray.mirror.y != 0;
+        if (abs(top) < float(hit.cell.y + 1) && falling == (crossing > ray.distance)) {
+            hit = Hit(crossing, hit.cell, 3);
+            if (!falling || crossing >= exit_distance(ray)) {
+                hit = MISS;
+                type = 0u;
+                going = advance(ray, 0);
+            }
+        }
+#endif
+    }
+    return hit;
+}
+
+Hit trace_inside(March ray, bool going, out uint type) {
+    type = going && seek(ray, true) ? fetch_type(cell_of(ray)) : 0u;
+    if (nature_of(type).kind != KIND_OPAQUE) type = 0u;
+    Hit hit = hit_of(ray);
+    if (type == 0u && hit.face == 2) {  // it has risen out of the top cell, whose level may be lower
+        ivec3 below = hit.cell - ivec3(0, 1, 0);
+        hit.distance = max((top_of(below, type_at(below)) - ray.origin.y) * ray.slowness.y, 0.0);
+    }
+    return hit;
+}
+
 // The next surface, and the type behind it. From `inside` a clear body, that is 0 where the body ends.
 Hit trace(vec3 origin, vec3 direction, bool inside, out uint type) {
     March ray;
-    type = 0u;
-    bool going = enter_world(ray, origin, direction), found = false;
-    while (going) {
-        steps_taken++;
-        ivec3 cell = cell_of(ray);
-        int gap = gap_at(cell, inside);
-        found = gap == STOP;
+    bool going = enter_world(ray, origin, direction);
 #if HAS_CLEAR
-        // A level inside the cell matters to a ray that comes to a body, and to one that rises through it.
-        if (inside ? !found && direction.y > 0.0 : found) {
-            uint here = fetch_type(cell);
-            float top = top_of(cell, here), crossing = (top - origin.y) / direction.y;
-            if (top < float(cell.y + 1) && (inside || origin.y + ray.distance * direction.y > top)) {
-                found = false;
-                if ((inside || direction.y < 0.0) && crossing < exit_distance(ray)) {
-                    type = inside ? 0u : here;
-                    return Hit(max(crossing, ray.distance), cell, inside ? 2 : 3);
-                }
-            }
-            gap = 0;
-        }
+    if (inside) return trace_inside(ray, going, type);
 #endif
-        if (found) break;
-        going = advance(ray, gap);
-    }
-    if (found) type = fetch_type(cell_of(ray));
-    if (inside && nature_of(type).kind != KIND_OPAQUE) type = 0u;
-    return found || inside ? hit_of(ray) : MISS;
+    return trace_in_air(ray, going, type);
 }
 
 // The share of light that gets through the cells on a straight line: some does through leaves and clear
 // bodies, which are not allowed to bend it. With `to_any_light`, the line ends at the first emitting cell.
 vec3 light_through_cells(vec3 origin, vec3 direction, float reach, bool to_any_light) {
-    const float FAINTEST = 0.1;
     March ray;
     bool going = enter_world(ray, origin, direction) && ray.distance < reach;
     ray.end = min(ray.end, reach);
+#if HAS_CLEAR || HAS_LEAVES || HAS_LIGHT
+    const float FAINTEST = 0.12;
     vec3 depth = vec3(0.0);
-    while (going) {
-        steps_taken++;
-        ivec3 cell = cell_of(ray);
-        int gap = gap_at(cell, false);
-        if (gap == STOP) {
-            if (HAS_CLEAR == 0 && !has_leaves && !to_any_light) return vec3(0.0);
-            uint type = fetch_type(cell);
-            if (to_any_light && nature_of(type).emission > 0.0) break;
-            Medium medium = medium_of(type);
-            gap = 0;
-            depth += (medium.absorption + medium.scattering) * (min(exit_distance(ray), reach) - ray.distance);
-            if (medium.thickness < 0.0 || least(depth) > -log(FAINTEST)) return vec3(0.0);
-        }
-        going = advance(ray, gap);
+    while (going && seek(ray, false)) {
+        uint type = fetch_type(cell_of(ray));
+        vec4 rates = look_row(type, 4);
+        float entry = ray.distance;
+        going = advance(ray, 0);
+        if (going && is_clear(type)) going = seek(ray, true);
+        if (to_any_light && nature_of(type).emission > 0.0) going = false;
+        else depth += rates.a < 0.0 ? vec3(9.0) : (rates.rgb + rates.a) * (min(ray.distance, reach) - entry);
+        going = going && least(depth) < -log(FAINTEST);
     }
     return max(exp(-depth) - FAINTEST, 0.0) / (1.0 - FAINTEST);
+#else
+    return vec3(going && seek(ray, false) ? 0.0 : 1.0);
+#endif
 }

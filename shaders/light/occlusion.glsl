@@ -42,19 +42,18 @@ float close_density(vec3 point) {
     float sum = 0.0;
     for (int i = 0; i < 8; i++) {
         ivec3 corner = ivec3(i, i >> 1, i >> 2) & 1, block = clamp(first + corner, ivec3(0), last);
-        uvec2 brick = texelFetch(brick_words, block >> 2, 0).xy;
+        ivec4 brick = texelFetch(brick_words, block >> 2, 0);
         vec3 weights = mix(1.0 - along, along, vec3(corner));
-        float density = texelFetch(block_density, block_texel(brick, block), 0).r;
-        sum += brick.y == 0u ? 0.0 : weights.x * weights.y * weights.z * density;
+        if (brick.w != 0) sum += weights.x * weights.y * weights.z * texelFetch(block_density, brick.xyz + block, 0).r;
     }
     return sum * kept_share(point, 4.0);
 }
 
 // How much of the sky a point sees, from 0 to 1, along a cone that leaves the face and bends upwards.
-float sky_share(vec3 point, vec3 normal) {
+float sky_share(vec3 point, vec3 normal, bool roughly) {
     const vec3 UP = vec3(0.0, 1.0, 0.0);
     vec3 outwards = normal + 0.6 * UP * (1.0 - abs(normal.y));
-    float near = close_density(point + 4.5 * outwards);
+    float near = roughly ? 0.5 * wide_density(point + 8.0 * outwards) : close_density(point + 4.5 * outwards);
     float middle = wide_density(point + 15.0 * outwards);
     float far = wide_density(point + 20.0 * normal + 18.0 * UP);
     return 1.0 / (1.0 + 1.6 * near + 2.2 * middle + 1.8 * far * float(normal.y >= 0.0));

@@ -4,9 +4,9 @@
 #include "light/shading.glsl"
 
 uniform bool transparent;
-uniform int sample_index;
 
 const int CROSSINGS = 4;  // the most surfaces of clear bodies that a ray passes
+const vec2 FAINT_REFLECTION = vec2(0.028, 0.05);  // below these shares it fades to one of the sky alone
 
 struct Leg {
     vec3 origin, direction, weight;
@@ -15,76 +15,81 @@ struct Leg {
     int crossings;
 };
 
-// Carries a leg over the surface of a clear body. Returns the part that is reflected off its outside.
-Leg cross_surface(inout Leg leg, Hit hit, uint type, vec3 point) {
+// Carries a leg over the surface of a clear body. Returns the share that is reflected off its outside.
+float cross_surface(inout Leg leg, Hit hit, uint type, vec3 point, out vec3 mirrored) {
     bool leaving = leg.body != 0u;
     if (leaving) type = leg.body;
     vec3 face = vec3(face_normal(hit.face));
     vec3 normal = clear_normal(hit, type, point, leg.direction, pixel_width(leg.travelled));
     float ratio = index_ratio(type, leaving), share = reflectance(leg.direction, normal, ratio);
-    vec3 mirrored = reflect(leg.direction, normal);
-    mirrored -= 2.0 * face * min(dot(mirrored, face), 0.0);
-    Leg reflected = Leg(point + GAP * face, mirrored, leg.weight * share, leg.body, leg.travelled, CROSSINGS);
+    mirrored = reflected(leg.direction, normal, face);
     leg.crossings++;
     if (share >= 1.0 && leg.crossings < CROSSINGS) {
-        leg.origin = reflected.origin;
+        leg.origin = point + GAP * face;
         leg.direction = mirrored;
     } else {
         leg.origin = point - GAP * face;
         if (share < 1.0) leg.direction = refract(leg.direction, normal, ratio);
         leg.body = leaving ? 0u : type;
     }
-    if (leaving) reflected.weight = vec3(0.0);
-    leg.weight -= reflected.weight;
-    return reflected;
+    if (leaving) share = 0.0;
+    leg.weight *= 1.0 - share;
+    return share;
 }
 
 vec4 shade_pixel(ivec2 pixel, out float depth) {
-    dither = fract(dot(vec3(pixel, sample_index), vec3(0.7548777, 0.5698403, 0.618034)));
     Leg leg = Leg(ray_origin(pixel), ray_through(pixel), vec3(1.0), body_at(ray_origin(pixel)), 0.0, 0);
-    Leg reflection = leg;
-    reflection.weight = vec3(0.0);
-    vec3 colour = vec3(0.0);
-    float alpha = 1.0;
-    bool reflecting = false;
-
-    for (int turn = 0; turn < 1 + HAS_CLEAR * (CROSSINGS + 2); turn++) {
+    vec3 colour = vec3(0.0), reflected_from, reflected_towards;
+    float alpha = 1.0, reflected_share = 0.0;
+    bool first = true, reflecting = false, going;
+    do {
         Hit hit;
         uint type;
         bool inside = HAS_CLEAR == 1 && leg.body != 0u;
-        if (turn > 0 || !rasterised_hit(pixel, leg.direction, hit, type)) hit = trace(leg.origin, leg.direction, inside, type);
+        if (!first || !rasterised_hit(pixel, leg.direction, hit, type)) hit = trace(leg.origin, leg.direction, inside, type);
         bool leaving = inside && type == 0u;
         if (has_ground && (!transparent || reflecting)) meet_ground(hit, type, leaving, leg.origin, leg.direction);
-        if (turn == 0) depth = hit.distance;
+        if (first) depth = hit.distance;
 
-        if (inside) pass_body(leg.body, hit.distance, colour, leg.weight);
-        else pass_gas(leg.origin, leg.direction, hit.distance, colour, leg.weight);
+        if (inside) {
+            pass_body(leg.body, hit.distance, colour, leg.weight);
+        } else {
+            float passed = first ? pass_gas_slices(screen_point(pixel), hit.distance, colour, leg.weight) : 0.0;
+            pass_gas(leg.origin, leg.direction, passed, hit.distance, first ? 12.0 : 32.0, colour, leg.weight);
+            if (hit.face >= 0) pass_haze(leg.travelled, hit.distance, leg.direction, colour, leg.weight);
+        }
+        leg.travelled += hit.distance;
+        vec3 point = leg.origin + hit.distance * leg.direction;
+        going = leg.crossings < CROSSINGS + 1 && (leaving || (is_clear(type) && leg.crossings < CROSSINGS));
 
-        if (hit.face < 0) {
+        if (going) {
+            vec3 towards, before = leg.weight;
+            float share = cross_surface(leg, hit, type, point, towards);
+            float traced = first ? smoothstep(FAINT_REFLECTION.x, FAINT_REFLECTION.y, share) : 0.0;
+            colour += before * share * (1.0 - traced) * air_colour(towards);
+            if (first) {
+                reflected_from = point + GAP * vec3(face_normal(hit.face));
+                reflected_towards = towards;
+                reflected_share = before.g * share * traced;
+            }
+        } else if (hit.face < 0 || leaving) {
             if (transparent && !reflecting) alpha -= luminance(leg.weight);
             else colour += leg.weight * sky_colour(leg.direction);
-        } else {
-            float clearness = inside ? 1.0 : light_through_haze(leg.travelled, leg.travelled + hit.distance);
-            colour += leg.weight * (1.0 - clearness) * haze_colour(leg.direction);
-            leg.weight *= clearness;
-            leg.travelled += hit.distance;
-            vec3 point = leg.origin + hit.distance * leg.direction;
-            if (leaving || (is_clear(type) && leg.crossings < CROSSINGS)) {
-                Leg reflected = cross_surface(leg, hit, type, point);
-                if (turn == 0) reflection = reflected;
-                else colour += reflected.weight * sky_gradient(reflected.direction);
-                continue;
-            }
+        } else if (greatest(leg.weight) > 0.004) {
             Surface surface = surface_at(hit, type, point, leg.direction, pixel_width(leg.travelled));
-            if (turn == 0 && type != 0u) unbury(hit, surface.point);
+            if (first && type != 0u) unbury(hit, surface.point);
             vec3 skylight = vec3(1.0);
             if (inside) skylight = exp(-medium_of(leg.body).absorption * max(leg.origin.y - point.y, 0.0));
-            if (greatest(leg.weight) > 0.01) colour += leg.weight * lit_colour(surface, hit, leg.direction, skylight);
+            colour += leg.weight * lit_colour(surface, hit, leg.direction, skylight, reflecting || (inside && !first));
         }
-        if (reflecting || greatest(reflection.weight) <= 0.0) break;
-        leg = reflection;
-        reflecting = true;
-    }
+
+        if (!going && reflected_share > 0.0) {
+            leg = Leg(reflected_from, reflected_towards, vec3(reflected_share), 0u, depth, CROSSINGS);
+            reflected_share = 0.0;
+            going = reflecting = true;
+        }
+        first = false;
+    } while (HAS_CLEAR == 1 && going);
 #if COST
     // From 0 to 1: through black, purple, red and yellow to white.
     float heat = sqrt(float(steps_taken) / 400.0), purple = 0.5 * max(1.0 - abs(5.0 * heat - 1.0), 0.0);

@@ -36,7 +36,7 @@ vec3 direct_light(Surface surface) {
         if (greatest(light) > 0.0 && (shadows || source == 1)) {
             light *= light_through_cells(start, towards, reach, false);
             float offset = draw2().x;
-            if (greatest(light) > 0.0) light *= light_through_gas(start, towards, reach, offset);
+            if (greatest(light) > 0.0) light *= light_through_gas(start, towards, reach, 48.0, offset);
         }
         sum += light;
     }
@@ -59,21 +59,22 @@ bool is_scattered(inout Path path, inout float reach, out vec3 albedo) {
         return scattered;
     }
 #if HAS_GAS
-    GasWalk walk = start_gas_walk(path.origin, path.direction, reach, 0.8, draw.y);
+    GasWalk walk = start_gas_walk(path.origin, path.direction, 0.0, reach, 256.0, draw.y);
     vec3 point;
-    while (next_gas(walk, point)) {
+    vec4 gas;
+    while (depth >= 0.0 && next_gas(walk, point)) {
         vec3 place = gas_place(point);
-        vec4 gas = gas_at(smoke_place(place, walk.distance, draw.y));
-        if (is_uncounted(path, point)) path.colour += path.weight * gas_light_at(place) * min(walk.step, depth / max(gas.a, 1e-9));
-        depth -= gas.a * walk.step;
-        if (depth < 0.0) {
-            reach = walk.distance;
-            albedo = gas.rgb / gas.a;
-            return true;
-        }
+        gas = gas_at(smoke_place(place, walk));
+        float travelled = min(step_length(walk), depth / max(gas.a, 1e-9));
+        if (is_uncounted(path, point)) path.colour += path.weight * gas_light_at(place) * travelled;
+        depth -= gas.a * step_length(walk);
+    }
+    if (depth < 0.0) {
+        reach = distance(point, path.origin);
+        albedo = gas.rgb / gas.a;
     }
 #endif
-    return false;
+    return depth < 0.0;
 }
 
 void cross_surface(inout Path path, Hit hit, uint type, vec3 point, float blur) {
@@ -82,8 +83,7 @@ void cross_surface(inout Path path, Hit hit, uint type, vec3 point, float blur) 
     vec3 face = vec3(face_normal(hit.face)), normal = clear_normal(hit, type, point, path.direction, blur);
     float ratio = index_ratio(type, leaving);
     if (draw2().x < reflectance(path.direction, normal, ratio)) {
-        path.direction = reflect(path.direction, normal);
-        path.direction -= 2.0 * face * min(dot(path.direction, face), 0.0);
+        path.direction = reflected(path.direction, normal, face);
         path.origin = point + GAP * face;
     } else {
         path.direction = refract(path.direction, normal, ratio);
@@ -101,11 +101,25 @@ Path from_lens(ivec2 pixel) {
     return Path(origin + shift, direction, vec3(1.0), vec3(0.0), body_at(origin + shift), 0, origin);
 }
 
+// Takes the light at a surface, or at a point of scattering, and sends the path on. False if it ends there.
+bool bounce(inout Path path, Surface surface) {
+    if (path.bounces++ > bounces) return false;
+    path.weight *= surface.albedo;
+    path.colour += path.weight * direct_light(surface);
+    // Past the first bounces a faint path may end, and the rest then count for more.
+    float survival = path.bounces > 1 ? min(4.0 * greatest(path.weight), 1.0) : 1.0;
+    path.weight /= max(survival, 1e-6);
+    path.origin = path.last_bounce = surface.point + GAP * surface.normal;
+    path.direction = normalize(1.0001 * surface.normal + on_sphere(draw2()));
+    return draw2().x < survival;
+}
+
 vec4 shade_pixel(ivec2 pixel, out float depth) {
     seed_path(pixel);
     Path path = from_lens(pixel);
-    float travelled = 0.0;
-    for (int turn = 0; turn <= bounces + 1 + HAS_CLEAR * CROSSINGS; turn++) {
+    float travelled = 0.0, alpha = 1.0;
+    bool going = true;
+    for (int turn = 0; going && turn <= bounces + 1 + HAS_CLEAR * CROSSINGS; turn++) {
         uint type;
         bool inside = HAS_CLEAR == 1 && path.body != 0u, seen = path.bounces == 0;
         Hit hit = trace(path.origin, path.direction, inside, type);
@@ -115,39 +129,26 @@ vec4 shade_pixel(ivec2 pixel, out float depth) {
 
         Surface surface = Surface(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), 0.0, 0.0);
         float reach = hit.distance;
-        bool scattered = is_scattered(path, reach, surface.albedo);
-        if (!scattered && hit.face < 0) {
-            if (seen && transparent) return vec4(path.colour, 1.0 - luminance(path.weight));
-            path.colour += path.weight * (seen ? sky_colour(path.direction) : sky_fill(path.direction));
-            break;
-        }
-        if (seen && !inside) {
-            float clearness = light_through_haze(travelled, travelled + reach);
-            path.colour += path.weight * (1.0 - clearness) * haze_colour(path.direction);
-            path.weight *= clearness;
-        }
-        travelled += reach;
-        surface.point = path.origin + reach * path.direction;
-        if (!scattered) {
-            if (leaving || is_clear(type)) {
+        bool scattered = is_scattered(path, reach, surface.albedo), crossing = false;
+        going = scattered || hit.face >= 0;
+        if (!going) {
+            if (seen && transparent) alpha -= luminance(path.weight);
+            else path.colour += path.weight * (seen ? sky_colour(path.direction) : sky_fill(path.direction));
+        } else {
+            if (seen && !inside) pass_haze(travelled, reach, path.direction, path.colour, path.weight);
+            travelled += reach;
+            surface.point = path.origin + reach * path.direction;
+            crossing = !scattered && (leaving || is_clear(type));
+            if (crossing) {
                 cross_surface(path, hit, type, surface.point, pixel_width(travelled));
-                continue;
+            } else if (!scattered) {
+                surface = surface_at(hit, type, surface.point, path.direction, seen ? pixel_width(travelled) : 0.0);
+                if (is_uncounted(path, vec3(hit.cell) + 0.5)) path.colour += path.weight * surface.emitted;
+                if (seen) path.colour += path.weight * surface.glow * glow_brightness * surface.albedo;
+                if (seen) path.weight *= 1.0 - surface.glow;
             }
-            surface = surface_at(hit, type, surface.point, path.direction, seen ? pixel_width(travelled) : 0.0);
-            if (is_uncounted(path, vec3(hit.cell) + 0.5)) path.colour += path.weight * surface.emitted;
-            if (seen) path.colour += path.weight * surface.glow * glow_brightness * surface.albedo;
-            if (seen) path.weight *= 1.0 - surface.glow;
         }
-        if (path.bounces++ > bounces) break;
-
-        path.weight *= surface.albedo;
-        path.colour += path.weight * direct_light(surface);
-        // Past the first bounces a faint path may end, and the rest then count for more.
-        float survival = path.bounces > 1 ? min(4.0 * greatest(path.weight), 1.0) : 1.0;
-        if (draw2().x >= survival) break;
-        path.weight /= survival;
-        path.origin = path.last_bounce = surface.point + GAP * surface.normal;
-        path.direction = normalize(1.0001 * surface.normal + on_sphere(draw2()));
+        if (going && !crossing) going = bounce(path, surface);
     }
-    return vec4(min(path.colour, 1000.0), 1.0);
+    return vec4(min(path.colour, 1000.0), alpha);
 }

@@ -66,7 +66,7 @@ def test_water_reflects_a_tree_and_more_at_a_slant(stage, cells):
     cells[:, 1:8] = WATER
     bare = redness(3)
     cells[:4, 8:] = len(MATTER)
-    assert redness(3) > 3 * redness(20) > 6 * bare
+    assert redness(3) > 3 * redness(10) > 6 * bare
 
 
 @pytest.mark.parametrize("level", [40, 128, 230])

@@ -23,6 +23,14 @@ class Pixels(GlScope):
         self.colour: moderngl.Texture = self.texture(size, 4, dtype)
         self.depth: moderngl.Texture = self.texture(size, 1, "f4")
         self.target = self.framebuffer(self.colour, self.depth)
+        self._scratch: Pixels | None = None
+
+    def scratch(self, size: Resolution) -> "Pixels":
+        """An image of linear light for a pass on the way to these pixels. It is kept for the next time."""
+        if self._scratch is None or self._scratch.size != size:
+            self.free(self._scratch)
+            self._scratch = self.own(Pixels(self.ctx, size, "f2"))
+        return self._scratch
 
     @functools.cached_property
     def faces(self) -> moderngl.Framebuffer:

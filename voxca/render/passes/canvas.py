@@ -1,6 +1,7 @@
 """The picture between being drawn and being shown: its samples, and their mean."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -49,11 +50,12 @@ class Canvas(GlScope):
         """The whole samples in the sum, and the rows from the bottom that have one more."""
         self._mapped: object = None
         """What the tone-mapped picture shows."""
-        self._spare: list[Pixels] = []
+        self._latest = self.pixels.colour
+        self._steadied: list[Pixels] = []
 
     def restart(self) -> None:
         self.samples = self.rows = 0
-        self._mapped = None
+        self._mapped, self._latest = None, self.pixels.colour
 
     def add(self, rows: range | None = None) -> None:
         """Adds the latest sample to the sum, or the next rows of it."""
@@ -65,22 +67,23 @@ class Canvas(GlScope):
             screen(self.ctx, "stage/copy.frag").run({"picture": self.pixels.colour, "gain": 1.0})
         self.samples, self.rows = self.samples + rows.stop // height, rows.stop % height
 
-    def set_aside(self) -> None:
-        """Keeps the latest sample from being drawn over, for `blend`."""
-        self._spare = self._spare or [self.own(Pixels(self.ctx, self.pixels.size, "f2")) for _ in range(2)]
-        self.pixels, self._spare[0] = self._spare[0], self.pixels
-
-    def blend(self, frame: Frame, last: Frame) -> None:
-        """Steadies the latest sample with the one that was set aside, whose frame was `last`."""
-        before, steady = self._spare
-        pixel_pass(self.ctx, "post/reproject.glsl").run(
-            steady,
-            frame.uniforms
-            | {"latest": self.pixels.colour, "depths": self.pixels.depth, "last_picture": before.colour}
-            | {"last_eye": last.uniforms["eye"], "last_inverse_lens": last.uniforms["inverse_lens"]}
-            | {"jitter": frame.jitter},
-        )
-        self.pixels, self._spare[1] = steady, self.pixels
+    def steady(self, frame: Frame, last: Frame) -> None:
+        """Blends the latest sample with the one before, whose frame was `last`, if that was steadied too."""
+        self._steadied = self._steadied or [
+            self.own(Pixels(self.ctx, self.pixels.size, "f2")) for _ in range(2)
+        ]
+        before, after = self._steadied
+        unjittered = replace(last, moving_jitter=0).uniforms
+        uniforms = {
+            "latest": self.pixels.colour,
+            "depths": self.pixels.depth,
+            "jitter": frame.jitter,
+            "last_picture": before.colour if last.moving_jitter else self.pixels.colour,
+            "last_eye": unjittered["eye"],
+            "last_inverse_lens": unjittered["inverse_lens"],
+        }
+        pixel_pass(self.ctx, "post/reproject.glsl").run(after, frame.uniforms | uniforms)
+        self._steadied, self._latest = [after, before], after.colour
 
     def read_mean(self) -> Array:
         """float32 [height, width, 4], bottom row first, of whole samples."""
@@ -109,7 +112,7 @@ class Canvas(GlScope):
     @property
     def _mean(self) -> dict[str, Any]:
         summed = self._sum.color_attachments[0] if self.samples or self.rows else self.pixels.colour
-        return {"latest": self.pixels.colour, "sum": summed, "summed": (self.samples, self.rows)}
+        return {"latest": self._latest, "sum": summed, "summed": (self.samples, self.rows)}
 
     def _tone_mapped(self, exposure: float, bloom: bool) -> moderngl.Texture:
         if self._mapped != (wanted := (self.samples, self.rows, exposure)):

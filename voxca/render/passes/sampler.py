@@ -52,10 +52,9 @@ class Sampler(GlScope):
         if not (steadied and last and canvas.linear and _has_moved(last, frame)):
             drawing.draw(frame, canvas.pixels)
             return
-        self.frame = replace(frame, moving_jitter=(last.moving_jitter + 1) % _JITTERS)
-        canvas.set_aside()
+        self.frame = replace(frame, moving_jitter=last.moving_jitter % _JITTERS + 1)
         drawing.draw(self.frame, canvas.pixels)
-        canvas.blend(self.frame, replace(last, moving_jitter=0))
+        canvas.steady(self.frame, last)
 
     def refine(self, renderer: Renderer) -> None:
         """Adds a sample, or for a progressive renderer a strip of one, which it waits for."""

@@ -3,8 +3,9 @@
 - A *block* is 4 cells a side. Its 64-bit mask has bit x + 4y + 16z set for a cell that has a surface, which
   is any but a gas. If some looks are clear, a second mask has the opaque cells. Blocks lie as the mirror's
   cells do, so in a paged world only the bricks that have a page have blocks.
-- A *brick* has two words, which are zero if it is empty. The first is its place among the blocks, below flags
-  for light and gas. The second has a bit for each of its octants that holds a surface, below its extent.
+- A *brick* has four 16-bit words, which are zero if it is empty. Three are what to add to a block's x, y
+  and z to find its mask. The last has a bit for each octant that holds a surface, and flags above those.
+  Its *extent*, the box round its cells, is kept apart, since rays do not read it.
 - Both levels have a density, their opaque fraction, for ambient light.
 - Gas is averaged over a grid of its own, which the hardware can filter.
 - The emitting cells of each brick, and of each *region* of 4 bricks a side, are merged into one light.
@@ -22,14 +23,14 @@ from voxca.core.errors import VoxcaError
 from voxca.core.grid import BRICK, Array, Size, ceil_div, size_text
 from voxca.render.gl.scope import GlScope
 from voxca.render.scene.looks import Looks
-from voxca.render.scene.mirror import PLACE_BITS, Mirror
+from voxca.render.scene.mirror import Mirror
 from voxca.render.scene.transfer import ChangeReader, brick_places
 
 FAR = 1 << 20
 """Past the edge of any world: the low corner of an empty box."""
-EXTENT_SHIFTS = np.array([[8, 12, 16], [20, 24, 28]])
-"""Where a brick's second word keeps its first and its last cell on each axis."""
-LIGHT_BIT, GAS_BIT = 30, 31
+EXTENT_SHIFTS = np.array([[0, 4, 8], [12, 16, 20]])
+"""Where a brick's extent keeps its first and its last cell on each axis."""
+USED_BIT, LIGHT_BIT, GAS_BIT = 8, 9, 10
 LIGHT_AREA = 300.0
 """The most area that a brick's emitting cells can show, since they hide one another."""
 _MOST_GAS_TEXELS = 1 << 24
@@ -55,7 +56,7 @@ class Brickmap(GlScope, ABC):
         self._count = math.prod(self._counts)
         self._gas_stride = _gas_stride(self._counts, ctx.info["GL_MAX_3D_TEXTURE_SIZE"])
         self._textures: dict[str, Any] = {
-            "brick_words": self.zeroed_texture(self._counts, 2, "u4"),
+            "brick_words": self.zeroed_texture(self._counts, 4, "i2"),
             "brick_density": self.zeroed_texture(self._counts, 2, "f1"),  # and 1 where there is gas
         }
         if looks.has_gas:
@@ -92,13 +93,13 @@ class Brickmap(GlScope, ABC):
 
     def boxes(self) -> Array:
         """[n, low or high, 3]: the box round the cells of each brick that has any."""
-        bricks, extents = self._listed(0)
+        bricks, extents = self._listed(USED_BIT)
         origins = brick_places(bricks, self._counts) * BRICK
         return origins[:, None] + (extents[:, None, None] >> EXTENT_SHIFTS) % BRICK + [[0], [1]]
 
     def lit_bricks(self) -> Array:
         """[n, 3]: the x, y and z of the bricks that have an emitting cell."""
-        return brick_places(self._listed(1 << LIGHT_BIT)[0], self._counts)
+        return brick_places(self._listed(LIGHT_BIT)[0], self._counts)
 
     @staticmethod
     def _read(looks: Looks) -> set[str]:
@@ -110,7 +111,7 @@ class Brickmap(GlScope, ABC):
 
     def _allocate_blocks(self) -> None:
         size = tuple(4 * ceil_div(side, BRICK) for side in (*self._types.cells.size, 1)[:3])
-        if max(size) > (limit := min(self.ctx.info["GL_MAX_3D_TEXTURE_SIZE"], 4 << PLACE_BITS)):
+        if max(size) > (limit := self.ctx.info["GL_MAX_3D_TEXTURE_SIZE"]):
             raise VoxcaError(
                 f"a {size_text(self._types.volume.size)} world passes this GPU's limit of {4 * limit} a side "
                 "for a 3D picture; use the slice renderer or a smaller size"
@@ -126,5 +127,5 @@ class Brickmap(GlScope, ABC):
     def _rebuild(self, everything: bool) -> None: ...
 
     @abstractmethod
-    def _listed(self, flags: int) -> tuple[Array, Array]:
-        """The flat indices, ascending, and the second words of the bricks that have cells and these flags."""
+    def _listed(self, flag: int) -> tuple[Array, Array]:
+        """The flat indices, ascending, and the extents of the bricks that have a flag."""

@@ -8,7 +8,7 @@ import numpy as np
 from voxca.core.grid import Array, ceil_div
 from voxca.render.gl.programs import run_compute
 from voxca.render.gl.scope import GlScope
-from voxca.render.scene.brickmap import FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, Brickmap
+from voxca.render.scene.brickmap import FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
 from voxca.render.scene.looks import LOOK_DEFINES, Looks
 from voxca.render.scene.mirror import GROUP, Mirror, gl_stamps, volume_defines, volume_uniforms
 
@@ -25,7 +25,7 @@ _IMAGES = (
 """In the order of their bindings."""
 _SCANNING_GROUPS = 256
 """The most that share a pass over the bricks in use."""
-_CONSTANTS = {"FAR": FAR, "GROUP": GROUP, "LIGHT_BIT": LIGHT_BIT, "GAS_BIT": GAS_BIT}
+_CONSTANTS = {"FAR": FAR, "GROUP": GROUP, "USED_BIT": USED_BIT, "LIGHT_BIT": LIGHT_BIT, "GAS_BIT": GAS_BIT}
 
 
 class ComputedBrickmap(Brickmap):
@@ -33,6 +33,7 @@ class ComputedBrickmap(Brickmap):
         super().__init__(ctx, mirrors, looks)
         self._queue = self.buffer(4 * (self._count + 1))
         self._queue.write(np.zeros(1, np.uint32))
+        self._extents = self.buffer(4 * self._count)
         self._seen = dict.fromkeys(self._sources, 0)
         self._tables = {"looks": self.texture(looks.table.shape[1::-1], 4, "f4", looks.table)}
         if looks.has_media:
@@ -47,7 +48,7 @@ class ComputedBrickmap(Brickmap):
         if not (most := self._fill_queue(seen, everything)):
             return
         uniforms = volume_uniforms(self._sources) | self._tables
-        defines = volume_defines(self._sources) | LOOK_DEFINES | self.looks.defines
+        defines = volume_defines(self._sources) | LOOK_DEFINES | self.looks.defines | {"HAS_LEAVES": False}
         if self.looks.has_media:
             uniforms["gas_ranges"] = self.looks.gas_ranges
             defines |= {"GAS_STRIDE": self._gas_stride, "LIGHT_AREA": LIGHT_AREA}
@@ -64,7 +65,7 @@ class ComputedBrickmap(Brickmap):
                 self._queue.write(np.append(len(changed), changed).astype(np.uint32))
             return len(changed)
         uniforms = volume_uniforms(self._sources)
-        for binding, name in enumerate(("type", "shade" if "shade" in seen else "type"), 2):
+        for binding, name in enumerate(("type", "shade" if "shade" in seen else "type"), 3):
             volume: Any = self._sources[name].volume
             volume.stamps.handle.bind_to_storage_buffer(binding)
             everything |= seen[name] < volume.all_changed_at
@@ -72,24 +73,25 @@ class ComputedBrickmap(Brickmap):
         self._run("queue", ceil_div(self._count, GROUP), uniforms, volume_defines(self._sources))
         return self._count
 
-    def _listed(self, flags: int) -> tuple[Array, Array]:
+    def _listed(self, flag: int) -> tuple[Array, Array]:
         found, room = 4096, 0
         while found > room:
             with GlScope(self.ctx) as scope:
                 room, listed = found, scope.buffer(8 * (found + 1))
                 listed.write(np.zeros(2, np.uint32))
                 self._bind()
-                listed.handle.bind_to_storage_buffer(2)
-                self._scan("list", {"room": room, "flags": flags})
+                listed.handle.bind_to_storage_buffer(3)
+                self._scan("list", {"room": room, "flag": flag})
                 rows = listed.read(np.uint32).reshape(-1, 2).astype(int)
                 found = int(rows[0, 0])
         rows = rows[1 : found + 1]
-        bricks, words = rows[np.argsort(rows[:, 0])].T
-        return bricks, words
+        bricks, extents = rows[np.argsort(rows[:, 0])].T
+        return bricks, extents
 
     def _bind(self) -> None:
         self._queue.handle.bind_to_storage_buffer(0)
         self._bounds.handle.bind_to_storage_buffer(1)
+        self._extents.handle.bind_to_storage_buffer(2)
         for unit, name in enumerate(_IMAGES):
             if name in self._textures:
                 self._textures[name].bind_to_image(unit)

@@ -64,8 +64,5 @@ class DrawnWorld(GlScope):
 
     @property
     def uniforms(self) -> dict[str, Any]:
-        shared = volume_uniforms(self.mirrors) | {
-            "looks": self._look_table,
-            "has_leaves": self.looks.has_leaves,
-        }
+        shared = volume_uniforms(self.mirrors) | {"looks": self._look_table}
         return shared | self.brickmap.uniforms if self.brickmap else shared

@@ -4,7 +4,7 @@ import moderngl
 import numpy as np
 
 from voxca.core.grid import BRICK, Array
-from voxca.render.scene.brickmap import EXTENT_SHIFTS, FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, Brickmap
+from voxca.render.scene.brickmap import EXTENT_SHIFTS, FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
 from voxca.render.scene.looks import Kind, Looks
 from voxca.render.scene.mirror import Mirror, packed_places
 from voxca.render.scene.transfer import batches, brick_places, read_cubes, write_around, write_blocks
@@ -13,7 +13,8 @@ from voxca.render.scene.transfer import batches, brick_places, read_cubes, write
 class HostBrickmap(Brickmap):
     def __init__(self, ctx: moderngl.Context, mirrors: dict[str, Mirror], looks: Looks) -> None:
         super().__init__(ctx, mirrors, looks)
-        self._words = np.zeros((self._count, 2), np.uint32)
+        self._words = np.zeros((self._count, 4), np.int16)
+        self._extents = np.zeros(self._count, np.int32)
         self._density = np.zeros((self._count, 2), np.uint8)
         self._lights = np.zeros((self._count if looks.has_light else 0, 4), np.float32)
         self._used = np.zeros(0, int)
@@ -37,14 +38,14 @@ class HostBrickmap(Brickmap):
         if self.looks.has_light:
             write_around(self._textures["brick_lights"], self._lights, changed)
             self._merge_regions()
-        flagged = (brick_places(self._listed(1 << bit)[0], self._counts) for bit in (GAS_BIT, LIGHT_BIT))
+        flagged = (brick_places(self._listed(bit)[0], self._counts) for bit in (GAS_BIT, LIGHT_BIT))
         boxes = [self.boxes(), *(BRICK * (places[:, None] + [[0], [1]]) for places in flagged)]
         ends = [(*b[:, 0].min(axis=0, initial=FAR), 0, *b[:, 1].max(axis=0, initial=0), 0) for b in boxes]
         self._bounds.write(np.array(ends, np.int32))
 
-    def _listed(self, flags: int) -> tuple[Array, Array]:
-        bricks = self._used[self._words[self._used, 0] & flags == flags]
-        return bricks, self._words[bricks, 1].astype(int)
+    def _listed(self, flag: int) -> tuple[Array, Array]:
+        bricks = self._used[self._words[self._used, 3] >> flag & 1 == 1]
+        return bricks, self._extents[bricks]
 
     def _build(self, bricks: Array, cubes: Array) -> None:
         filled, places = cubes != 0, self._types.places(bricks)
@@ -53,10 +54,11 @@ class HostBrickmap(Brickmap):
             kinds = self.looks.kinds[cubes]
             masks, opaque = _masks_of(filled & (kinds != Kind.GAS)), _masks_of(kinds == Kind.OPAQUE)
         counts = np.bitwise_count(opaque).sum(axis=-1, dtype=np.int32)
-        self._words[bricks, 0] = packed = packed_places(places)
-        self._words[bricks, 1] = _octants_of(masks) | _extents_of(filled)
+        self._words[bricks, :3] = 4 * (places - brick_places(bricks, self._counts))
+        self._words[bricks, 3] = _octants_of(masks).astype(int) | 1 << USED_BIT
+        self._extents[bricks] = _extents_of(filled)
         self._density[bricks, 0] = _fraction(counts.sum(axis=(1, 2, 3)), BRICK**3)
-        _, distinct = np.unique(packed, return_index=True)  # uniform bricks share a page
+        _, distinct = np.unique(packed_places(places), return_index=True)  # uniform bricks share a page
         blocks = {"block_masks": masks, "opaque_masks": opaque, "block_density": _fraction(counts, 4**3)}
         for name in blocks.keys() & self._textures.keys():
             write_blocks(self._textures[name], places[distinct], blocks[name][distinct])
@@ -80,11 +82,11 @@ class HostBrickmap(Brickmap):
             lights, area = np.hsplit(_merged(owners, len(bricks), shown, (places + 0.5) / BRICK), [4])
             lights[:, :3] *= -np.expm1(-area / LIGHT_AREA) * LIGHT_AREA / np.maximum(area, 1e-9)
             self._lights[bricks] = lights
-            self._words[bricks[np.unique(owners[looks.emitting[types]])], 0] |= 1 << LIGHT_BIT
+            self._words[bricks[np.unique(owners[looks.emitting[types]])], 3] |= 1 << LIGHT_BIT
         if looks.has_gas:
             gas, side = looks.kinds[types] == Kind.GAS, BRICK // self._gas_stride
             shape, gassy = (len(bricks), side, side, side), bricks[np.unique(owners[gas])]
-            self._words[gassy, 0] |= 1 << GAS_BIT
+            self._words[gassy, 3] |= 1 << GAS_BIT
             self._density[gassy, 1] = 255
             texels = np.ravel_multi_index((owners, *(places.T[::-1] // self._gas_stride)), shape)
             parts = {"gas_body": looks.gas[shades, types], "gas_glow": light * gas[:, None]}
@@ -95,7 +97,7 @@ class HostBrickmap(Brickmap):
 
     def _merge_regions(self) -> None:
         """The twin of regions.comp."""
-        texture, (bricks, _) = self._textures["region_lights"], self._listed(1 << LIGHT_BIT)
+        texture, (bricks, _) = self._textures["region_lights"], self._listed(LIGHT_BIT)
         regions, within = np.divmod(brick_places(bricks, self._counts), 4)
         lights = self._lights[bricks]
         middles = ((lights[:, 3:].astype(int) >> [0, 8, 16]) % 256 + 0.5) / 256

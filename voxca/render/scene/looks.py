@@ -49,7 +49,7 @@ def _rows(look: Look) -> list[tuple[float, ...]]:
         absorbed = -np.log(look.translucency * (0.25 + 0.75 * body / max(body.max(), 1e-6)))
         scattered = 0
     elif look.opaque:
-        thickness = -1
+        scattered = -1
     return [
         (*colour, 0),
         (*shaded, 0),
@@ -67,7 +67,7 @@ class Looks:
         for value, look in enumerate(palette):
             self.table[:, value] = _rows(look)
         self.table[3, len(palette) :, 0] = Kind.OPAQUE
-        self.table[5, len(palette) :, 3] = -1
+        self.table[4, len(palette) :, 3] = -1
         self.table[3, 0] = self.table[2, 0, 3] = 0
         self.kinds = self.table[3, :, 0].astype(np.uint8)
         self.emitting = self.table[3, :, 1] > 0
@@ -83,7 +83,12 @@ class Looks:
     @property
     def defines(self) -> dict[str, bool]:
         """Shaders leave out the code for what no look has."""
-        return {"HAS_CLEAR": self.has_clear, "HAS_GAS": self.has_gas, "HAS_LIGHT": self.has_light}
+        return {
+            "HAS_CLEAR": self.has_clear,
+            "HAS_GAS": self.has_gas,
+            "HAS_LIGHT": self.has_light,
+            "HAS_LEAVES": self.has_leaves,
+        }
 
     def builds_like(self, other: "Looks") -> bool:
         """Whether the two give the same brickmap."""
