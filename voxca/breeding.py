@@ -12,7 +12,7 @@ from voxca.world import World
 
 OFFERS = 6
 _TRIES = 60
-_LARGEST_SIDE, _MOST_STEPS, _STRIDE = 128, 600, 10
+_LARGEST_SIDE, _MOST_STEPS, _STRIDE = 128, 1500, 10
 _FEWEST_CELLS = 20
 _FULL = 0.25
 """The share of the grid at which a rule counts as filling it."""
@@ -27,20 +27,21 @@ def mutants(rule: GrowthRule, size: Size, seed: int, rng: np.random.Generator) -
 
     It gives None every few steps, so that the caller can stop or do something else.
     """
-    small = tuple(min(side, _LARGEST_SIDE) for side in size)
+    single = rule.scene.extent is not None and rule.scene.layout != "scatter"
+    small = rule.scene.size if single else tuple(min(side, _LARGEST_SIDE) for side in size)
     fewest, most = _FEWEST_CELLS, _FULL * math.prod(small)
     seen: list[Array] = []
     parent = World(rule, small, seed, "cpu")
     if (yield from _comes_to_rest(parent, most)):
-        seen.append(parent.types())
+        seen.append(_solid(parent))
         fewest, most = max(fewest, _cells(parent) // _FACTOR), min(most, _cells(parent) * _FACTOR)
     wanted = len(seen) + OFFERS
     for _ in range(_TRIES):
         world = World(mutated(rule, rng), small, seed, "cpu")
         if (yield from _comes_to_rest(world, most)) and (cells := _cells(world)) >= fewest:
-            types = world.types()
-            if all(np.count_nonzero(types != other) > _DIFFERENT * cells for other in seen):
-                seen.append(types)
+            solid = _solid(world)
+            if all(len(np.setxor1d(solid, other, assume_unique=True)) > _DIFFERENT * cells for other in seen):
+                seen.append(solid)
                 yield world
         if len(seen) == wanted:
             break
@@ -56,6 +57,10 @@ def _comes_to_rest(world: World, most_cells: float) -> Generator[None, None, boo
         if not world.simulation.awake:  # type: ignore[attr-defined]
             return True
     return False
+
+
+def _solid(world: World) -> Array:
+    return np.flatnonzero(world.types())
 
 
 def _cells(world: World) -> int:

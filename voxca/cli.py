@@ -86,6 +86,7 @@ def open_window(
             dispatch,
             renderer,
             parse_settings(settings) if settings else None,
+            inside,
         )
         return 0
     print("There is no display, so voxca draws a picture instead of opening its window.")

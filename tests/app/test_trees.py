@@ -44,7 +44,7 @@ def mature(rule, seed=1):
 
 def test_a_drag_of_a_dial_shows_the_mature_tree_and_is_one_step_of_undo(pole, backend, monkeypatch):
     monkeypatch.setattr("voxca.app.session.session._ONE_DRAG", 1e6)
-    monkeypatch.setattr("voxca.app.session.grower._SPELL", 0)
+    monkeypatch.setattr("voxca.app.session.grower._SPELL", -1)
     app, grower = pole(backend)
     before, rule = app.world, app.world.rule
     grower.set_dial("height", 12)

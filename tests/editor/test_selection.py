@@ -72,7 +72,8 @@ def test_mutation_keeps_disjoint_windows_disjoint():
 
 
 def test_mutate_offers_rules_that_live_fit_the_grid_and_come_to_rest():
-    rule, size = read_preset("bush"), (48, 40, 48)
+    rule = read_preset("bush")
+    size = rule.scene.size
     offers = list(filter(None, breeding.mutants(rule, size, 1, np.random.default_rng(0))))
     assert len(offers) == breeding.OFFERS
     for offer in offers:

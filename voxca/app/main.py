@@ -25,13 +25,14 @@ def run(
     dispatch: str = "auto",
     renderer: str | None = None,
     dials: Mapping[str, float] | None = None,
+    inside: str | os.PathLike[str] | None = None,
 ) -> None:
     """Shows a world until the user quits. If it cannot be opened, that is raised as a VoxcaError."""
     if renderer is not None:
         check_renderer(renderer)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", VoxcaWarning)
-        origin = read_origin(source, dials)
+        origin = read_origin(source, dials, inside)
     # numba compiles in Python, on the worker. The UI thread needs the GIL back many times a frame.
     sys.setswitchinterval(0.0005)
     gc.set_threshold(50_000)  # loading numba makes a great many objects, and each collection is a pause

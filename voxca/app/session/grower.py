@@ -1,13 +1,13 @@
 """Replaces the open tree with a mature one of other dials, another seed or another species."""
 
 from voxca.app.session.origins import Origin, Ties, read_origin
-from voxca.app.session.playback import step_within
+from voxca.app.session.playback import grow_in_spells
 from voxca.app.session.runner import Stages, Thread, thread_for
 from voxca.app.session.session import Session
 from voxca.core.rule import Rule
 from voxca.world import World
 
-_SPELL = 0.02
+_SPELL = 0.03
 """Seconds of growing between frames, where the two share a thread."""
 
 
@@ -69,10 +69,8 @@ class Grower:
         session, old = self._session, self._session.opened.world
         yield (thread := thread_for(old.backend))
         world = World(rule, None, old.seed if seed is None else seed, old.backend, old.simulation.dispatch)
-        while left := rule.scene.steps - world.generation:
-            step_within(world, left, _SPELL)
-            if world.generation < rule.scene.steps:
-                yield Thread.UI_NEXT_FRAME if thread is Thread.UI else thread
+        for _ in grow_in_spells(world, _SPELL):
+            yield Thread.UI_NEXT_FRAME if thread is Thread.UI else thread
         session.opened.keep(old.snapshot, gesture)
         session.playback.pace = rule.scene.pace
         session.take(session.opened.restarted(world, Ties.of(origin, world.size) if origin else None))

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from voxca import sources
 from voxca.app.session.watcher import Watcher
-from voxca.automata.growth.directing import directed
 from voxca.core.grid import Size
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
 from voxca.formats import disk, registry
+from voxca.world import origin_of
 
 _KINDS = {
     "tree": "Trees",
@@ -92,8 +92,10 @@ def _kind(table: dict[str, Any]) -> str:
     return _KINDS.get("tree" if table["family"] == "growth" and single else table["family"], _KINDS["other"])
 
 
-def read_origin(source: disk.StrPath, dials: Mapping[str, float] | None = None) -> Origin:
-    start, text = directed(sources.read(source), dials), os.fspath(source)
+def read_origin(
+    source: disk.StrPath, dials: Mapping[str, float] | None = None, inside: disk.StrPath | None = None
+) -> Origin:
+    start, text = origin_of(source, dials, inside), os.fspath(source)
     if text.lower() in sources.presets():
         return Origin(text.lower(), start, sources.preset_path(text.lower()))
     if (path := Path(text)).is_file():

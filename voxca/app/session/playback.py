@@ -2,11 +2,14 @@
 
 import math
 import time
+from collections.abc import Iterator
 
 from voxca.app.session.meters import Timings
 from voxca.world import World
 
 PACES = (0.5, 2000.0)
+_FIRST_BATCH = 24
+"""Steps. A seedling's are quick, and each batch waits for the device."""
 _MOST_OWED = 0.25
 """Seconds of lost time that are made up. Past this the world just runs slower than its pace."""
 
@@ -50,6 +53,18 @@ class Playback:
         except Exception:
             self.paused = True
             raise
+
+
+def grow_in_spells(world: World, seconds: float) -> Iterator[None]:
+    """Grows a world until it is mature, and yields whenever it has worked for about this long."""
+    batch, began = _FIRST_BATCH, time.perf_counter()
+    while (left := world.rule.scene.steps - world.generation) > 0:
+        if time.perf_counter() - began > seconds:
+            yield None
+            began = time.perf_counter()
+        before = time.perf_counter()
+        world.step(min(batch, left))
+        batch = max(int(batch * min(seconds / max(time.perf_counter() - before, 1e-9), 4)), 1)
 
 
 def step_within(world: World, count: int, budget: float) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from imgui_bundle import imgui
 
 from voxca.app.session.origins import presets
-from voxca.app.session.playback import step_within
+from voxca.app.session.playback import grow_in_spells
 from voxca.app.session.status import WorldStatus
 from voxca.app.state import State
 from voxca.app.ui import pictures, widgets
@@ -139,9 +139,8 @@ class _SeedGrid:
 def _grown(rule: GrowthRule, seeds: range, backend: str, dispatch: str) -> Iterator[World | None]:
     for seed in seeds:
         world = World(rule, None, seed, backend, dispatch)
-        while left := rule.scene.steps - world.generation:
-            yield None
-            step_within(world, left, _SPELL)
+        yield None
+        yield from grow_in_spells(world, _SPELL)
         yield world
 
 
