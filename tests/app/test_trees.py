@@ -30,7 +30,7 @@ height = { value = 8, low = 2, high = 24 }
 def pole(bench, tmp_path):
     def open_pole(backend="cpu"):
         (tmp_path / "pole.toml").write_text(POLE)
-        app = bench(tmp_path / "pole.toml", None, backend)
+        app = bench(tmp_path / "pole.toml", None, backend, "per-type")
         return app, app.state.grower
 
     return open_pole

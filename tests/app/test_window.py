@@ -46,6 +46,7 @@ def test_growing_flying_and_the_panel(display, tmp_path):
         framed = app.key("f").camera
         assert framed["yaw"] == start.camera["yaw"]
 
+        app.click("World")
         app.click("Seed")
         typed = app.enter("wasd r")
         assert typed.camera == framed and typed.paused and "not a seed" in typed.messages[-1]
