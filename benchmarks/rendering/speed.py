@@ -87,7 +87,7 @@ class Rig:
 
     def megabytes(self) -> float:
         """The world's memory, with what is drawn."""
-        return (self.world.simulation.scope.nbytes + self.stage.nbytes) / 1e6
+        return (self.world.memory + self.stage.nbytes) / 1e6
 
     def close(self) -> None:
         self.stage.release()
@@ -203,7 +203,10 @@ def ball_rows(full: bool, picture: Resolution) -> Iterator[Row]:
 def rows(device: Device, quick: bool) -> Iterator[Row]:
     full = device.hardware and not quick
     picture = (1920, 1080) if device.hardware else (320, 180)
-    with closing(forest_rig((1024, 160, 1024) if full else (64, 80, 64), picture)) as rig:
+    size = (1024, 160, 1024) if full else (64, 80, 64)
+    with closing(forest_rig(size, picture)) as rig:  # some kernels compile only when the trees are large
+        rig.world.step(rig.world.rule.scene.steps)
+    with closing(forest_rig(size, picture)) as rig:
         yield from forest_rows(rig)
         yield from valley_rows(rig, 512 if full else 64)
     yield from ball_rows(full, picture)

@@ -9,7 +9,7 @@ from voxca.core.look import rgb
 from voxca.render import stage as stage_module
 from voxca.render.camera import Camera
 from voxca.render.passes import denoising, pacing
-from voxca.render.renderers.path import Path
+from voxca.render.renderers.path import PathTracer
 from voxca.render.scene.looks import linear
 from voxca.render.settings import Settings
 
@@ -73,8 +73,8 @@ def test_only_what_is_in_focus_is_sharp(stage, renderer):
 
 
 def test_in_a_window_it_refines_at_rest_a_strip_at_a_time(stage, window, monkeypatch):
-    launches, draw = [], Path.draw
-    monkeypatch.setattr(Path, "draw", lambda *given: (launches.append(given[1].rows), draw(*given)))
+    launches, draw = [], PathTracer.draw
+    monkeypatch.setattr(PathTracer, "draw", lambda *given: (launches.append(given[1].rows), draw(*given)))
     monkeypatch.setattr(pacing.Strips, "next", lambda _, first, size: range(first, min(first + 32, size[1])))
     monkeypatch.setattr(stage_module, "STRIP_SECONDS", 1e-3)
     monkeypatch.setattr(stage_module, "RESTING_PATH_SAMPLES", 2)

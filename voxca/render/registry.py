@@ -10,10 +10,10 @@ if TYPE_CHECKING:
 
 RENDERERS = {
     "raymarch": "voxca.render.renderers.raymarch:Raymarch",
-    "mesh": "voxca.render.renderers.mesh:Mesh",
+    "mesh": "voxca.render.renderers.mesh:MeshRenderer",
     "boxes": "voxca.render.renderers.boxes:Boxes",
     "lattice": "voxca.render.renderers.lattice:Lattice",
-    "path": "voxca.render.renderers.path:Path",
+    "path": "voxca.render.renderers.path:PathTracer",
     "slice": "voxca.render.renderers.slice:Slice",
 }
 FLAT = "slice"

@@ -50,7 +50,7 @@ class _Chunk(GlScope):
                 triangles.render(vertices=6 * (last - first), first=6 * first)
 
 
-class Mesh(Rasteriser):
+class MeshRenderer(Rasteriser):
     def __init__(self, ctx: moderngl.Context) -> None:
         super().__init__(ctx)
         self._worker = ThreadPoolExecutor(1, "mesher")

@@ -10,7 +10,7 @@ from voxca.render.renderers.base import Renderer
 from voxca.render.renderers.emitters import ROW, emitter_table
 
 
-class Path(Renderer):
+class PathTracer(Renderer):
     progressive = True
 
     def __init__(self, ctx: moderngl.Context) -> None:

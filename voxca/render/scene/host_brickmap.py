@@ -5,7 +5,7 @@ import numpy as np
 
 from voxca.core.grid import BRICK, Array
 from voxca.render.scene.brickmap import EXTENT_SHIFTS, FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
-from voxca.render.scene.looks import Kind, Looks
+from voxca.render.scene.looks import LookKind, Looks
 from voxca.render.scene.mirror import Mirror, packed_places
 from voxca.render.scene.transfer import batches, brick_places, read_cubes, write_around, write_blocks
 
@@ -52,7 +52,7 @@ class HostBrickmap(Brickmap):
         masks = opaque = _masks_of(filled)
         if self.looks.has_clear or self.looks.has_gas:
             kinds = self.looks.kinds[cubes]
-            masks, opaque = _masks_of(filled & (kinds != Kind.GAS)), _masks_of(kinds == Kind.OPAQUE)
+            masks, opaque = _masks_of(filled & (kinds != LookKind.GAS)), _masks_of(kinds == LookKind.OPAQUE)
         counts = np.bitwise_count(opaque).sum(axis=-1, dtype=np.int32)
         self._words[bricks, :3] = 4 * (places - brick_places(bricks, self._counts))
         self._words[bricks, 3] = _octants_of(masks).astype(int) | 1 << USED_BIT
@@ -66,7 +66,7 @@ class HostBrickmap(Brickmap):
     def _gather_media(self, bricks: Array, cubes: Array, had_gas: Array) -> None:
         """The twin of media.glsl."""
         looks = self.looks
-        present = (looks.emitting | (looks.kinds == Kind.GAS))[cubes]
+        present = (looks.emitting | (looks.kinds == LookKind.GAS))[cubes]
         wanted = present.any(axis=(1, 2, 3)) | had_gas
         if looks.has_light:
             self._lights[bricks] = 0
@@ -77,14 +77,14 @@ class HostBrickmap(Brickmap):
         shades = read_cubes(shade.volume, bricks)[cells] if shade else 0
         owners, places, light = cells[0], np.stack(cells[:0:-1], axis=1), looks.light[shades, types]
         if looks.has_light:
-            opaque = looks.kinds[cubes[wanted]] == Kind.OPAQUE
+            opaque = looks.kinds[cubes[wanted]] == LookKind.OPAQUE
             shown = light * np.where(opaque[cells], _shown_areas(opaque, owners, places), 1)[:, None]
             lights, area = np.hsplit(_merged(owners, len(bricks), shown, (places + 0.5) / BRICK), [4])
             lights[:, :3] *= -np.expm1(-area / LIGHT_AREA) * LIGHT_AREA / np.maximum(area, 1e-9)
             self._lights[bricks] = lights
             self._words[bricks[np.unique(owners[looks.emitting[types]])], 3] |= 1 << LIGHT_BIT
         if looks.has_gas:
-            gas, side = looks.kinds[types] == Kind.GAS, BRICK // self._gas_stride
+            gas, side = looks.kinds[types] == LookKind.GAS, BRICK // self._gas_stride
             shape, gassy = (len(bricks), side, side, side), bricks[np.unique(owners[gas])]
             self._words[gassy, 3] |= 1 << GAS_BIT
             self._density[gassy, 1] = 255

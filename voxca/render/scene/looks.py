@@ -14,7 +14,7 @@ THINNEST_GAS = 0.12
 """The share of its density that a gas keeps at a shade of 255."""
 
 
-class Kind(IntEnum):
+class LookKind(IntEnum):
     EMPTY = 0
     OPAQUE = 1
     CLEAR = 2
@@ -24,7 +24,7 @@ class Kind(IntEnum):
 
 LOOK_DEFINES = {
     **{f"TEXTURE_{name.upper()}": code for code, name in enumerate(_TEXTURES)},
-    **{f"KIND_{kind.name}": kind.value for kind in Kind},
+    **{f"KIND_{kind.name}": kind.value for kind in LookKind},
     "THINNEST_GAS": THINNEST_GAS,
 }
 
@@ -33,8 +33,8 @@ def linear(srgb: Array) -> Array:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
 
-def _kind(look: Look) -> Kind:
-    return Kind.OPAQUE if look.opaque else Kind.GAS if look.form == "gas" else Kind.CLEAR
+def _kind(look: Look) -> LookKind:
+    return LookKind.OPAQUE if look.opaque else LookKind.GAS if look.form == "gas" else LookKind.CLEAR
 
 
 def _rows(look: Look) -> list[tuple[float, ...]]:
@@ -66,12 +66,14 @@ class Looks:
         self.table = np.zeros((6, 256, 4), np.float32)
         for value, look in enumerate(palette):
             self.table[:, value] = _rows(look)
-        self.table[3, len(palette) :, 0] = Kind.OPAQUE
+        self.table[3, len(palette) :, 0] = LookKind.OPAQUE
         self.table[4, len(palette) :, 3] = -1
         self.table[3, 0] = self.table[2, 0, 3] = 0
         self.kinds = self.table[3, :, 0].astype(np.uint8)
         self.emitting = self.table[3, :, 1] > 0
-        self.has_clear, self.has_gas = (bool((self.kinds == kind).any()) for kind in (Kind.CLEAR, Kind.GAS))
+        self.has_clear, self.has_gas = (
+            bool((self.kinds == kind).any()) for kind in (LookKind.CLEAR, LookKind.GAS)
+        )
         self.has_light = bool(self.emitting.any())
         self.has_leaves = bool(self.table[2, :, 3].any())
 
@@ -92,7 +94,7 @@ class Looks:
 
     def builds_like(self, other: "Looks") -> bool:
         """Whether the two give the same brickmap."""
-        media = self.emitting | (self.kinds == Kind.GAS)
+        media = self.emitting | (self.kinds == LookKind.GAS)
         same_kinds = np.array_equal(self.table[3, :, :2], other.table[3, :, :2])
         return same_kinds and np.array_equal(self.table[:, media], other.table[:, media])
 
@@ -100,7 +102,7 @@ class Looks:
     def gas(self) -> Array:
         """[shade, type, 4]: how much of each colour a cell scatters, and how much light it stops."""
         thinning = np.linspace(1, THINNEST_GAS, 256, dtype=np.float32)[:, None, None]
-        density = thinning * (self.table[4, :, 3] * (self.kinds == Kind.GAS))[:, None]
+        density = thinning * (self.table[4, :, 3] * (self.kinds == LookKind.GAS))[:, None]
         albedo = self._colours * np.where(self.emitting, 0.1, 1)[:, None]
         return (density * np.dstack([albedo, np.ones((256, 256))])).astype(np.float32)
 
@@ -108,7 +110,7 @@ class Looks:
     def light(self) -> Array:
         """[shade, type, 4]: the light that a cell gives off, and the area that it shows."""
         area = np.select(
-            [self.kinds == Kind.GAS, self.kinds == Kind.CLEAR],
+            [self.kinds == LookKind.GAS, self.kinds == LookKind.CLEAR],
             [self.gas[..., 3], 1 - np.exp(-self.table[5, :, 3])],
             1.0,
         )
@@ -118,11 +120,11 @@ class Looks:
     @cached_property
     def gas_ranges(self) -> tuple[float, float]:
         """The most that a cell of gas stops and gives off: the values that are 1 in the gas's textures."""
-        glow = self.light[:, self.kinds == Kind.GAS, :3]
+        glow = self.light[:, self.kinds == LookKind.GAS, :3]
         return float(self.gas.max(initial=1e-6)), float(glow.max(initial=1e-6))
 
     @cached_property
     def _colours(self) -> Array:
         share = np.linspace(0, 1, 256, dtype=np.float32)[:, None, None]
         blended = linear(self.table[0, :, :3] * (1 - share) + self.table[1, :, :3] * share)
-        return np.where((self.kinds == Kind.CLEAR)[:, None], self.table[5, :, :3], blended)
+        return np.where((self.kinds == LookKind.CLEAR)[:, None], self.table[5, :, :3], blended)
