@@ -72,14 +72,15 @@ def test_only_what_is_in_focus_is_sharp(stage, renderer):
     assert stage.focus_at(camera, (14, 10), SIZE) == pytest.approx(30)
 
 
-def test_in_a_window_it_refines_at_rest_a_strip_at_a_time(stage, window, monkeypatch):
+@pytest.mark.parametrize("palette", [MATTER, MATTER[:1] + MATTER[1:2] * 12], ids=["bloom", "plain"])
+def test_in_a_window_it_refines_at_rest_a_strip_at_a_time(stage, window, monkeypatch, palette):
     launches, draw = [], PathTracer.draw
     monkeypatch.setattr(PathTracer, "draw", lambda *given: (launches.append(given[1].rows), draw(*given)))
     monkeypatch.setattr(pacing.Strips, "next", lambda _, first, size: range(first, min(first + 32, size[1])))
     monkeypatch.setattr(stage_module, "STRIP_SECONDS", 1e-3)
     monkeypatch.setattr(stage_module, "RESTING_PATH_SAMPLES", 2)
     settings = Settings("path")
-    stage.update(view_of(yard()[0], palette=MATTER), settings)
+    stage.update(view_of(yard()[0], palette=palette), settings)
     stage.draw(YARD, settings, window, (0, 0, 120, 90))
     assert not launches
     for _ in range(9):

@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 
 import voxca
-from tests.render.scenes import floating_slab, scattered, view_of
+from tests.render.scenes import PALETTE, floating_slab, scattered, view_of
 from voxca.compute import context
+from voxca.compute.backends import open_device
+from voxca.compute.scope import Scope
+from voxca.compute.store.paged_volume import PagedVolume
+from voxca.compute.view import View
 from voxca.core.tools import Stroke
 from voxca.render import stage as stage_module
 from voxca.render.camera import Camera, MapCamera
@@ -184,3 +188,17 @@ def test_a_far_wood_shimmers_less_in_a_moving_picture(stage, window, monkeypatch
     monkeypatch.setattr(pacing.Pacing, "_seconds", lambda *_: 0)
     stage.update(view_of(np.random.default_rng(0).choice([0] * 8 + [1, 2], (300, 8, 300))), Settings())
     assert flicker(moving=True) < 0.5 * flicker(moving=False)
+
+
+def test_the_last_picture_stays_while_a_world_has_outgrown_the_atlas_that_was_shown(stage, window):
+    with Scope(open_device("gl"), "a test") as scope:
+        view = View(PagedVolume(scope, (40, 30, 40)), PALETTE)
+        stage.update(view, Settings())
+        stage.draw(CAMERA, Settings(), window, WHOLE)
+        before = shown(window)
+        view.types.write(floating_slab())
+        stage.draw(Camera(), Settings(), window, WHOLE)
+        assert np.array_equal(shown(window), before)
+        assert stage.pick(CAMERA, MIDDLE, SIZE) is None
+        stage.update(view, Settings())
+        assert stage.pick(CAMERA, MIDDLE, SIZE).cell == (20, 21, 20)

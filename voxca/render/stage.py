@@ -48,12 +48,13 @@ class Stage:
 
     def __init__(self) -> None:
         self._ctx = context.current()
+        self._hardware = context.is_hardware(self._ctx)
         self._scope = GlScope(self._ctx)
         self._world = self._scope.own(DrawnWorld(self._ctx))
         self._sampler = self._scope.own(Sampler(self._ctx))
         self._renderer: Renderer = self._scope.own(Raymarch(self._ctx))
         self._settings = Settings()
-        self._pacing = Pacing(context.is_hardware(self._ctx))
+        self._pacing = Pacing(self._hardware)
         self._drawn: object = None
         """What the canvas shows."""
         self._changed_at = 0.0
@@ -84,9 +85,11 @@ class Stage:
         if settings.renderer != self._settings.renderer:
             renderer = self._scope.own(renderer_type(settings.renderer)(self._ctx))
             self._scope.free(self._renderer)
-            self._renderer, self._pacing = renderer, Pacing(context.is_hardware(self._ctx))
+            self._renderer, self._pacing = renderer, Pacing(self._hardware)
         self._settings = settings
-        self._world.update(view, solid=settings.renderer != FLAT)
+        # To ask a real GPU whether any brick was marked costs more than a real-time picture does.
+        exact = self._renderer.progressive or not self._hardware
+        self._world.update(view, solid=settings.renderer != FLAT, exact=exact)
         self._renderer.update(view, self._world, settings)
 
     def draw(
@@ -100,10 +103,13 @@ class Stage:
         """Fills a viewport, and leaves `framebuffer` in use. While `moving`, a slow picture is coarser."""
         if min(viewport[2:]) > 0:
             self.render(camera, settings, viewport[2:], moving)
-            self._show(camera, settings, framebuffer, viewport)
+            if self._sampler.canvas:
+                self._show(camera, settings, framebuffer, viewport)
 
     def render(self, camera: AnyCamera, settings: Settings, size: Resolution, moving: bool = False) -> None:
         """The costly half of `draw`: brings the stage's own texture up to date, or else refines it."""
+        if self._world.is_lost:  # the last picture stays until the next update
+            return
         still_for = time.perf_counter() - self._changed_at
         settings = replace(settings, highlight=None, highlight_colour="", bounds=False, exposure=0)
         wanted = (camera, settings, size, self._world.version)
@@ -184,6 +190,8 @@ class Stage:
         self._scope.release()
 
     def _cast(self, camera: Camera, pixel: Pixel, size: Resolution) -> tuple[Pick, float] | None:
+        if self._world.is_lost:
+            return None
         with self._framebuffer_kept():
             return cast_ray(Frame(self._world, camera, self._settings, size, size), pixel)
 

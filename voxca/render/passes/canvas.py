@@ -48,8 +48,8 @@ class Canvas(GlScope):
         """The latest sample. Its colours are multiplied by their alpha."""
         self.samples = self.rows = 0
         """The whole samples in the sum, and the rows from the bottom that have one more."""
-        self._mapped: object = None
-        """What the tone-mapped picture shows."""
+        self._mapped: tuple[int, float] | None = None
+        """The rows summed in all, and the exposure, that the tone-mapped picture shows."""
         self._latest = self.pixels.colour
         self._steadied: list[Pixels] = []
 
@@ -115,10 +115,15 @@ class Canvas(GlScope):
         return {"latest": self._latest, "sum": summed, "summed": (self.samples, self.rows)}
 
     def _tone_mapped(self, exposure: float, bloom: bool) -> moderngl.Texture:
-        if self._mapped != (wanted := (self.samples, self.rows, exposure)):
+        height = self.pixels.size[1]
+        if self._mapped != (wanted := (self.samples * height + self.rows, exposure)):
+            rows = None
+            if self._mapped and self._mapped[1] == exposure and not bloom:  # only the new strip has changed
+                first = self._mapped[0] % height
+                rows = range(first, last) if (last := first + wanted[0] - self._mapped[0]) <= height else None
             uniforms = self._mean | {"exposure": exposure, "bloom_gain": _BLOOM_GAIN * bloom}
             uniforms["bloom"] = self._bloom.glare(uniforms) if bloom else self.pixels.colour
-            pixel_pass(self.ctx, "post/tone_map.glsl").run(self._picture, uniforms)
+            pixel_pass(self.ctx, "post/tone_map.glsl").run(self._picture, uniforms, rows)
             self._mapped = wanted
         return self._picture.colour
 

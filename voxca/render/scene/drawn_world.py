@@ -32,8 +32,8 @@ class DrawnWorld(GlScope):
         """Grows whenever the picture may have changed, markers apart."""
         self._look_table = self.texture(self.looks.table.shape[1::-1], 4, "f4")
 
-    def update(self, view: View, solid: bool) -> None:
-        """Only a `solid` picture, one in 3D, needs the brickmap."""
+    def update(self, view: View, solid: bool, exact: bool) -> None:
+        """Only a `solid` picture, one in 3D, needs the brickmap. `exact` is as for `Mirror.update`."""
         for name, volume in (("type", view.types), ("shade", view.shade), ("heights", view.heights)):
             if name in self.mirrors and self.mirrors[name].volume is not volume:
                 self.free(self.mirrors.pop(name))
@@ -42,7 +42,7 @@ class DrawnWorld(GlScope):
                 if name not in self.mirrors:
                     self.mirrors[name] = self.own(new_mirror(self.ctx, volume))
                     self.version += 1
-                self.version += self.mirrors[name].update()
+                self.version += self.mirrors[name].update(exact)
         if view.palette != self.looks.palette:
             self.looks = Looks(view.palette)
             self._look_table.write(self.looks.table)
@@ -56,6 +56,11 @@ class DrawnWorld(GlScope):
                 kind = ComputedBrickmap if has_compute(self.ctx) else HostBrickmap
                 self.brickmap = self.own(kind(self.ctx, self.mirrors, self.looks))
             self.brickmap.update()
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether a `gl` world has freed a texture since the last update, as it does to enlarge its atlas."""
+        return any(isinstance(mirror.cells.mglo, moderngl.InvalidObject) for mirror in self.mirrors.values())
 
     @property
     def defines(self) -> dict[str, Define]:

@@ -12,7 +12,6 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from voxca.compute.context import is_hardware
 from voxca.compute.gl import GlBuffer, GlVolume
 from voxca.compute.store.cubes import VARIED, constant_pages, uniform_values
 from voxca.compute.store.layout import CONSTANT_PAGES
@@ -58,8 +57,8 @@ class Mirror(GlScope, ABC):
         self.volume = volume
 
     @abstractmethod
-    def update(self) -> bool:
-        """Returns whether anything may have changed."""
+    def update(self, exact: bool) -> bool:
+        """Returns whether anything has changed. Unless `exact`, a newer version may be enough."""
 
     def places(self, bricks: Array) -> Array:
         """[n, 3], for a volume that is not on `gl`."""
@@ -71,14 +70,13 @@ class _SharedDense(Mirror):
 
     def __init__(self, ctx: moderngl.Context, volume: Any) -> None:
         super().__init__(ctx, volume)
-        self._seen, self._hardware = 0, is_hardware(ctx)
+        self._seen = 0
 
-    def update(self) -> bool:
+    def update(self, exact: bool) -> bool:
         volume, seen = self.volume, self._seen
         self._seen = volume.version
         self._follow(volume, seen)
-        # To ask a real GPU whether any brick was marked would cost more than to draw again.
-        return seen != volume.version and (self._hardware or bool(volume.changed_since(seen).any()))
+        return seen != volume.version and (not exact or bool(volume.changed_since(seen).any()))
 
     def _follow(self, volume: Any, seen: int) -> None:
         self.cells = volume.texture
@@ -113,7 +111,7 @@ class _CopiedDense(Mirror):
         self.cells = self.zeroed_texture(volume.size[:2] if volume.flat else volume.size, 1, "u1")
         self._changes = ChangeReader(volume)
 
-    def update(self) -> bool:
+    def update(self, exact: bool) -> bool:
         volume, changed = self.volume, self._changes.take()
         if len(changed) > 0.3 * math.prod(volume.bricks):
             self.cells.write(volume.array if isinstance(volume, HostVolume) else volume.read())
@@ -136,7 +134,7 @@ class _CopiedAtlas(Mirror):
         self.cells = None
         self._allocate(0)
 
-    def update(self) -> bool:
+    def update(self, exact: bool) -> bool:
         changed = self._changes.take()
         if not all(map(self._copy, batches(changed))):
             changed = np.union1d(changed, self.volume.occupied())
