@@ -9,14 +9,13 @@
 #pragma scalar uint shown
 // For each stage and changed layer: the layers that it wakes past each face, and within the brick.
 #pragma shared uint woken[MAX_STAGES * MAX_WRITTEN * (FACES + 1)]
-#pragma shared uint agreed[4]
+#pragma shared uint agreed[2]
 #include "store/layers.h"
 #include "store/lists.h"
+#include "store/rows.h"
 
 #define CHANGED agreed[0]
 #define SLOT agreed[1]
-#define FREED agreed[2]  // a bit for each layer whose old page is given back
-#define FIRST_FREED agreed[3]
 #define WOKEN(of_stage, layer, face) woken[((of_stage) * MAX_WRITTEN + (layer)) * (FACES + 1) + (face)]
 
 void find_woken(PARAMS, int layer, ivec4 result) {
@@ -45,6 +44,16 @@ void wake_neighbour(PARAMS, int brick, int direction) {
     }
 }
 
+// A layer that changed and is not uniform keeps its old page as a spare. Any other gives back what it does not
+// use, but for a packed page: other layers may share that, so only tidying frees it.
+ivec2 next_entry(PARAMS, ivec2 old, ivec4 result) {
+    bool owned = old.x >= CONSTANT_PAGES && old.y <= 0;
+    if (result.z != 0 && result.x >= CONSTANT_PAGES) return ivec2(result.x, owned ? -old.x : 0);
+    if (old.y < 0) give_page(status, -old.y);
+    if (result.z != 0 && owned) give_page(status, old.x);
+    return ivec2(result.z != 0 ? result.x : old.x, 0);
+}
+
 void run(PARAMS) {
     int thread = local_id.x;
     bool halted = status[HALTED] != 0 || status[NO_ROOM] != 0, dropped = status[NO_PAGES] != 0;
@@ -63,19 +72,16 @@ void run(PARAMS) {
     uint mark = dropped ? 0u : uint(listed.y);
 
     int old_slot = table[brick];
-    ivec4 result = ivec4(0, 0, 0, 0);
-    if ((mark >> thread & 1u) != 0u) result = jobs[listed.z + bitCount(mark & ((1u << thread) - 1u))];
-    ivec2 old = ENTRY(old_slot, first_layer + (result.z != 0 ? thread : 0));
-    if (thread < 4) agreed[thread] = 0u;
+    bool computed = (mark >> thread & 1u) != 0u;
+    ivec4 result = computed ? jobs[listed.z + bitCount(mark & ((1u << thread) - 1u))] : ivec4(0);
+    ivec2 old = ENTRY(old_slot, first_layer + (computed ? thread : 0));
+    if (thread == 0) CHANGED = 0u;
     sync_group();
     if (result.z != 0) {
         atomicOr(CHANGED, 1u << thread);
-        // Other layers may share a packed page, so only tidying frees one.
-        if (old.x >= CONSTANT_PAGES && old.y == 0) atomicOr(FREED, 1u << thread);
         find_woken(ARGS, thread, result);
     }
     sync_group();
-    if (thread == 1 && FREED != 0u) FIRST_FREED = uint(atomicAdd(status[TAIL], bitCount(FREED)));
     if (thread == 0 && CHANGED != 0u) {
         int slot = old_slot != BACKGROUND_SLOT ? old_slot : atomicAdd(status[SLOTS], 1);
         bool was_stale = SLOT_HEADER(old_slot).y != 0, is_stale = was_stale || (CHANGED & shown) != 0u;
@@ -85,15 +91,12 @@ void run(PARAMS) {
         SLOT = uint(slot);
     }
     sync_group();
-    if (CHANGED == 0u) return;
 
-    int slot = int(SLOT);
+    int slot = CHANGED != 0u ? int(SLOT) : old_slot;
     for (int layer = thread; layer < layer_count && slot != old_slot; layer += MAX_WRITTEN) {
         int bit = layer - first_layer;
         if (bit < 0 || bit >= MAX_WRITTEN || (CHANGED >> bit & 1u) == 0u) ENTRY(slot, layer) = ENTRY(old_slot, layer);
     }
-    if (result.z != 0) ENTRY(slot, first_layer + thread) = ivec2(result.x, 0);
-    if ((FREED >> thread & 1u) != 0u)
-        status[RING + ((int(FIRST_FREED) + bitCount(FREED & ((1u << thread) - 1u))) & status[RING_MASK])] = old.x;
-    if (thread < DIRECTIONS) wake_neighbour(ARGS, brick, thread);
+    if (computed && (result.z != 0 || old.y < 0)) ENTRY(slot, first_layer + thread) = next_entry(ARGS, old, result);
+    if (thread < DIRECTIONS && CHANGED != 0u) wake_neighbour(ARGS, brick, thread);
 }

@@ -56,7 +56,7 @@ void look_around(PARAMS, ivec4 job, int first_read, uint reads) {
             ivec2 entry = brick >= 0 ? ENTRY(slot, first_read + read) : ivec2(0, 0);
             sources[read * DIRECTIONS + direction] = entry;
             if (entry.x != 0) atomicOr(held[read], 1u << direction);
-            if (entry.y != 0) READS_PACKED = 1u;
+            if (entry.y > 0) READS_PACKED = 1u;
         }
     } else if (thread == THREADS - 1 && is_job(job)) {
         OLD_ENTRY = ENTRY(slot, first_layer + job.y);
@@ -99,15 +99,18 @@ void put_row(PARAMS, ivec4 job, int y, int z, uvec4 old, uvec4 row) {
     add_bits(VALUES, differs(row, uvec4(value * EACH_BYTE)) ? 0xFFFFu : value | (value ^ 255u) << 8);
 }
 
+int take_checked_page(PARAMS) {
+    int taken = atomicAdd(status[HEAD], 1);
+    if (status[TAIL] - taken > 0) return status[RING + (taken & status[RING_MASK])];
+    status[NO_PAGES] = 1;
+    return 0;
+}
+
 void finish_job(PARAMS, ivec4 job) {
     sync_group();
     if (local_id.x == 0 && is_job(job)) {
         int page = int(VALUES & 255u);
-        if (CHANGED_Z != 0u && (VALUES & VALUES >> 8) != 0u) {
-            int taken = atomicAdd(status[HEAD], 1);
-            if (status[TAIL] - taken > 0) page = status[RING + (taken & status[RING_MASK])];
-            else status[NO_PAGES] = 1;
-        }
+        if (CHANGED_Z != 0u && (VALUES & VALUES >> 8) != 0u) page = OLD_ENTRY.y < 0 ? -OLD_ENTRY.y : take_checked_page(ARGS);
         NEW_PAGE = uint(page);
         jobs[job_index] = ivec4(page, int(CHANGED_XY), int(CHANGED_Z), 0);
     }

@@ -1,7 +1,5 @@
 // Reads the rows of pages. voxca/compute/store/layout.py describes entries and their codes.
 #pragma buffer uvec4 pool[SHARDS]
-// The same buffers again, where the driver allows so many: only what is declared read-only is cached well.
-#pragma readonly uvec4 readable_pool[READABLE_SHARDS]
 #include "store/rows.h"
 
 #define row_of(page, row) (uint(page) * uint(PAGE_ROWS) + uint(row))
@@ -11,7 +9,7 @@ uvec4 load_row(PARAMS, uint at) { return LOAD_ROW(at); }
 
 uvec4 read_row(PARAMS, ivec2 entry, int row) {
     uvec4 cells = load_row(ARGS, row_of(entry.x, row));
-    if (entry.y == 0) return cells;
+    if (entry.y <= 0) return cells;
     cells = cells >> code_byte(entry.y, SHIFT_AT) & code_byte(entry.y, MASK_AT) * EACH_BYTE;
     return cells * code_byte(entry.y, SCALE_AT);
 }

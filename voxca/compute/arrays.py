@@ -35,13 +35,15 @@ class DeviceArray(ABC):
         return self.shape[0]
 
     @staticmethod
-    def zeros(scope: Scope, shape: int | tuple[int, ...], dtype: DTypeLike) -> "DeviceArray":
-        """A new array, which the scope owns."""
+    def zeros(
+        scope: Scope, shape: int | tuple[int, ...], dtype: DTypeLike, cleared: bool = True
+    ) -> "DeviceArray":
+        """A new array, which the scope owns. Unless it is `cleared`, it may hold anything."""
         shape = shape if isinstance(shape, tuple) else (shape,)
         scope.require(math.prod(shape) * np.dtype(dtype).itemsize)
         device = scope.device
         return scope.own(
-            _GpuArray(device, shape, dtype) if isinstance(device, Gpu) else _HostArray(shape, dtype)
+            _GpuArray(device, shape, dtype, cleared) if isinstance(device, Gpu) else _HostArray(shape, dtype)
         )
 
     @staticmethod
@@ -145,9 +147,9 @@ class _HostArray(DeviceArray):
 class _GpuArray(DeviceArray):
     data: Buffer
 
-    def __init__(self, device: Gpu, shape: tuple[int, ...], dtype: DTypeLike) -> None:
+    def __init__(self, device: Gpu, shape: tuple[int, ...], dtype: DTypeLike, cleared: bool) -> None:
         super().__init__(shape, dtype)
-        self._device, self.data = device, device.buffer(self.nbytes)
+        self._device, self.data = device, device.buffer(self.nbytes, cleared)
         self._row = math.prod(shape[1:])
         self._kept: dict[str, Buffer] = {}
 

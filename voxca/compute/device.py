@@ -63,7 +63,7 @@ class Device(ABC):
 
 
 class Buffer(ABC):
-    """Device memory. It starts as zeros, and offsets are in bytes."""
+    """Device memory. Offsets are in bytes."""
 
     nbytes: int
 
@@ -139,13 +139,13 @@ class Gpu(Device):
         self._generated: dict[KernelSource, Kernel] = {}
         self._kernels_lock = threading.Lock()
 
-    def buffer(self, nbytes: int) -> Buffer:
+    def buffer(self, nbytes: int, cleared: bool = True) -> Buffer:
         if nbytes > self.max_buffer:
             raise VoxcaError(
                 f"the world needs a buffer of {in_bytes(nbytes)}, and the {self.name} back end allows "
                 f"{in_bytes(self.max_buffer)}; choose a smaller size or another back end"
             )
-        return self._allocate(whole_vectors(nbytes))
+        return self._allocate(whole_vectors(nbytes), cleared)
 
     def upload(self, array: Array) -> Buffer:
         buffer = self.buffer(array.nbytes)
@@ -173,7 +173,7 @@ class Gpu(Device):
             return kept[source]
 
     @abstractmethod
-    def _allocate(self, nbytes: int) -> Buffer: ...
+    def _allocate(self, nbytes: int, cleared: bool) -> Buffer: ...
 
     @abstractmethod
     def _kernel(self, source: KernelSource) -> Kernel: ...

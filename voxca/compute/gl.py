@@ -245,11 +245,12 @@ class Gl(Gpu):
         content[: array.nbytes] = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
         return GlBuffer(self.ctx, content.nbytes, content)
 
-    def _allocate(self, nbytes: int) -> Buffer:
+    def _allocate(self, nbytes: int, cleared: bool) -> Buffer:
         if nbytes <= SMALL:
             return self.upload(np.zeros(nbytes, np.uint8))
         buffer = GlBuffer(self.ctx, nbytes)
-        buffer.clear()
+        if cleared:
+            buffer.clear()
         return buffer
 
     def _kernel(self, source: KernelSource) -> GlKernel:

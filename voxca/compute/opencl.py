@@ -242,7 +242,7 @@ class OpenCl(Gpu):
         with _refusable("finish its work"):
             self._queue.finish()
 
-    def _allocate(self, nbytes: int) -> ClBuffer:
+    def _allocate(self, nbytes: int, cleared: bool) -> ClBuffer:
         return ClBuffer(self._queue, nbytes, self._held)
 
     def _kernel(self, source: KernelSource) -> ClKernel:

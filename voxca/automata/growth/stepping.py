@@ -26,7 +26,6 @@ _PAGES_A_BRICK = 8
 _MOST_EXPECTED = 1 << 15
 _TWINS = "voxca.automata.growth.cpu"
 UNPACK = 0
-MOST_READ = 0
 
 
 class GrowthSystem:
@@ -112,7 +111,7 @@ class GrowthSystem:
         constants = tables.DEFINES | {
             "COMPETING": self._tables.competing,
             "THREADS": threads,
-            "MOST_READ": MOST_READ or 8 * ceil_div(self._tables.channels, 8),
+            "MOST_READ": 8 * ceil_div(self._tables.channels, 8),
             "UNPACK": UNPACK,
         }
         return self.layers.kernels("growth", _TWINS, constants, generated)
@@ -148,12 +147,14 @@ def _expected_bricks(rule: GrowthRule, size: Size, scope: Scope) -> int:
     """About how many the mature scene fills, if there is plenty of memory for them."""
     if rule.scene.extent is None:
         return 0
-    share = 0.7 if rule.scene.layout == "scatter" else 0.25
+    share = 0.7 if rule.scene.layout == "scatter" else 0.5
     bricks = int(share * math.prod(brick_counts(rule.subject(size).size)))
     return min(bricks, _MOST_EXPECTED, scope.device.memory() // (4 * _PAGES_A_BRICK * PAGE_BYTES))
 
 
 def _commonest_fill(channel: Bricks) -> int:
     """From a sample of the uniform bricks. Any background gives the right cells; this one needs few slots."""
+    if not any(channel.fill.strides):  # one value stands for all
+        return int(channel.fill[0])
     sample = np.setdiff1d(np.linspace(0, len(channel.fill) - 1, 1000).astype(int), channel.index)
     return int(np.bincount(channel.fill[sample], minlength=1).argmax())

@@ -58,7 +58,7 @@ class Atlas:
         targets = np.arange(len(pages))
         for part in batches(len(pages)):
             if isinstance(self.cells, GpuVolume) and isinstance(source.cells, GpuVolume):
-                staged = self.cells.device.buffer(len(pages[part]) * PAGE_BYTES)
+                staged = self.cells.device.buffer(len(pages[part]) * PAGE_BYTES, cleared=False)
                 source.cells.gather(pages[part], staged)
                 self.cells.scatter(targets[part], staged)
                 staged.release()

@@ -53,4 +53,4 @@ def cubes_of(field: Bricks, bricks: Array) -> Array:
 def pages_needed(field: Bricks, size: Size) -> Array:
     """The bricks, ascending, that may not be uniform once their overhang is cleared."""
     filled = field.occupied() if any(side % BRICK for side in size) else field.index
-    return np.union1d(field.index, filled[overhanging(size, filled)])
+    return np.union1d(field.index, filled[overhanging(size, filled)]) if len(filled) else filled

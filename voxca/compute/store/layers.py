@@ -174,13 +174,14 @@ class Layers:
             old = entries[chosen]
             cells = self._cubes(old)
             np.copyto(cells, wanted[layers[part], None, None, None], where=mask.cells[rows[part]])
-            self.pool.free.give(old[(old[:, 0] >= CONSTANT_PAGES) & (old[:, 1] == 0), 0])
+            owned, spared = (old[:, 0] >= CONSTANT_PAGES) & (old[:, 1] <= 0), old[:, 1] < 0
+            self.pool.free.give(np.concatenate([old[owned, 0], -old[spared, 1]]))
             entries[chosen] = self._store(cells)[:, None] * (1, 0)
         self.entries.put(numbers, slots)
 
     def _cubes(self, entries: Array) -> Array:
         cells = self.pool.read(entries[:, 0])
-        if len(packed := np.flatnonzero(entries[:, 1])):
+        if len(packed := np.flatnonzero(entries[:, 1] > 0)):
             codes = entries[packed, 1, None, None, None]
             shift, mask, scale = ((codes >> at).astype(np.uint8) for at in (SHIFT_AT, MASK_AT, SCALE_AT))
             cells[packed] = (cells[packed] >> shift & mask) * scale

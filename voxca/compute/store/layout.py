@@ -10,8 +10,10 @@ CONSTANT_PAGES = 256
 """Page v, below this, holds v in every cell. Uniform bricks share these, and so need no page of their own."""
 
 # A slot is a row of entries, each two numbers. The first entry is the slot's brick, and whether it is stale.
-# Then each layer has one: its page, and a code. With a code of 0 the page holds the layer's bytes. With any
-# other, several layers share the page, and a cell is (byte >> shift & mask) * scale.
+# Then each layer has one: its page, and a code. With a code above 0 the page is *packed*: several layers
+# share it, and a cell is (byte >> shift & mask) * scale. A code below 0 is minus a *spare* page, which the
+# layer's next change is written to. So a busy layer takes turns between two pages, and they stay in order:
+# under OpenGL, pages scattered through a large pool take twice as long to reach.
 BACKGROUND_SLOT = 0
 """Shared by every brick that holds nothing but the background."""
 FIRST_LAYER = 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.store.layers import Layers
-from voxca.compute.store.layout import FACES, MAX_WRITTEN, REGION
+from voxca.compute.store.layout import FACES, REGION
 from voxca.core.grid import BRICK, Array, brick_counts, ceil_div
 
 
@@ -72,12 +72,12 @@ def _wakes(stage: Stage, layer_count: int) -> Array:
     """
     wakes = np.zeros((layer_count, FACES + 1, BRICK), np.uint32)
     written, read, *offsets = stage.reads.T
-    bits, planes = np.uint32(1) << np.arange(MAX_WRITTEN, dtype=np.uint32), np.arange(BRICK)[:, None]
-    for face in range(FACES + 1):
-        # How far towards the other side each layer reads each other one, or -1.
-        furthest = np.full((layer_count, 1, MAX_WRITTEN), -1)
-        np.maximum.at(
-            furthest, (read, 0, written), offsets[face // 2] * (1 - face % 2 * 2) if face < FACES else BRICK
-        )
-        wakes[:, face] = (furthest > (BRICK - 1 - planes if face % 2 else planes)) @ bits
+    bits = np.uint32(1) << written.astype(np.uint32)
+    np.bitwise_or.at(wakes[:, FACES, 0], read, bits)
+    for face in range(FACES):
+        # A layer that reads n cells towards this brick is woken by the n planes nearest to it.
+        way = -1 if face % 2 else 1
+        reach, planes = way * offsets[face // 2], wakes[:, face, ::way]
+        np.bitwise_or.at(planes, (read[reach > 0], reach[reach > 0] - 1), bits[reach > 0])
+        planes[:, ::-1] = np.bitwise_or.accumulate(planes[:, ::-1], axis=1)
     return wakes

@@ -164,7 +164,7 @@ class PagedVolume(Volume):
     def shrink(self) -> None:
         """Gives back the memory of free pages, if they are many."""
         used = self.atlas.capacity - len(self._free)
-        worthwhile = self.atlas.capacity - used >= max(used // 4, 2 * CONSTANT_PAGES)
+        worthwhile = self.atlas.capacity - used >= max(3 * used // 2, 2 * CONSTANT_PAGES)
         if not worthwhile or 2 * used * PAGE_BYTES > self._scope.device.memory():
             return
         table = self._table.peek()

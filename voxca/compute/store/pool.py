@@ -15,7 +15,6 @@ from voxca.core.grid import Array, ceil_div
 
 _MOST_PAGES = 2**32 // PAGE_ROWS - 1
 """Kernels number rows with 32 bits."""
-ALIAS = True
 _MOST_SHARDS = 10
 _OTHER_BUFFERS = 6
 """The most that a kernel binds beside the pool."""
@@ -27,11 +26,10 @@ class Pool:
     def __init__(self, scope: Scope, room: int = 0) -> None:
         self._scope, device = scope, scope.device
         self._shard_pages = self._most = _MOST_PAGES
-        self._bindings = 1
         if isinstance(device, Gpu):
             self._shard_pages = min(device.max_buffer // PAGE_BYTES, _MOST_PAGES)
-            self._bindings = device.max_buffers - _OTHER_BUFFERS
-            self._most = min(min(self._bindings, _MOST_SHARDS) * self._shard_pages, _MOST_PAGES)
+            shards = min(device.max_buffers - _OTHER_BUFFERS, _MOST_SHARDS)
+            self._most = min(shards * self._shard_pages, _MOST_PAGES)
         self.shards = self._new_shards(min(CONSTANT_PAGES + room, self._shard_pages))
         self.write(np.arange(CONSTANT_PAGES), cubes.constant_pages())
         self.free = FreeList(scope)
@@ -43,25 +41,17 @@ class Pool:
 
     @property
     def arguments(self) -> dict[str, DeviceArray]:
-        return {
-            f"{name}{n}": shard for name in ("pool", "readable_pool") for n, shard in enumerate(self.shards)
-        }
+        return {f"pool{number}": shard for number, shard in enumerate(self.shards)}
 
     @property
     def defines(self) -> dict[str, int | float | str]:
         """For a kernel that includes store/pool.h."""
-        count, rows = len(self.shards), self._shard_pages * PAGE_ROWS
-        readable = count if 2 * count <= self._bindings and ALIAS else 0
-        source = "readable_pool" if readable else "pool"
-        load, store = f"{source}0[at]", "pool0[at] = row;"
-        for number in range(1, count):
-            within, place = f"(at) >= {number * rows}u", f"{number}[(at) - {number * rows}u]"
-            load, store = (
-                f"{within} ? {source}{place} : {load}",
-                f"if ({within}) pool{place} = row; else {store}",
-            )
+        load, store, rows = "pool0[at]", "pool0[at] = row;", self._shard_pages * PAGE_ROWS
+        for number in range(1, len(self.shards)):
+            within, place = f"(at) >= {number * rows}u", f"pool{number}[(at) - {number * rows}u]"
+            load, store = f"{within} ? {place} : {load}", f"if ({within}) {place} = row; else {store}"
         macros = {"LOAD_ROW(at)": f"({load})", "STORE_ROW(at,row)": f"{{ {store} }}"}
-        return DEFINES | macros | {"SHARDS": count, "READABLE_SHARDS": readable}
+        return DEFINES | macros | {"SHARDS": len(self.shards)}
 
     def read(self, pages: Array) -> Array:
         found = np.empty((len(pages), *cubes.CUBE), np.uint8)
@@ -120,7 +110,7 @@ class Pool:
         try:
             for number in range(ceil_div(count, self._shard_pages)):
                 pages = min(count - number * self._shard_pages, self._shard_pages)
-                shards.append(DeviceArray.zeros(self._scope, (pages, PAGE_BYTES), np.uint8))
+                shards.append(DeviceArray.zeros(self._scope, (pages, PAGE_BYTES), np.uint8, cleared=False))
         except VoxcaError:
             self._scope.free(*shards)
             raise

@@ -29,7 +29,7 @@ Launch = Callable[[], Any]
 
 _READS_A_LAUNCH = 2**33
 """Cells read. A slow GPU does this many well within the two seconds after which Windows resets it."""
-_JOBS_A_BATCH = 2**18
+_JOBS_A_BATCH = 2**17
 MANY_JOBS = 8192
 SMALL_GROUP = 128
 _FEW_READS = 8192
@@ -245,7 +245,7 @@ class Schedule:
         if not self._scope.device.hardware:
             room = expected + expected // 4 + 16
         else:  # one tree can double its work within a batch
-            room = expected + max(expected // 8, min(2 * expected + 256, 2048))
+            room = expected + max(expected // 4, min(2 * expected + 256, 2048))
         step = max(
             1 << room.bit_length() >> 4, 512 if self._scope.device.hardware else 8
         )  # so it seldom changes

@@ -18,29 +18,33 @@ _BIT_LENGTHS = np.array([value.bit_length() for value in range(256)], np.int32)
 
 def tidy(layers: Layers, asleep: Callable[[Array], Array], spare: int) -> None:
     """`asleep` says which of some bricks are. The pool keeps `spare` free pages. No slot may be stale."""
-    slots = layers.slots()
-    slots = slots[(slots[:, FIRST_LAYER:, 0] != layers.background).any(axis=1)]
-    entries = slots[:, FIRST_LAYER:]
+    slots, pool = layers.slots(), layers.pool
+    pages = np.ascontiguousarray(slots[:, FIRST_LAYER:, 0])
+    kept = (pages != layers.background).any(axis=1)
+    slots, pages = slots[kept], pages[kept]
+    # Most layers have no page in any brick once a world is at rest.
+    columns = FIRST_LAYER + np.flatnonzero(pages.max(axis=0, initial=0) >= CONSTANT_PAGES)
+    entries = np.maximum(slots.take(columns, axis=1), 0)  # without their spare pages
     loose = (entries[..., 0] >= CONSTANT_PAGES) & (entries[..., 1] == 0)
-    chosen = np.flatnonzero(loose.any(axis=1) & asleep(slots[:, 0, 0]))
-    entries[chosen] = _packed(layers, entries[chosen])
+    if len(chosen := np.flatnonzero(loose.any(axis=1) & asleep(slots[:, 0, 0]))):
+        entries[chosen] = _packed(layers, entries[chosen])
+    slots[:, columns] = entries
 
-    pool = layers.pool
     used = np.zeros(pool.capacity, bool)
     used[entries[..., 0]] = True
     used[:CONSTANT_PAGES] = False
     pages = np.flatnonzero(used)
     capacity = CONSTANT_PAGES + len(pages) + spare
     layers.set_slots(slots)
-    if len(layers.entries) > 2 * len(slots) + 1024:
-        layers.entries = layers.entries.resized(layers.scope, len(slots) + 1024)
     pool.keep_only(pages)
     if capacity < 0.8 * pool.capacity and capacity * PAGE_COST < layers.scope.device.memory():
-        renumbered = np.arange(pool.capacity, dtype=np.int32)
-        renumbered[pages] = np.arange(CONSTANT_PAGES, CONSTANT_PAGES + len(pages))
-        entries[..., 0] = renumbered[entries[..., 0]]
         pool.compact(pages, spare)
+        renumbered = np.arange(len(used), dtype=np.int32)
+        renumbered[pages] = np.arange(CONSTANT_PAGES, CONSTANT_PAGES + len(pages))
+        slots[:, columns, 0] = renumbered[entries[..., 0]]
         layers.entries.write(slots, 1)
+    if len(layers.entries) > 4 * len(slots) + 1024:
+        layers.entries = layers.entries.resized(layers.scope, len(slots) + 1024)
 
 
 def _packed(layers: Layers, entries: Array) -> Array:

@@ -13,8 +13,8 @@ from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows, prefetch
 from voxca.automata.growth.tables import HIGHEST, LOWEST, OBSTACLE, PUSH, TESTED
 from voxca.automata.growth.taps import MAX_OFFSET
 from voxca.compute.jit import inline
-from voxca.compute.store.cpu.pages import WORDS, decoded, decoder
-from voxca.compute.store.layout import DIRECTIONS, FIRST_LAYER, HERE, MASK_AT, PAGE_BYTES, SCALE_AT
+from voxca.compute.store.cpu.pages import PLAIN, WORDS, decoded, decoder
+from voxca.compute.store.layout import DIRECTIONS, FIRST_LAYER, HERE, PAGE_BYTES
 from voxca.core.grid import BRICK, Array, Point, Size
 
 SIDE = BRICK + 2 * MAX_OFFSET
@@ -28,7 +28,6 @@ MOST_SLIDING = (BRICK + 4) ** 3
 """Tips always go in a list. A steering pass reaches one cell, and two for its obstacle."""
 _FEW = 64
 """Cells. With more than this, a tile is quicker than a list."""
-_PLAIN = 255 << MASK_AT | 1 << SCALE_AT
 
 
 class Sources(NamedTuple):
@@ -190,7 +189,7 @@ def _fill_tile(sources: Sources, layer: int, reach: Array) -> int:
         if x0 >= x1 or y0 >= y1:
             continue
         page, code = _entry(sources, direction, layer)
-        code = code or _PLAIN
+        code = code if code > 0 else PLAIN
         for z in range(z0, z1):
             to = layer * TILE + in_tile((direction % 3 - 1) * BRICK, y0, z)
             at = page * PAGE_BYTES + ((z & BRICK - 1) * BRICK + (y0 & BRICK - 1)) * BRICK

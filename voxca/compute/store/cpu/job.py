@@ -75,7 +75,7 @@ def finish_job(job: Array, words: Array, old: Array, pool: Array, status: Array,
         along_xy |= (((left if x < 8 else right) >> np.uint64(x % 8 * 8) & np.uint64(255)) != 0) * (1 << x)
     page = uniform_value(words)
     if page < 0:
-        page = take_page(status)
+        page = -old[1] if old[1] < 0 else take_page(status)
         if page < 0:
             status[NO_PAGES] = 1
         else:

@@ -18,6 +18,8 @@ from voxca.compute.store.layout import (
 from voxca.core.grid import BRICK, Array, Point, Size
 
 WORDS = PAGE_BYTES // 8
+PLAIN = 255 << MASK_AT | 1 << SCALE_AT
+"""The code that reads a page as it is."""
 EACH_BYTE = np.uint64(0x0101010101010101)
 
 
@@ -44,7 +46,7 @@ def neighbour_of(size: Size, place: Point, direction: int) -> int:
 @inline
 def decoder(code: int) -> tuple:
     """The shift, the mask and the scale that `decoded` takes."""
-    code = code or 255 << MASK_AT | 1 << SCALE_AT
+    code = code if code > 0 else PLAIN
     mask = np.uint64(code >> MASK_AT & 255) * EACH_BYTE
     return np.uint64(code >> SHIFT_AT & 255), mask, np.uint64(code >> SCALE_AT & 255)
 

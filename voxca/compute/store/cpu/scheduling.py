@@ -60,6 +60,21 @@ def _woken(wakes: Array, result: Array, direction: int) -> int:
     return mark
 
 
+@inline
+def _next_entry(entry: Array, result: Array, status: Array) -> None:
+    owned = entry[0] >= CONSTANT_PAGES and entry[1] <= 0
+    if result[2] and result[0] >= CONSTANT_PAGES:
+        entry[0], entry[1] = result[0], -entry[0] * owned
+        return
+    if entry[1] < 0:
+        give_page(status, -entry[1])
+        entry[1] = 0
+    if result[2]:
+        if owned:
+            give_page(status, entry[0])
+        entry[0], entry[1] = result[0], 0
+
+
 @serial
 def commit(
     first: int,
@@ -91,6 +106,7 @@ def commit(
             bit, result = trailing_zeros(mark), jobs[job]
             mark, job = mark & mark - 1, job + 1
             if not result[2]:
+                _next_entry(entries[table[brick], FIRST_LAYER + first_layer + bit], result, status)
                 continue
             if table[brick] == BACKGROUND_SLOT:
                 table[brick] = status[layout.SLOTS]
@@ -105,10 +121,7 @@ def commit(
                 slot[0, 1] = 1
                 stale[status[layout.STALE]] = table[brick]
                 status[layout.STALE] += 1
-            entry = slot[FIRST_LAYER + first_layer + bit]
-            if entry[0] >= CONSTANT_PAGES and entry[1] == 0:
-                give_page(status, entry[0])
-            entry[0], entry[1] = result[0], 0
+            _next_entry(slot[FIRST_LAYER + first_layer + bit], result, status)
             for each in range(len(wakes)):
                 for direction in range(DIRECTIONS):
                     woken = _woken(wakes[each, first_layer + bit], result, direction)
