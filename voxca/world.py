@@ -228,17 +228,23 @@ class World:
         return self.simulation.totals()
 
     def paint(
-        self, tool: str, start: Point, end: Point | None = None, radius: float = 0, shape: Shape = "brush"
+        self,
+        tool: str,
+        start: Point,
+        end: Point | None = None,
+        radius: float = 0,
+        shape: Shape = "brush",
+        replace: bool = True,
     ) -> None:
-        """Uses one of the world's tools, such as a type's brush or `erase`, at a point or along a line."""
+        """Uses one of the world's tools, such as a type's brush or `erase`, at a point or along a line.
+
+        With `replace=False`, a sandbox's brushes fill only what is empty.
+        """
         tools = {each.name: each for each in self._simulation.tools}
         arguments.choice(shape, "shape", tools[arguments.choice(tool, "tool", tools)].shapes)
         radius = arguments.number(radius, "the radius", 0, MAX_SIDE)
-        self.simulation.apply(
-            Stroke(
-                tool, arguments.point(start), arguments.point(start if end is None else end), radius, shape
-            )
-        )
+        ends = arguments.point(start), arguments.point(start if end is None else end)
+        self.simulation.apply(Stroke(tool, *ends, radius, shape, bool(replace)))
 
     def stamp(self, source: "str | os.PathLike[str] | World", type: str, at: Point | None = None) -> None:
         """Fills a model's cells with one type. The middle of its base goes to `at`, or to mid-floor."""
@@ -285,11 +291,13 @@ class World:
             self._rebuild(replace(self.snapshot(), rule=rule), self._simulation.device, carry_over=True)
 
     def to_sandbox(self) -> "World":
-        """A new sandbox world in which this one's trees are wood and leaf."""
-        from voxca.automata.sandbox.convert import from_trees
+        """A new sandbox world in which this one's trees are wood and leaf, in their own colours."""
+        from voxca.automata.sandbox.convert import from_drawn
 
-        snapshot = from_trees(self.types(), self.type_names, sources.read_preset("sandbox-3d"), self.seed)
-        return World(snapshot, backend=self.backend)
+        rule = sources.read_preset("sandbox-3d")
+        return World(
+            from_drawn(self.simulation.drawn(), self.materials, rule, self.seed), backend=self.backend
+        )
 
     def render(
         self, size: tuple[int, int] = (640, 360), renderer: str | None = None, **options: Any

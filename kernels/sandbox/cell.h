@@ -1,15 +1,105 @@
-// Reads a cell. voxca/automata/sandbox/cell.py lays out its bits, and defines every constant.
+// Reads and changes cells. voxca/automata/sandbox/cell.py lays out their bits, and defines every constant.
+// `at` is the index of a cell in `words`, and `cell` is its matter word.
+#include "hash.h"
+#include "sandbox/homes.h"
+#pragma readonly int traits
 
-int water_in(int cell) { return cell & MASS_MASK; }
-int oil_in(int cell) { return (cell >> OIL_SHIFT) & MASS_MASK; }
-int mass_in(int cell) { return water_in(cell) + oil_in(cell); }
-bool is_wet(int cell) { return cell >= 0 && (cell & MASSES) != 0; }
-bool is_empty(int cell) { return (cell & (WHOLE | MASSES)) == 0; }
-bool is_supported(int cell) { return (cell & SUPPORTED) != 0; }
-int phase_of(int cell) { return cell < 0 ? (cell >> PHASE_SHIFT) & PHASE_MASK : OPEN; }
+int low_half(int word) { return ((word & 0xFFFF) ^ 0x8000) - 0x8000; }
+int high_half(int word) { return word >> 16; }
+int halves(int low, int high) { return (low & 0xFFFF) | (high * 65536); }
+int magnitude(int value) { return max(value, -value); }
 
-// An open cell counts as its main liquid, however little of it there is.
-int kind_of(int cell) {
-    if (cell < 0) return (cell >> KIND_SHIFT) & KIND_MASK;
-    return mass_in(cell) == 0 ? AIR : water_in(cell) >= oil_in(cell) ? WATER : OIL;
+// Rounds towards zero, so that left and right are treated alike.
+int divided(int value, int divisor) { return value < 0 ? -(-value / divisor) : value / divisor; }
+
+// 30 random bits.
+int draw_for(int seed, int index) { return int(hash_pair(uint(seed), uint(index)) >> 2); }
+
+// From -limit to limit, by the low byte of a draw.
+int spread(int draw, int limit) { return divided((2 * (draw & 255) - 255) * limit, 255); }
+
+int mass_of(int cell) { return (cell >> MASS_SHIFT) & MAX_MASS; }
+int with_mass(int cell, int mass) { return (cell & ~(MAX_MASS << MASS_SHIFT)) | (mass << MASS_SHIFT); }
+int phase_of(int cell) { return cell & PHASE_BITS; }
+bool is_air(int cell) { return (cell & KIND_BITS) == 0; }
+bool is_loose(int cell) { return !is_air(cell) && phase_of(cell) != SOLID; }
+bool is_pooled(int cell) { return (cell & (PHASE_BITS | SUPPORTED | RISING)) == (LIQUID | SUPPORTED); }
+bool same_liquid(int cell, int other) { return phase_of(cell) == LIQUID && ((cell ^ other) & KIND_BITS) == 0; }
+
+// The footing of the place above a cell.
+int footing_on(int cell) {
+    if (phase_of(cell) == SOLID) return FOOTING;
+    if ((cell & RISING) != 0) return 0;
+    return phase_of(cell) == POWDER ? cell & FOOTING : phase_of(cell) == LIQUID ? cell & SUPPORTED : 0;
+}
+
+// Whether a moving cell goes through another as if it were not there.
+bool passes(int cell, int other) { return phase_of(other) == GAS && ((cell ^ other) & KIND_BITS) != 0; }
+
+int trait_of(PARAMS, int cell, int trait) { return traits[FIRST_ROW + (cell & STATE_BITS) * ROW + trait]; }
+bool is_denser(PARAMS, int cell, int other) { return trait_of(ARGS, cell, RANK) > trait_of(ARGS, other, RANK); }
+
+int pressure_at(PARAMS, int at) { return words[at + LOAD] & MAX_PRESSURE; }
+
+// Whether a liquid bears the weight of more than two cells of itself.
+bool is_pressed(PARAMS, int at) {
+    return pressure_at(ARGS, at) > trait_of(ARGS, words[at], WEIGHT) * (2 * FULL / WATER_WEIGHT);
+}
+
+int velocity(PARAMS, int at, int axis) {
+    int word = words[at + (axis == 1 ? HEAT : DRIFT)];
+    return axis == 2 ? high_half(word) : low_half(word);
+}
+
+void set_drift(PARAMS, int at, int axis, int speed) {
+    int word = words[at + DRIFT], held = clamp(speed, -MAX_SPEED, MAX_SPEED);
+    words[at + DRIFT] = axis == 2 ? halves(word, held) : halves(held, high_half(word));
+}
+
+void set_climb(PARAMS, int at, int speed) {
+    words[at + HEAT] = halves(clamp(speed, -MAX_SPEED, MAX_SPEED), high_half(words[at + HEAT]));
+    words[at] = (words[at] & ~RISING) | (speed > 0 ? RISING : 0);
+}
+
+// Adds a random horizontal velocity, alike in every direction that the world has.
+void scatter(PARAMS, int at, int draw, int limit) {
+    int x = size.x > 1 ? spread(draw, limit) : 0, z = size.z > 1 ? spread(draw >> 8, limit) : 0;
+    bool in_corner = x * x + z * z > limit * limit;
+    set_drift(ARGS, at, 0, velocity(ARGS, at, 0) + (in_corner ? divided(2 * x, 3) : x));
+    set_drift(ARGS, at, 2, velocity(ARGS, at, 2) + (in_corner ? divided(2 * z, 3) : z));
+}
+
+// A place keeps its footing, whatever is put there.
+void put(PARAMS, int at, int cell, int drift, int heat) {
+    words[at] = (words[at] & FOOTING) | (cell & ~FOOTING);
+    words[at + DRIFT] = drift;
+    words[at + HEAT] = heat;
+}
+
+void put_air(PARAMS, int at) { put(ARGS, at, trait_of(ARGS, AIR, FRESH), 0, 0); }
+
+void swap(PARAMS, int at, int to) {
+    int cell = words[at], drift = words[at + DRIFT], heat = words[at + HEAT];
+    put(ARGS, at, words[to], words[to + DRIFT], words[to + HEAT]);
+    put(ARGS, to, cell, drift, heat);
+}
+
+// Moves each half of a word `share` 256ths of the way to that of another.
+int mixed(int word, int other, int share) {
+    return halves(low_half(word) + divided((low_half(other) - low_half(word)) * share, 256),
+                  high_half(word) + divided((high_half(other) - high_half(word)) * share, 256));
+}
+
+// Moves some liquid, with its velocity and its heat, into air or the same liquid. Returns how much fitted.
+int pour(PARAMS, int at, int to, int wanted) {
+    int cell = words[at], held = mass_of(words[to]), amount = min(wanted, MAX_MASS - held);
+    if (amount <= 0) return 0;
+    int share = amount * 256 / (held + amount);
+    int heat = mixed(words[to + HEAT], words[at + HEAT], share);
+    if (is_pooled(words[to]) && low_half(heat) > 0) heat = halves(0, high_half(heat));
+    int filled = with_mass(held == 0 ? cell : words[to], held + amount) & ~RISING;
+    put(ARGS, to, filled | (low_half(heat) > 0 ? RISING : 0), mixed(words[to + DRIFT], words[at + DRIFT], share), heat);
+    if (amount == mass_of(cell)) put_air(ARGS, at);
+    else words[at] = cell - (amount << MASS_SHIFT);
+    return amount;
 }

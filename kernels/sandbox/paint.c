@@ -1,14 +1,17 @@
-// Makes new cells wherever a mask over a box, a bit a cell, is set.
-#include "sandbox/grid.h"
-#pragma readonly uint mask
-#pragma scalar ivec3 low, sides
-#pragma scalar int word
+// Makes new cells in open bricks wherever a mask, a bit a cell, is set. A group takes a brick.
+#pragma readonly int chosen, bits
+#pragma scalar int kind, replaces
+#include "sandbox/cell.h"
 
 void run(PARAMS) {
-    int bit = thread_index;
-    if (bit >= sides.x * sides.y * sides.z || ((mask[bit / 32] >> (bit % 32)) & 1u) == 0u) return;
-    ivec3 at = low + place_in(sides, bit) + ivec3(1, 1, 0);
-    cells[index_of(ARGS, at)] = word;
-    pressures[index_of(ARGS, at)] = 0;
-    stir(ARGS, at);
+    int home = chosen[group_index], state = kind << KIND_SHIFT;
+    for (int index = local_id.x; index < SLICES * SLICE; index += GROUP) {
+        int bit = group_index * SLICES * SLICE + index;
+        int at = (home << HOME_SHIFT) + index / SLICE * (WORDS * SLICE) + index % SLICE;
+        if (((bits[bit / 32] >> (bit % 32)) & 1) == 0 || (replaces == 0 && phase_of(words[at]) != GAS)) continue;
+        words[at] = trait_of(ARGS, state, FRESH);
+        words[at + DRIFT] = 0;
+        words[at + HEAT] = halves(0, trait_of(ARGS, state, WARMTH));
+        words[at + LOAD] = 0;
+    }
 }

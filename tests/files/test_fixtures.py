@@ -10,6 +10,7 @@ import voxca
 from voxca.automata.registry import FAMILIES
 
 FIXTURES = Path(__file__).parent / "fixtures"
+UNCHANGED = [family for family in FAMILIES if family != "sandbox"]
 
 
 def kept_in(old, new):
@@ -27,7 +28,7 @@ def no_presets(monkeypatch, folder):
         monkeypatch.setattr(f"{module}.data_folder", lambda _: folder)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", UNCHANGED)
 def test_a_version_1_file_opens_whole(family):
     world = voxca.load(FIXTURES / f"{family}.voxca", backend="gl")
     world.save("again.voxca")
@@ -40,7 +41,7 @@ def test_a_version_1_file_opens_whole(family):
         assert np.array_equal(field, stored[name].unpack()), name
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", UNCHANGED)
 def test_a_version_1_file_resumes_as_it_did(family):
     world = voxca.load(FIXTURES / f"{family}.voxca", backend="gl")
     world.step(10)
@@ -49,3 +50,24 @@ def test_a_version_1_file_resumes_as_it_did(family):
         for name, field in recorded.items():
             tolerance = 1e-3 if field.dtype.kind == "f" else 0
             np.testing.assert_allclose(found[name], field, rtol=0, atol=tolerance, err_msg=name)
+
+
+def test_a_sandbox_from_before_momentum_opens_with_all_its_matter():
+    """Its motion from there differs. A cell that held both water and oil gives one to a neighbour."""
+    world = voxca.load(FIXTURES / "sandbox.voxca", backend="gl")
+    world.save("again.voxca")
+    with np.load(FIXTURES / "sandbox.voxca") as old, np.load("again.voxca") as new:
+        assert kept_in(json.loads(old["voxca.json"])["rule"], json.loads(new["voxca.json"])["rule"])
+    stored = {
+        name: field.unpack() for name, field in voxca.sources.read(FIXTURES / "sandbox.voxca").fields.items()
+    }
+    found = world.fields()
+    for name in ("material", "burning", "age", "amount"):
+        assert np.array_equal(found[name], stored[name]), name
+    for name in ("water", "oil"):
+        assert found[name].sum() == stored[name].sum() > 0
+    world.step(10)
+    with np.load(FIXTURES / "sandbox-10-steps-on.npz") as recorded:
+        for name in ("stone", "sand"):
+            kind = world.type_names.index(name)
+            assert world.totals()[name] == np.count_nonzero(recorded["type volume"] == kind)

@@ -7,9 +7,11 @@ from voxca.world import World
 
 NAMES = (
     "air", "stone", "sand", "water", "oil", "fire", "smoke", "steam", "jet_fuel",
-    "greek_fire", "acid", "wood", "leaf",
+    "greek_fire", "acid", "wood", "leaf", "lava", "ice", "snow", "glass", "metal", "salt",
+    "gunpowder", "gas", "ash", "char", "soil", "plant", "tap", "drain",
 )  # fmt: skip
 AIR, STONE, SAND, WATER, OIL, FIRE, SMOKE, STEAM, JET_FUEL, GREEK_FIRE, ACID, WOOD, LEAF = range(13)
+LAVA, ICE, SNOW, GLASS, METAL, SALT, GUNPOWDER, GAS, ASH, CHAR, SOIL, PLANT, TAP, DRAIN = range(13, 27)
 
 
 def rule_of(text=""):
@@ -32,6 +34,15 @@ def after(steps, types, **options):
     return world
 
 
+def rested(world, most):
+    """Steps until it is at rest, which must take at most so many steps."""
+    end = world.generation + most
+    while not world.simulation.status() and world.generation < end:
+        world.step(32)
+    assert world.simulation.status() == "at rest"
+    return world
+
+
 def random_types(size, weights, seed=0):
     """`weights` maps a type to its share."""
     shares = np.array(list(weights.values())) / sum(weights.values())
@@ -39,7 +50,7 @@ def random_types(size, weights, seed=0):
 
 
 def everything(size, seed=0):
-    return random_types(size, dict(enumerate([40, 4, 12, 20, 10] + [1] * 8)), seed)
+    return random_types(size, dict(enumerate([60, 4, 12, 30, 10] + [1] * 22)), seed)
 
 
 def water_heights(world):

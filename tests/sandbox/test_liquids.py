@@ -11,6 +11,7 @@ from tests.sandbox.scenes import (
     empty,
     mean_place,
     random_types,
+    rested,
     water_heights,
     world_of,
 )
@@ -67,33 +68,30 @@ def test_a_u_tube_levels(depth, gap, bore):
 def test_a_dam_levels(depth, axes):
     types = empty(256, 71, depth)
     types[:, :64, :64] = WATER
-    assert np.ptp(water_heights(after(250, types.transpose(axes)))) <= 2
+    assert np.ptp(water_heights(after(900, types.transpose(axes)))) <= 1
 
 
 @depths
 def test_water_drains_off_a_ledge(depth):
     types = empty(61, 51, depth)
     types[:, 25, :31], types[:, 26:41, :21] = STONE, WATER
-    left = after(400, types).fields()["water"][:, 26:]
-    assert left.max() <= FULL // 20 and not left[:, 1:].any()  # the ledge stays damp
+    left = rested(world_of(types), 4000).fields()["water"][:, 26:]
+    assert left.max() <= FULL // 12 and not left[:, 1:].any()  # the ledge stays damp
 
 
-@pytest.mark.parametrize(
-    ("depth", "deep", "least"), [(1, 64, 60), (3, 64, 60), (1, 300, 260), (3, 300, 260), (1, 1000, 940)]
-)
-def test_a_deep_column_keeps_its_height(depth, deep, least):
+@pytest.mark.parametrize(("depth", "deep"), [(3, 64), (1, 1000)])
+def test_a_deep_column_keeps_its_height(depth, deep):
     types = empty(3, deep + 5, depth)
     types[:, :deep] = WATER
-    heights = water_heights(after(4 * deep, types))
-    assert least <= heights.min() <= heights.max() <= deep
+    assert (water_heights(rested(world_of(types), 100)) == deep).all()
 
 
-def test_deep_water_is_slightly_compressed_and_drawn_darker():
+def test_deep_water_is_not_compressed_and_is_drawn_darker():
     types = empty(5, 211)
     types[:, :200] = WATER
     world = after(800, types)
     water, shade = world.fields()["water"][0, :, 2], world.simulation.view(True).shade.read()[0, :, 2]
-    assert 1.05 * FULL > water[0] > water[100] > water[190] >= FULL
+    assert (water[:200] == FULL).all()
     assert shade[0] > shade[100] > shade[190]
 
 

@@ -6,7 +6,7 @@ from tests.sandbox.scenes import NAMES, SAND, empty, rule_of, world_of
 from voxca.automata.sandbox import rule as rule_module
 
 PRESETS = ("sandbox", "sandbox-3d", "hourglass", "u-tube", "oil-fire", "flooded-caves")
-SALT = '[materials.salt]\nphase = "powder"\ncolour = "#ffffff"\n'
+GRIT = '[materials.grit]\nphase = "powder"\ncolour = "#ffffff"\n'
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -29,20 +29,20 @@ def test_a_rule_changes_single_keys_and_then_stands_alone(monkeypatch):
 def test_cells_keep_their_material_when_the_table_changes(backend):
     types = empty(3, 1)
     types[0, 0] = SAND, 13, 14
-    world = world_of(types, backend, SALT.replace("salt", "ash") + SALT)
-    world.set_rule(rule_of(SALT))
-    assert [world.type_names[kind] for kind in world.types().ravel()] == ["sand", "air", "salt"]
+    world = world_of(types, backend, GRIT.replace("grit", "dust") + GRIT)
+    world.set_rule(rule_of(GRIT))
+    assert [world.type_names[kind] for kind in world.types().ravel()] == ["sand", "air", "grit"]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ('[reactions.x]\nbetween = ["watr", "air"]\ninto = ["air", "air"]', "line 3.*did you mean 'water'"),
-        ('[materials.salt]\nphase = "powder"', "salt.colour.*missing"),
+        ('[materials.grit]\nphase = "powder"', "grit.colour.*missing"),
         ("[materials.sand]\ndensty = 3", "did you mean 'density'"),
         ('[materials.water]\nphase = "gas"', "always a liquid"),
         ("[materials.oil]\ndensity = 2000", "between air and water"),
-        (SALT.replace("salt", "erase"), "cannot have this name"),
+        (GRIT.replace("grit", "erase"), "cannot have this name"),
         ('[scene]\nshapes = [{material = "snad"}]', "did you mean 'sand'"),
         ("materials = 3", "materials"),
     ],

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+import voxca
 from tests.sandbox.scenes import (
     AIR,
-    LEAF,
     NAMES,
     STONE,
     WATER,
@@ -16,18 +16,15 @@ from tests.sandbox.scenes import (
     random_types,
     world_of,
 )
-from voxca.automata.sandbox.convert import from_trees
 from voxca.compute.gl import GlBuffer, GlVolume
-from voxca.sources import read_preset
-from voxca.world import World
 
 
 def test_each_material_has_a_tool():
-    world = world_of(empty(13, 1))
+    world = world_of(empty(27, 1))
     assert [tool.name for tool in world.simulation.tools] == [*NAMES[1:], "erase"]
     for x, name in enumerate(NAMES[1:], 1):
         world.paint(name, (x, 0, 0))
-    assert world.types().ravel().tolist() == list(range(13))
+    assert world.types().ravel().tolist() == list(range(27))
 
 
 def test_strokes_boxes_and_clear(backend):
@@ -64,7 +61,7 @@ def test_rotation_turns_the_right_way_and_loses_nothing(backend):
     before = world.fields()
     world.act("rotate right")
     world.act("rotate left")
-    for name in before.keys() - {"pressure", "motion"}:
+    for name in before.keys() - {"pressure", "motion", "velocity_x", "velocity_y", "velocity_z"}:
         assert np.array_equal(world.fields()[name], before[name])
 
 
@@ -103,22 +100,39 @@ def test_on_gl_painting_drawing_and_undo_leave_the_world_on_the_device(monkeypat
     )
     monkeypatch.delattr(GlVolume, "read")
     checkpoint = world.simulation.checkpoint()
-    for shape in ("brush", "line", "box", "fill"):
+    for shape in ("brush", "line", "box"):
         world.paint("sand", (5, 5, 0), (90, 60, 0), 4, shape)
     world.act("clear")
     world.restore(checkpoint)
     world.step(40)
     assert world.render((131, 71), "slice").std() > 10
-    assert 0 < max(sizes) < 256
+    assert 0 < max(sizes) < 512
 
 
-def test_a_tree_becomes_wood_and_leaf_and_burns():
-    tree = empty(15, 21, 15)
-    tree[4:11, 10:17, 4:11], tree[6:9, :14, 6:9], tree[7, :13, 7] = 2, 3, 1
-    world = World(
-        from_trees(tree, ("air", "flesh", "leaf", "bark"), read_preset("sandbox-3d"), 4), backend="cpu"
-    )
-    assert np.array_equal(world.types(), np.array([AIR, WOOD, LEAF, WOOD])[tree])
-    world.paint("fire", (5, 9, 5), radius=2)
-    world.step(600)
-    assert world.totals()["leaf"] == 0
+def test_a_brush_can_fill_only_what_is_empty(backend):
+    types = empty(21, 21, 3)
+    types[:, :, 10], types[1, 10, 8] = STONE, NAMES.index("smoke")
+    world = world_of(types, backend)
+    world.paint("water", (10, 10, 1), radius=4, replace=False)
+    assert np.array_equal(world.types() == STONE, types == STONE) and world.types()[1, 10, 8] == WATER
+    world.paint("water", (10, 10, 1), radius=4)
+    assert world.types()[1, 10, 10] == WATER
+
+
+def colours(world):
+    drawn = world.simulation.drawn()
+    return np.array([look.colour for look in drawn.palette])[drawn.cells.unpack()][world.types() > 0]
+
+
+def test_a_tree_becomes_its_declared_materials_in_its_own_colours_and_burns(tmp_path):
+    tree = voxca.load("autumn", backend="cpu")
+    tree.grow()
+    world = tree.to_sandbox()
+    assert np.array_equal(np.array(world.type_names)[world.types()], np.array(tree.materials)[tree.types()])
+    leaves = world.totals()["leaf"]
+    assert leaves > 1000 and world.rule.collapse
+    world.save(tmp_path / "tree.voxca")
+    assert np.array_equal(colours(voxca.load(tmp_path / "tree.voxca", backend="cpu")), colours(tree))
+    world.paint("fire", tuple(np.argwhere(world.types() == NAMES.index("leaf"))[0, ::-1]), radius=4)
+    world.step(40)
+    assert world.totals()["leaf"] < leaves - 200

@@ -25,6 +25,10 @@ class Tool:
     drags: bool = True
     """Whether it goes on acting while the button is held, or acts once a click."""
     shapes: tuple[Shape, ...] = ("brush",)
+    can_fill: bool = False
+    """Whether it heeds `Stroke.replace`."""
+    pours: bool = False
+    """Whether what it makes moves, so that it is of use in mid-air."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Stroke:
     end: Point
     radius: float = 0.0
     shape: Shape = "brush"
+    replace: bool = True
+    """If not, a tool that `can_fill` changes only empty cells."""
 
     def bounds(self, size: Size) -> Box:
         margin = 0 if self.shape == "box" else int(self.radius + 0.5)

@@ -1,83 +1,98 @@
-"""The 32-bit word that holds a cell, and the constants that numba and the kernels share.
+"""The four 32-bit words that hold a cell, and the constants that numba and the kernels share."""
 
-A cell is *open* (air, with a mass each of water and oil) or *whole* (one grain, drop or puff of any other
-material). A whole cell is negative, and carries all that moving it needs, so that moving reads no table.
-"""
+# A page holds one 16x16 slice of a brick: each of the four words, for all of its cells in turn.
+SLICE = 256
+MATTER = 0  # the bits below
+DRIFT = SLICE  # velocity along x in the low half, and along z in the high half
+HEAT = 2 * SLICE  # velocity along y in the low half; temperature, above that of the air, in the high half
+LOAD = 3 * SLICE  # pressure, and SEALED. It belongs to the place, and does not move with the matter
+WORDS = 4
 
-# Both sorts of cell
-WHOLE = -(1 << 31)
-SUPPORTED = 1 << 30  # it rests on a solid, through powder and liquid alone
+# The matter word. A kind is a material's index, and a state is a kind that burns or does not.
+BURNING = 1
+KIND_SHIFT = 1
+KIND_BITS = 255 << KIND_SHIFT
+STATE_BITS = KIND_BITS | BURNING
+STATES = STATE_BITS + 1
+MASS_SHIFT = 9
+MAX_MASS = (1 << 13) - 1
+AGE_SHIFT = 22
+MAX_AGE = 7
+PHASE_BITS = 3 << 25
+GAS, LIQUID, POWDER, SOLID = (phase << 25 for phase in range(4))
+LIVELY = 1 << 27  # it ages, reacts or swirls
+RISING = 1 << 28  # its velocity is upward
+SUPPORTED = 1 << 29  # this place rests on a solid, through powder and liquid alone
+GROUNDED = 1 << 30  # this place rests on a solid, through powder alone
+FOOTING = SUPPORTED | GROUNDED
 
-# Open cells. Water is the lowest bits.
-MASS_MASK = (1 << 13) - 1
-OIL_SHIFT = 13
-MASSES = (1 << 26) - 1
-FLOW_SHIFT = 26
-FLOW_MASK = 7 << FLOW_SHIFT
-FLOW_X = 4 << FLOW_SHIFT
-FLOW_Z = 6 << FLOW_SHIFT
-FLOW_BACK = 1 << FLOW_SHIFT  # with FLOW_X or FLOW_Z: towards lower coordinates
-AFLOAT = 1 << 29  # its oil has no water above it
-
-# Whole cells. The lowest bits count the liquid that the cell came from, so that steam gives back as much.
-AMOUNT_MASK = (1 << 9) - 1
-AMOUNT_UNIT = 4
-AGE_SHIFT = 9
-AGE_MASK = 7 << AGE_SHIFT
-KIND_SHIFT = 12
-KIND_MASK = 127
-RANK_SHIFT = 19
-RANK_MASK = 63
-PHASE_SHIFT = 25
-PHASE_MASK = 3
-TUMBLING = 1 << 27  # it has slid off a slope, and flies outwards: so an avalanche is many grains thick
-HEADING = 1 << 28  # it runs or tumbles towards lower coordinates
-LIVELY = 1 << 29  # it ages or reacts
-
-SOLID, POWDER, LIQUID, GAS, OPEN = range(5)
-
-# A kind is a material's index, or EMBER plus that while it burns. Air cannot burn: that is the wall.
 AIR, STONE, SAND, WATER, OIL = range(5)
-EMBER = 64
-WALL = EMBER + AIR
-KINDS = 2 * EMBER
+MAX_MATERIALS = 200
 
-# Ranks put materials in order of density.
-AIR_RANK, OIL_RANK, WATER_RANK = 15, 31, 47
-
-# Mass. Pressure is in the same unit: the mass that weighs on a cell's floor, or 0 if that is unknown.
+# Mass. Pressure is the weight on a cell's floor, in the mass of water that weighs as much; 0 is unknown.
 FULL = 2048
 HALF = FULL // 2
-DROPLET = FULL // 4  # less oil than this is not a bubble of its own
-FILM = FULL // 32  # less does not wet dry ground
-CURRENT = FULL // 32  # mass through a face in a step, from which liquid counts as flowing
+FILM = FULL // 16  # less does not spread onto dry ground
 MASS_SLACK = 4  # smaller differences are left alone, so that liquid comes to rest
-PRESSURE_SLACK = FULL // 16
+PRESSURE_SLACK = FULL // 32
 MAX_PRESSURE = (1 << 24) - 1
-SQUEEZE_SHIFT = 13  # a cell holds its pressure >> this more than FULL
-PUSH_SHIFT = 7  # a difference in pressure moves this shift of itself in mass
-REACH = 6  # dry cells that water wets in a step
+SEALED = 1 << 24  # the liquid's column has no free surface
+WATER_WEIGHT = 256
+MOST_LIFTED = 8  # cells of powder and gas, with the air above them, that rising liquid can lift
+WALL = -1  # in place of the pressure at an outlet
 
-# One thread owns each segment of a line. The cuts repeat after PERIOD steps, and dice decide only what has
-# already counted as a stir. So a tile that has not stirred for PERIOD steps is at rest, and may be skipped.
-SEGMENT = 64
-PERIOD = 32
-SHEAF = 32  # neighbouring columns that are cut alike, so that their threads read the same rows
-TILE = SEGMENT
+# Velocity
+SPEED_SHIFT = 12
+SPEED = 1 << SPEED_SHIFT  # one cell a step
+REACH = 4  # the most cells that anything moves along one axis in a step
+MAX_SPEED = REACH * SPEED
+GRAVITY = SPEED // 16
+GOLDEN = 2531  # SPEED by the golden ratio: adding it each step rounds speeds up and down evenly
+THRUST = GRAVITY * WATER_WEIGHT // FULL  # velocity by weight, from a unit of pressure across one cell
+BED_DRAG = SPEED // 64  # the share of its velocity that liquid loses to the ground in a step
 
-# Where each part of the material table starts.
-FRESH = 0  # [kind]: a new, full cell
-AGEING = KINDS  # [kind]: chance in CERTAIN of growing older in a pass
-REMAINS = 2 * KINDS  # [kind]: what it leaves at the end of its life
-PAIRS = 3 * KINDS  # [kind, kind]: where the outcomes of their meeting start, and FEEDS_ bits
-OUTCOMES = PAIRS + KINDS * KINDS  # threshold << 14 | kind << 7 | kind; a zero ends each list
+# Temperature
+DEGREE = 8
+HEAT_SLACK = 2 * DEGREE
+NEVER = 1 << 20  # a temperature that no cell reaches
+
+# One thread owns each segment of a row. Segments and blocks repeat after PERIOD steps, and any cell that a
+# random draw could change stirs its brick. So a brick that has not stirred for PERIOD steps is at rest.
+SEGMENT = 32
+TAPER = 8  # cells over which a current fades towards each end of a segment
+PERIOD = 8
+
+# The table starts with settings, then has a row of traits for each state, and then the reactions.
+CERTAIN = 1 << 16
+EROSION, WIND_X, WIND_Z, OPEN_SKY, BLAST_STATE, STATE_COUNT = range(6)
+FIRST_ROW = 16
+ROW = 16
+FRESH = 0  # the matter word of a new, full cell
+WEIGHT = 1  # of a full cell, where water's is WATER_WEIGHT
+RANK = 2  # its place in the order of density
+DRAG = 3  # the share of its velocity, in SPEED, that a liquid loses in a step
+WARMTH = 4  # its temperature when new
+KEEPS_WARM = 5  # 1 if it holds that temperature
+CONDUCTION = 6  # the share of a difference in temperature, in CERTAIN, that passes at a meeting
+AGEING = 7  # ages in a step, in CERTAIN
+REMAINS = 8  # the state that it leaves at the end of its life
+RESIDUE = 9  # the state that it leaves instead, by chance
+RESIDUE_CHANCE = 10
+HEATED_AT, HEATED_INTO, COOLED_AT, COOLED_INTO = range(11, 15)
+OTHER_LOOK = 15  # its palette index while it burns or, for a liquid, while it is not full
+PAIRS = FIRST_ROW + STATES * ROW  # [state, state]: where the outcomes of a meeting start, and FEEDS_ bits
 FEEDS_FIRST = 1 << 29
 FEEDS_SECOND = 1 << 30
-CERTAIN = 1 << 16
+OUTCOME = 3  # words in an outcome: its threshold and two states. A threshold of 0 ends a list
 
-# Palette entries after the kinds.
-WATER_FILM = KINDS
-OIL_FILM = KINDS + 1
+# Ways to draw
+SIDE_ON, IN_DEPTH, HEAT_MAP = range(3)
 
-DEFINES: dict[str, int | float | str] = {n: f"({value})" for n, value in globals().items() if n.isupper()}
-DEFINES["WHOLE"] = "(1 << 31)"
+# A brick's entry in the table of homes; the record of a home; and the status. See storage.py.
+ACTIVE, OPEN, HOME_AT = 1, 2, 2
+BRICK_HELD, STIRRED, WANTED, OPENED, PACKED = range(5)
+RECORD = 8
+HOMES_USED, HALTED_AT, LAST_AWAKE_AT = range(3)
+ESCAPED = 4  # for each kind, the mass that has left through the sky: a low word and a high one
+
+CONSTANTS: dict[str, int | float | str] = {name: value for name, value in globals().items() if name.isupper()}

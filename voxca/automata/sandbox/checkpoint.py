@@ -1,30 +1,33 @@
-"""Undo states that stay on the GPU until someone reads them."""
+"""Undo states that stay on the device until someone reads them."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from voxca.automata.sandbox import fields
-from voxca.automata.sandbox.gpu import KeptCells
+from voxca.automata.sandbox.fields import FIELDS, Coder
+from voxca.automata.sandbox.storage import Cells
 from voxca.core.bricks import Bricks
 from voxca.core.snapshot import Snapshot
 
 
 class KeptFields(Mapping[str, Bricks]):
-    def __init__(self, cells: KeptCells) -> None:
-        self.cells = cells
+    """`cells` is a copy, which outlives the world."""
+
+    def __init__(self, cells: Cells, coder: Coder) -> None:
+        self.cells, self._coder = cells, coder
 
     @cached_property
     def _fetched(self) -> dict[str, Bricks]:
-        return {name: Bricks.pack(array) for name, array in fields.unpack(*self.cells.read()).items()}
+        self.cells.scope.device.activate()
+        return self.cells.derive(self._coder.unpack)
 
     def __getitem__(self, name: str) -> Bricks:
         return self._fetched[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(fields.FIELDS)
+        return iter(FIELDS)
 
     def __len__(self) -> int:
-        return len(fields.FIELDS)
+        return len(FIELDS)
 
 
 class Checkpoint(Snapshot):
@@ -32,7 +35,8 @@ class Checkpoint(Snapshot):
 
     @property
     def nbytes(self) -> int:
-        return self.fields.cells.nbytes
+        return self.fields.cells.scope.nbytes
 
     def release(self) -> None:
-        self.fields.cells.release()
+        self.fields.cells.scope.device.activate()
+        self.fields.cells.scope.release()

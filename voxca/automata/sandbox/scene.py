@@ -8,25 +8,38 @@ import numpy as np
 from voxca.automata.life.evolve import evolve
 from voxca.automata.sandbox.rule import SandboxRule, Shape
 from voxca.compute.hashing import hash_pair
-from voxca.core.grid import Array, Size, ceil_div
+from voxca.core.bricks import Bricks
+from voxca.core.grid import BRICK, Array, Size, ceil_div
 
 _CAVE_STONE = 0.45
 _CAVE_SPAN = {True: 72, False: 28}
 """Cells of noise across a flat world's height, and a deep one's, so that caves grow with the world."""
 
 
-def draw(rule: SandboxRule, size: Size, seed: int) -> Array:
-    """The type of each cell, [z, y, x]."""
-    types = np.zeros(size[::-1], np.uint8)
-    for index, shape in enumerate(rule.scene.shapes):
-        salt = hash_pair(seed, index)
-        inside = np.broadcast_to(_inside(shape, size, salt), types.shape)
-        if shape.scatter < 1:
-            inside = inside & _scatter(types.shape, shape.scatter, salt)
-        if shape.over is not None:
-            inside = inside & (types == rule.type_names.index(shape.over))
-        types[inside] = rule.type_names.index(shape.material)
-    return types
+def draw(rule: SandboxRule, size: Size, seed: int) -> Bricks:
+    """The type of each cell. It is worked out a slab at a time, so that no array spans a deep world."""
+    shapes = [(shape, hash_pair(seed, index)) for index, shape in enumerate(rule.scene.shapes)]
+    outlines = [caves(size, salt) if shape.shape == "caves" else None for shape, salt in shapes]
+
+    def slab(front: int) -> Array:
+        layers = np.arange(front, min(front + BRICK, size[2]))
+        types = np.zeros((len(layers), size[1], size[0]), np.uint8)
+        for (shape, salt), outline in zip(shapes, outlines, strict=True):
+            deep = _depth_offsets(shape, size[2])[layers]
+            if deep.min() > 1:
+                continue
+            inside = np.broadcast_to(_inside(shape, size, deep), types.shape)
+            if outline is not None:
+                inside = inside & outline[layers]
+            if shape.scatter < 1:
+                inside = inside & _scatter(layers, types.shape[1:], shape.scatter, salt)
+            if shape.over is not None:
+                inside = inside & (types == rule.type_names.index(shape.over))
+            types[inside] = rule.type_names.index(shape.material)
+        return types
+
+    fronts = range(0, size[2] if shapes else 0, BRICK)
+    return Bricks.of_tiles(size[::-1], np.uint8(0), (((0, 0, front), slab(front)) for front in fronts))
 
 
 def caves(size: Size, seed: int) -> Array:
@@ -34,42 +47,47 @@ def caves(size: Size, seed: int) -> Array:
     flat = size[2] == 1
     zoom = 2 ** max(round(math.log2(size[1] / _CAVE_SPAN[flat])), 0)
     survive, birth = (range(4, 9), range(5, 9)) if flat else (range(13, 27), range(14, 27))
-    stone = _scatter(tuple(ceil_div(side, zoom) for side in size[::-1]), _CAVE_STONE, seed)
+    depth, *face = (ceil_div(side, zoom) for side in size[::-1])
+    stone = _scatter(np.arange(depth), tuple(face), _CAVE_STONE, seed)
     stone = evolve(stone, range(survive[0] - 1, survive.stop), birth, 2, True)  # thickens the rock
     stone = evolve(stone, survive, birth, 3, True)
     while zoom > 1:
         zoom //= 2
         for axis, side in enumerate(size[::-1]):
             stone = stone.take(np.arange(ceil_div(side, zoom)) // 2, axis)
-        stone ^= _scatter(stone.shape, 0.12, hash_pair(seed, zoom))
+        stone ^= _scatter(np.arange(len(stone)), stone.shape[1:], 0.12, hash_pair(seed, zoom))
         stone = evolve(stone, survive, birth, 3, True)
     return stone
 
 
-def _scatter(shape: tuple[int, ...], share: float, seed: int) -> Array:
-    places = np.arange(shape[1] * shape[2]).reshape(shape[1:])
-    return np.stack([hash_pair(hash_pair(seed, z), places) < share * 2**32 for z in range(shape[0])])
+def _scatter(layers: Array, face: tuple[int, ...], share: float, seed: int) -> Array:
+    places = np.arange(math.prod(face)).reshape(face)
+    return np.stack([hash_pair(hash_pair(seed, z), places) < share * 2**32 for z in layers.tolist()])
 
 
-def _inside(shape: Shape, size: Size, seed: int) -> Array:
+def _depth_offsets(shape: Shape, depth: int) -> Array:
+    """[z, 1, 1]. A flat world is the cut through the middle."""
+    if depth == 1:
+        return np.full((1, 1, 1), 0 if min(shape.depth) <= 0.5 <= max(shape.depth) else 2)
+    return _offset(np.arange(depth)[:, None, None] + 0.5, min(shape.depth) * depth, max(shape.depth) * depth)
+
+
+def _inside(shape: Shape, size: Size, deep: Array) -> Array:
     """A mask that broadcasts to [z, y, x]."""
-    width, height, depth = size
-    z, y, x = (axis + np.float32(0.5) for axis in np.ogrid[:depth, :height, :width])
+    width, height, _ = size
+    y, x = (axis + np.float32(0.5) for axis in np.ogrid[:height, :width])
     points = np.array(shape.points) * (width, height)
     (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
     across, up = _offset(x, left, right), _offset(y, bottom, top)
-    deep = _offset(z, min(shape.depth) * depth, max(shape.depth) * depth)
-    if depth == 1:  # a flat world is the cut through the middle
-        deep = np.full(z.shape, 0 if min(shape.depth) <= 0.5 <= max(shape.depth) else 2)
     if shape.shape == "ball":
-        return across**2 + up**2 + deep**2 <= 1
+        return across**2 + up**2 <= 1 - deep**2
     if shape.shape == "line":
         outline = _near_line(x, y, points, max(shape.width * height / 2, 0.75))
     elif shape.shape == "polygon":
         outline = _in_polygon(x, y, points)
     else:
         outline = (across <= 1) & (up <= 1)
-    return outline & (deep <= 1) & (caves(size, seed) if shape.shape == "caves" else True)
+    return outline & (deep <= 1)
 
 
 def _offset(centres: Array, low: float, high: float) -> Array:

@@ -1,134 +1,213 @@
-"""Turns a rule's materials and reactions into the one array of numbers that stepping reads."""
+"""Turns a rule's settings, materials and reactions into the one array of numbers that stepping reads."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from voxca.automata.sandbox import cell
-from voxca.automata.sandbox.cell import AIR, CERTAIN, EMBER, KINDS, OIL, WALL, WATER
-from voxca.automata.sandbox.rule import PHASES, UNCHANGED, SandboxRule
+from voxca.automata.sandbox import cell, looks
+from voxca.automata.sandbox.cell import AIR, BURNING, CERTAIN, DEGREE, KIND_SHIFT, NEVER, SPEED
+from voxca.automata.sandbox.rule import PHASES, UNCHANGED, Material, SandboxRule
 from voxca.core.grid import Array
-from voxca.core.look import Look, Palette, blend
 
-_OPEN_CELLS = {AIR: 0, WATER: cell.FULL, OIL: cell.FULL << cell.OIL_SHIFT}
-_FLAME_CHANCE = 0.5
+_PHASE_BITS = {"solid": cell.SOLID, "powder": cell.POWDER, "liquid": cell.LIQUID, "gas": cell.GAS}
+_FLAME_CHANCE = 0.25
 """Each step, that something burning in place sends a flame into the air beside it."""
-_AGES_A_PASS = 4
-"""A life has eight ages, and a step two passes."""
+_BLAST_STEPS = 3
+_MEETINGS = 0.5
+"""How often in a step two cells that share a face meet."""
 
 _Outcome = tuple[int, int, int, int, float]
-"""Two kinds, what each becomes, and the chance."""
+"""Two states, what each becomes, and the chance."""
 
 
 @dataclass(frozen=True)
 class Table:
     words: Array
     """int32, in the parts that `cell` lists."""
-    open_reacts: bool
-    """Whether air, water and oil react among themselves, so that no block can be passed over."""
-    erosion: int
-    """A chance in 256."""
+    names: tuple[str, ...]
+    """The material of each kind."""
+
+    def trait(self, trait: int) -> Array:
+        """For each state."""
+        return self.words[cell.FIRST_ROW + trait : cell.PAIRS : cell.ROW]
 
     @property
-    def fresh(self) -> Array:
-        return self.words[cell.FRESH : cell.FRESH + KINDS]
+    def inert(self) -> Array:
+        """For each of the 256 kinds, whether a new cell of it does nothing until it is touched."""
+        matter, _, heat, _ = self.fresh(np.arange(256))
+        still = (matter & cell.PHASE_BITS == cell.SOLID) | (matter & cell.KIND_BITS == 0)
+        return still & (matter & cell.LIVELY == 0) & (heat == 0)
+
+    def fresh(self, kinds: Array) -> Array:
+        """The words [WORDS, ...] of new, still cells of some kinds."""
+        states = kinds.astype(np.int32) << KIND_SHIFT
+        matter = self.trait(cell.FRESH)[states]
+        return np.stack([matter, 0 * matter, self.trait(cell.WARMTH)[states] << 16, 0 * matter])
 
 
 def build(rule: SandboxRule) -> Table:
-    names = rule.type_names
-    words = np.zeros(cell.OUTCOMES, np.int64)
-    ranks = _ranks(rule)
-    words[cell.FRESH + WALL] = _whole(WALL, "solid", 0)
-    for kind, name in enumerate(names):
-        material = rule.materials[name]
-        words[cell.FRESH + kind] = _OPEN_CELLS.get(kind, _whole(kind, material.phase, ranks[name]))
-        words[cell.AGEING + kind] = _ageing(material.lifetime)
-        words[cell.REMAINS + kind] = names.index(material.remains)
-        if kind != AIR:
-            words[cell.FRESH + EMBER + kind] = _whole(EMBER + kind, material.phase, ranks[name])
-            words[cell.AGEING + EMBER + kind] = _ageing(material.burn_time or 1)
-            words[cell.REMAINS + EMBER + kind] = names.index("fire") if "fire" in names else AIR
+    count = len(rule.kinds) << KIND_SHIFT
+    words = np.zeros(cell.PAIRS + count * count, np.int64)
+    rows = words[cell.FIRST_ROW : cell.PAIRS].reshape(cell.STATES, cell.ROW)
+    for state in range(count):
+        for trait, value in _traits(rule, state).items():
+            rows[state, trait] = value
+    rows[:count, cell.OTHER_LOOK] = looks.other_looks(rule)
 
-    pairs = words[cell.PAIRS :].reshape(KINDS, KINDS)
-    outcomes = _list_outcomes(rule, pairs)
-    fed = [kind for kind, name in enumerate(names) if rule.materials[name].fed_by_fuel]
-    fuels = [kind for kind, name in enumerate(names) if rule.materials[name].flammability]
-    fuels += [EMBER + kind for kind in fuels]
+    pairs = words[cell.PAIRS :].reshape(count, count)
+    outcomes = _list_outcomes(rule, pairs, len(words))
+    fed = [state for state, _, material in _unlit(rule) if material.fed_by_fuel]
+    fuels = [state for state, _, material in _unlit(rule) if material.flammability]
+    fuels += [state | BURNING for state in fuels]
     pairs[np.ix_(fed, fuels)] |= cell.FEEDS_FIRST
     pairs[np.ix_(fuels, fed)] |= cell.FEEDS_SECOND
+    rows[:count][_lively(rows[:count], pairs != 0), cell.FRESH] |= cell.LIVELY
 
-    lively = _lively(words[cell.AGEING : cell.AGEING + KINDS] > 0, pairs != 0)
-    words[cell.FRESH : cell.FRESH + KINDS][lively] |= cell.LIVELY
-    open_reacts = bool(pairs[np.ix_(list(_OPEN_CELLS), list(_OPEN_CELLS))].any())
-    return Table(np.concatenate([words, outcomes]).astype(np.int32), open_reacts, round(rule.erosion * 256))
+    angle = math.radians(rule.wind_direction)
+    words[cell.EROSION] = round(rule.erosion * 256)
+    words[cell.WIND_X] = round(rule.wind * math.cos(angle) * SPEED)
+    words[cell.WIND_Z] = round(rule.wind * math.sin(angle) * SPEED)
+    words[cell.OPEN_SKY] = rule.sky == "open"
+    words[cell.BLAST_STATE] = _state(rule, "fire") | BURNING
+    words[cell.STATE_COUNT] = count
+    return Table(np.concatenate([words, outcomes]).astype(np.int32), rule.kinds)
 
 
-def _whole(kind: int, phase: str, rank: int) -> int:
-    traits = PHASES.index(phase) << cell.PHASE_SHIFT | rank << cell.RANK_SHIFT
-    return cell.WHOLE | traits | kind << cell.KIND_SHIFT | cell.AMOUNT_MASK
+def _state(rule: SandboxRule, name: str) -> int:
+    """Of a material that is not burning. A rule with no fire has air in its place."""
+    return rule.type_names.index(name) << KIND_SHIFT if name in rule.materials else AIR
+
+
+def _unlit(rule: SandboxRule) -> list[tuple[int, str, Material]]:
+    """The state, the material's name and the material of each kind but air."""
+    return [(kind << KIND_SHIFT, name, rule.materials[name]) for kind, name in enumerate(rule.kinds) if kind]
+
+
+def _alight(rule: SandboxRule, state: int, material: Material) -> int:
+    """The state of a material that has just caught fire."""
+    if material.explodes:
+        return _state(rule, "fire") | BURNING
+    return state | BURNING if material.burn_time else _state(rule, "fire")
+
+
+def _traits(rule: SandboxRule, state: int) -> dict[int, int]:
+    name = rule.kinds[state >> KIND_SHIFT]
+    material, density = rule.materials[name], rule.density(name)
+    mass = 0 if state == AIR else cell.FULL << cell.MASS_SHIFT
+    traits = {
+        cell.FRESH: state | mass | _PHASE_BITS[material.phase],
+        cell.WEIGHT: min(max(round(density / 1000 * cell.WATER_WEIGHT), 1), 32 * cell.WATER_WEIGHT),
+        cell.RANK: sum(rule.density(other) < density for other in rule.materials),
+        cell.DRAG: round(SPEED * (1 / 256 + material.viscosity**3 / 2)),
+        cell.CONDUCTION: round(material.conductivity * CERTAIN / 2),
+        cell.HEATED_AT: NEVER,
+        cell.COOLED_AT: -NEVER,
+    }
+    if state == AIR:
+        return traits
+    return traits | (_while_burning(rule, name) if state & BURNING else _while_unlit(rule, state, material))
+
+
+def _above_air(rule: SandboxRule, celsius: float | None) -> int:
+    return 0 if celsius is None else round((celsius - rule.air_temperature) * DEGREE)
 
 
 def _ageing(lifetime: float) -> int:
-    return round(CERTAIN * min(_AGES_A_PASS / lifetime, 1)) if lifetime else 0
+    return round(CERTAIN * (cell.MAX_AGE + 1) / max(lifetime, 1)) if lifetime else 0
 
 
-def _ranks(rule: SandboxRule) -> dict[str, int]:
-    """Air, oil and water have fixed ranks, and the other densities are spread between them in order."""
-    densities = sorted({rule.density(name) for name in rule.materials})
-    anchors = [-1, *(densities.index(rule.density(name)) for name in ("air", "oil", "water")), len(densities)]
-    fixed = [-1, cell.AIR_RANK, cell.OIL_RANK, cell.WATER_RANK, cell.RANK_MASK]
-    ranks = np.interp([densities.index(rule.density(name)) for name in rule.materials], anchors, fixed)
-    return dict(zip(rule.materials, np.maximum(ranks.round(), 0).astype(int).tolist(), strict=True))
+def _while_unlit(rule: SandboxRule, state: int, material: Material) -> dict[int, int]:
+    traits = {
+        cell.WARMTH: _above_air(rule, material.temperature),
+        cell.KEEPS_WARM: material.ignites and material.temperature is not None,
+        cell.AGEING: _ageing(material.lifetime),
+        cell.REMAINS: _state(rule, material.remains),
+    }
+    heated = [(change.to, _state(rule, change.into)) for change in [material.heated] if change]
+    if material.flash_point is not None and rule.reactivity:
+        heated.append((material.flash_point, _alight(rule, state, material)))
+    if heated:
+        celsius, traits[cell.HEATED_INTO] = min(heated)
+        traits[cell.HEATED_AT] = _above_air(rule, celsius)
+    if material.cooled:
+        traits[cell.COOLED_AT] = _above_air(rule, material.cooled.to)
+        traits[cell.COOLED_INTO] = _state(rule, material.cooled.into)
+    return traits
 
 
-def _lively(ages: Array, meets: Array) -> Array:
-    """Marks a whole cell in every pair that reacts, sparing common ones such as sand where it can."""
-    lively = ages | meets[:, list(_OPEN_CELLS)].any(axis=1)
-    lively[list(_OPEN_CELLS)] = False
-    for kind in reversed(range(KINDS)):
-        lively[kind] |= kind not in _OPEN_CELLS and (meets[kind] & ~lively).any()
+def _while_burning(rule: SandboxRule, name: str) -> dict[int, int]:
+    """Fire that burns is a blast. A pool burns cooler than its flames, so it burns from the surface down."""
+    material, flame = rule.materials[name], rule.materials.get("fire", rule.materials["air"])
+    warmth = _above_air(rule, flame.temperature)
+    return {
+        cell.WARMTH: warmth // (8 if material.phase == "liquid" else 3),
+        cell.KEEPS_WARM: 1,
+        cell.AGEING: _ageing(_BLAST_STEPS if name == "fire" else material.burn_time or 1),
+        cell.REMAINS: _state(rule, "fire"),
+        cell.RESIDUE: _state(rule, material.residue),
+        cell.RESIDUE_CHANCE: round(material.residue_chance * CERTAIN),
+    }
+
+
+def _lively(rows: Array, meets: Array) -> Array:
+    """Marks one state in every pair that reacts, sparing common ones such as water where it can."""
+    lively = (rows[:, cell.AGEING] > 0) | (rows[:, cell.FRESH] & cell.PHASE_BITS == cell.GAS)
+    lively |= (rows[:, cell.KEEPS_WARM] > 0) | (rows[:, cell.HEATED_AT] < 0) | (rows[:, cell.COOLED_AT] > 0)
+    lively[AIR] = False
+    for state in reversed(range(len(rows))):
+        lively[state] |= (meets[state, : state + 1] & ~lively[: state + 1]).any()
     return lively
 
 
-def _list_outcomes(rule: SandboxRule, pairs: Array) -> list[int]:
+def _list_outcomes(rule: SandboxRule, pairs: Array, start: int) -> list[int]:
     """The outcomes of each meeting, either way round, with their places written into `pairs`."""
     meetings = defaultdict(list)
     for first, second, one, other, chance in (*_listed(rule), *_burning(rule)):
-        if chance * rule.reactivity > 0 and (first, second) != (one, other):
-            meetings[first, second].append((one, other, chance * rule.reactivity))
+        if (chance := chance * rule.reactivity / _MEETINGS) > 0 and (first, second) != (one, other):
+            meetings[first, second].append((one, other, chance))
             if first != second:
-                meetings[second, first].append((other, one, chance * rule.reactivity))
+                meetings[second, first].append((other, one, chance))
     outcomes: list[int] = []
     for pair, choices in meetings.items():
-        pairs[pair] = cell.OUTCOMES + len(outcomes)
+        pairs[pair] = start + len(outcomes)
         scale = CERTAIN / max(sum(chance for _, _, chance in choices), 1)
         threshold = 0.0
         for one, other, chance in choices:
             threshold += chance * scale
-            outcomes.append(max(round(threshold), 1) << 14 | one << 7 | other)
+            outcomes += [max(round(threshold), 1), one, other]
         outcomes.append(0)
     return outcomes
 
 
-def _kinds(rule: SandboxRule, word: str) -> list[int]:
-    """The kinds that a material's or a phase's name stands for. What burns in place counts as fire."""
-    materials = [rule.materials[name] for name in rule.type_names]
+def _states(rule: SandboxRule, word: str, spared: tuple[str, ...] = ()) -> list[int]:
+    """What a phase's or a material's name stands for. What burns in place counts as fire."""
     if word in PHASES:
-        return [kind for kind, material in enumerate(materials) if material.phase == word and kind != AIR]
-    embers = [EMBER + kind for kind, material in enumerate(materials) if material.burn_time and kind != AIR]
-    return [rule.type_names.index(word), *(embers if word == "fire" else ())]
+        return [state for state, name, each in _unlit(rule) if each.phase == word and name not in spared]
+    states = [kind << KIND_SHIFT for kind, name in enumerate(rule.kinds) if name == word]
+    if word == "fire":
+        states += [state | BURNING for state, name, each in _unlit(rule) if each.burn_time or name == "fire"]
+    return states
+
+
+def _material(rule: SandboxRule, state: int) -> Material:
+    return rule.materials[rule.kinds[state >> KIND_SHIFT]]
 
 
 def _listed(rule: SandboxRule) -> Iterator[_Outcome]:
-    def product(kind: int, source: str, result: str) -> int:
-        return kind if result in (UNCHANGED, source) else rule.type_names.index(result)
+    def product(state: int, source: str, result: str) -> int:
+        if result == UNCHANGED or (result == source and source not in PHASES):
+            return state
+        put_out = state & BURNING and result == "air" and _material(rule, state).phase in ("solid", "powder")
+        return state & ~BURNING if put_out else _state(rule, result)
 
     for _, reaction in sorted(rule.reactions.items()):
         (left, right), (new_left, new_right) = reaction.between, reaction.into
-        for first in _kinds(rule, left):
-            for second in _kinds(rule, right):
+        seconds = _states(rule, right, reaction.spares)
+        for first in _states(rule, left, reaction.spares):
+            for second in seconds:
                 one, other = product(first, left, new_left), product(second, right, new_right)
                 yield first, second, one, other, reaction.chance
 
@@ -136,38 +215,13 @@ def _listed(rule: SandboxRule) -> Iterator[_Outcome]:
 def _burning(rule: SandboxRule) -> Iterator[_Outcome]:
     if "fire" not in rule.materials:
         return
-    fire, *embers = _kinds(rule, "fire")
+    fire, *embers = _states(rule, "fire")
     burners = [
-        kind for name in rule.type_names if rule.materials[name].ignites for kind in _kinds(rule, name)
+        state for name, each in rule.materials.items() if each.ignites for state in _states(rule, name)
     ]
-    for fuel, name in enumerate(rule.type_names):
-        material = rule.materials[name]
-        for burner in burners:
-            if burner == EMBER + fuel and material.phase == "liquid":
-                continue  # only flames light a pool, so it burns from the surface down
-            yield burner, fuel, burner, EMBER + fuel if material.burn_time else fire, material.flammability
+    for fuel, _, material in _unlit(rule):
+        for burner in burners if material.flammability else ():
+            if burner != fuel | BURNING or material.phase != "liquid":  # only flames light a pool
+                yield burner, fuel, burner, _alight(rule, fuel, material), material.flammability
     for ember in embers:
         yield ember, AIR, ember, fire, _FLAME_CHANCE
-
-
-def palette(rule: SandboxRule) -> Palette:
-    """A look for each kind, and then for films of water and oil."""
-    materials = [rule.materials[name] for name in rule.type_names]
-    looks = [Look(m.colour, m.shaded, m.texture, m.roughness, m.glow) for m in materials]
-    flame = looks[rule.type_names.index("fire")] if "fire" in rule.materials else looks[AIR]
-    spare = [looks[AIR]] * (EMBER - len(looks))
-    embers = [
-        Look(
-            blend(flame.colour, flame.shaded or flame.colour, 0.4),
-            blend(look.colour, "#801000", 0.7),
-            "grain",
-            0.3,
-            flame.glow,
-        )
-        for look in looks
-    ]
-    films = [
-        Look(blend(looks[AIR].colour, looks[kind].colour, 0.15), looks[kind].colour, "plain", 0)
-        for kind in (WATER, OIL)
-    ]
-    return (*looks, *spare, *embers, *spare, *films)

@@ -8,7 +8,7 @@ import numpy as np
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.store.layers import Layers
 from voxca.compute.store.layout import FACES, REGION
-from voxca.core.grid import BRICK, Array, brick_counts, ceil_div
+from voxca.core.grid import BRICK, Array, Size, brick_counts, ceil_div
 
 
 class Stage(NamedTuple):
@@ -54,9 +54,9 @@ class Marks:
         return ~self._marks.take((stages + bricks).ravel()).reshape(len(stages), -1).any(axis=0)
 
 
-def with_neighbours(layers: Layers, bricks: Array) -> Array:
+def with_neighbours(size: Size, bricks: Array) -> Array:
     """Some bricks and the 26 round each, ascending."""
-    counts = brick_counts(layers.size)
+    counts = brick_counts(size)
     for count, step in zip(counts, (1, counts[0], counts[0] * counts[1]), strict=True):
         place = bricks // step % count
         bricks = np.unique(

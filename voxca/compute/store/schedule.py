@@ -89,7 +89,7 @@ class Schedule:
     def wake(self, bricks: Array) -> None:
         """Every layer of these bricks, and of their neighbours, is computed in the next generation."""
         if len(bricks) < self._layers.brick_count:
-            bricks = with_neighbours(self._layers, bricks)
+            bricks = with_neighbours(self._layers.size, bricks)
         self._marks.mark(bricks)
         self.awake = min(self.awake + len(bricks), self._layers.brick_count)
         for number, stage in enumerate(self._stages):

@@ -1,116 +1,355 @@
-"""Levels the liquid in part of a row. The twin of kernels/sandbox/rows.c, which explains it."""
+"""Steps the segments of rows. The twin of row.h and rows.c."""
+
+import numpy as np
 
 from voxca.automata.sandbox import cell as c
-from voxca.automata.sandbox.cpu.words import Word, index, mass, oil, water
-from voxca.compute.jit import inline
-from voxca.core.grid import Array
+from voxca.automata.sandbox.cell import FULL, GAS, LIQUID, PHASE_BITS, POWDER, SOLID, SPEED, SUPPORTED, WALL
+from voxca.automata.sandbox.cpu.cells import (
+    Line,
+    clamp,
+    divided,
+    draw_for,
+    is_air,
+    is_denser,
+    is_loose,
+    is_pooled,
+    line_through,
+    mass_of,
+    passes,
+    pour,
+    pressure_at,
+    same_liquid,
+    scatter,
+    set_climb,
+    set_drift,
+    shock_after,
+    spread,
+    swap,
+    trait_of,
+    velocity,
+    word,
+)
+from voxca.automata.sandbox.cpu.homes import (
+    Grid,
+    cell_at,
+    grid_of,
+    home_shift,
+    is_restless,
+    is_wanted,
+    origin_of,
+    pointer,
+    stir,
+)
+from voxca.compute.jit import inline, serial
+from voxca.core.grid import BRICK, Array, Size
 
 
 @inline
-def _is_barrier(cell: Word) -> Word:
-    return (cell < 0) | ((oil(cell) >= c.DROPLET) & (cell & c.AFLOAT == 0))
+def excess_at(g: Grid, at: int) -> int:
+    return (mass_of(word(g, at)) - FULL) * (g.words[at + c.LOAD] & c.SEALED != 0)
 
 
 @inline
-def _links(cell: Word) -> Word:
-    return (cell & c.SUPPORTED != 0) | (mass(cell) >= c.HALF)
+def in_chain(g: Grid, at: int) -> bool:
+    return is_pooled(word(g, at)) & (g.words[at + c.LOAD] != 0)
 
 
 @inline
-def _is_unknown(cell: Word, pressure: Word) -> Word:
-    return (pressure == 0) & (mass(cell) >= c.HALF)
+def outlet(g: Grid, at: int, beside: int) -> int:
+    other = word(g, beside)
+    is_open = (other & PHASE_BITS == GAS) | (other & PHASE_BITS == LIQUID) & (not is_pooled(other))
+    return (
+        WALL
+        if other & PHASE_BITS == SOLID
+        else pressure_at(g, at) * (is_open & (mass_of(word(g, at)) >= c.FILM))
+    )
 
 
 @inline
-def _chain_length(cells: Array, start: int, stride: int, most: int) -> tuple[int, bool]:
-    """The cells that level together with the wet one at `start`, and whether any of them is supported."""
-    last = flags = cells[index(start)]
-    reach = 0
-    length = 1
-    while length < most:
-        if mass(last) > 0:
-            reach = 0 if mass(last) < c.FILM else c.REACH // 2 if oil(last) > water(last) else c.REACH
-        cell = cells[index(start + length * stride)]
-        if _is_barrier(cell) or not (_links(last) | _links(cell)) or (mass(cell) == 0 and reach == 0):
-            break
-        reach -= 1
-        flags |= cell
-        last = cell
-        length += 1
-    return length, flags & c.SUPPORTED != 0
+def accelerate(g: Grid, at: int, axis: int, push: int, braking: int) -> bool:
+    cell, old = word(g, at), velocity(g, at, axis)
+    speed = clamp(old + push, -2 * c.MAX_SPEED, 2 * c.MAX_SPEED)
+    drag = trait_of(g, cell, c.DRAG) + (cell & c.GROUNDED != 0) * c.BED_DRAG + braking
+    slowed = max(abs(speed) - abs(speed) * drag // SPEED - 1, 0)
+    set_drift(g, at, axis, slowed - 2 * slowed * (speed < 0))
+    return slowed | old != 0
 
 
 @inline
-def _even_out(
-    cells: Array, pressures: Array, start: int, stride: int, length: int, flow: int, thick: bool
-) -> bool:
-    waters = oils = loads = most_water = most_oil = most_load = unknown = 0
-    least_water = least_oil = least_load = c.MAX_PRESSURE
-    for j in range(length):
-        cell, load = cells[index(start + j * stride)], pressures[index(start + j * stride)]
-        waters, oils, loads = waters + water(cell), oils + oil(cell), loads + load
-        least_water, most_water = min(least_water, water(cell)), max(most_water, water(cell))
-        least_oil, most_oil = min(least_oil, oil(cell)), max(most_oil, oil(cell))
-        blind = _is_unknown(cell, load)
-        least_load, most_load = least_load if blind else min(least_load, load), max(most_load, load)
-        unknown += blind
-    gap = max(most_load - least_load, 0)
-    guess = loads // (length - unknown) if 0 < unknown < length else 0
-    loads += guess * unknown
-    uneven = max(most_water - least_water, most_oil - least_oil) > c.MASS_SLACK
-    oily = oils > waters
-    if not (uneven or guess > 0 or gap > c.PRESSURE_SLACK) or (oily and thick):
+def press(g: Grid, line: Line, start: int, end: int, before: int, after: int) -> None:
+    ats = line.ats
+    pressures = excesses = most = 0
+    least, emptiest, fullest = c.MAX_PRESSURE, c.MAX_MASS, -FULL
+    for j in range(start, end):
+        pressure, excess = pressure_at(g, ats[j]), excess_at(g, ats[j])
+        pressures, least, most = pressures + pressure, min(least, pressure), max(most, pressure)
+        excesses, emptiest, fullest = excesses + excess, min(emptiest, excess), max(fullest, excess)
+    sloping, crowded = most - least > c.PRESSURE_SLACK + (least >> 10), fullest - emptiest > c.MASS_SLACK
+    spout = ats[end - 1] if after > before else ats[start]
+    count = end - start
+    mean = divided(pressures, count)
+    resistance, both = min(8 + mean // (FULL // 32), 128 + mean // (FULL // 4)), (before > 0) & (after > 0)
+    mouth = max(count // 2, 1) if both else count
+    mouth = min(mouth, 4 + mean // (3 * FULL) * (g.words[spout + c.LOAD] & c.SEALED == 0))
+    back, forth = divided(max(before, 0) * c.THRUST, mouth), divided(max(after, 0) * c.THRUST, mouth)
+    if both & (count == 1):
+        side = draw_for(line.seed, 4 * start) & 1
+        back, forth = back * side, forth * (1 - side)
+
+    head = crowd = arrived = 0
+    for j in range(start, end):
+        at = ats[j]
+        cell, sealed, seepage = word(g, at), g.words[at + c.LOAD] & c.SEALED != 0, 0
+        heads, crowds = head, crowd
+        head += (pressure_at(g, at) - mean) * sloping
+        crowd += (excess_at(g, at) * count - excesses) * crowded
+        force = divided(heads + head, 16) * 3 + (j >= end - mouth) * forth - (j < start + mouth) * back
+        push = divided(force, trait_of(g, cell, c.WEIGHT)) if force else 0
+        push += divided(crowds + crowd, 8 * count) if crowded else 0
+        near_before, near_after = (16 - j + start) * (before == WALL), (17 - end + j) * (after == WALL)
+        braking = min(pressure_at(g, at) >> 10, 100) * max(near_before, near_after, 0) * (not sealed)
+        stirred = accelerate(g, at, line.axis, push, braking) | both & (count == 1)
+        if (sloping | crowded) & (j + 1 < end):
+            divisor = resistance * (1 + trait_of(g, cell, c.DRAG) // 32)
+            pushed = divided(abs(head) + divisor - 1, divisor)
+            mass, following = mass_of(cell), mass_of(word(g, ats[j + 1]))
+            most_back, most_forth = (
+                min(following, c.MAX_MASS - mass) // 3,
+                min(mass, c.MAX_MASS - following) // 3,
+            )
+            seepage = clamp(pushed - 2 * pushed * (head < 0) + divided(crowd, count), -most_back, most_forth)
+        g.words[at] = cell + (arrived - seepage << c.MASS_SHIFT)
+        if sloping & sealed & (abs(pressure_at(g, at) - mean) > c.PRESSURE_SLACK // 4):
+            g.words[at + c.LOAD] = mean | c.SEALED
+            stirred = True
+        if stirred | (seepage != arrived):
+            stir(g, at)
+        arrived = seepage
+
+
+@inline
+def slips(g: Grid, at: int, to: int) -> bool:
+    cell, beside = word(g, at), word(g, to)
+    if (cell & (SUPPORTED | c.RISING) != SUPPORTED) | ((cell ^ beside) & c.KIND_BITS == 0):
         return False
-
-    mean_water, odd_water = divmod(waters, length)
-    mean_oil, odd_oil = divmod(oils, length)
-    mean_load, odd_load = divmod(loads, length)
-    limit = min(mean_oil if oily else mean_water, c.HALF, c.MASS_MASK - 1 - max(mean_oil, mean_water))
-    shift = c.PUSH_SHIFT
-    while limit > 0 and gap >> shift >= limit:
-        shift += 1
-    gained = pushed = crossing = 0
-    for j in range(length):
-        at = index(start + j * stride)
-        cell = cells[at]
-        load = mean_load + (j < odd_load)
-        gained += load - (guess if _is_unknown(cell, pressures[at]) else pressures[at])
-        push = (gained >> shift) - pushed if limit > 0 else 0
-        pushed += push
-        new_water = mean_water + (j < odd_water) + (0 if oily else push)
-        new_oil = mean_oil + (j < odd_oil) + (push if oily else 0)
-        entering = crossing
-        crossing += mass(cell) - new_water - new_oil
-        current = entering + crossing
-        way = (
-            flow
-            if current > 2 * c.CURRENT
-            else flow ^ c.FLOW_BACK
-            if current < -2 * c.CURRENT
-            else cell & c.FLOW_MASK
-        )
-        flags = cell & c.SUPPORTED | way | (c.AFLOAT if new_oil > 0 else 0)
-        cells[at] = flags | new_water | new_oil << c.OIL_SHIFT
-        pressures[at] = load
-    return True
+    if cell & PHASE_BITS == LIQUID:
+        contrast = abs(trait_of(g, cell, c.WEIGHT) - trait_of(g, beside, c.WEIGHT))
+        return in_chain(g, to) & (pressure_at(g, at) - pressure_at(g, to) > 13 * contrast + FULL // 8)
+    if cell & PHASE_BITS != POWDER:
+        return False
+    if beside & PHASE_BITS == GAS:
+        return beside & c.FOOTING < cell & c.FOOTING
+    return (beside & PHASE_BITS == LIQUID) & (cell & ~beside & c.GROUNDED != 0) & is_denser(g, cell, beside)
 
 
 @inline
-def level(
-    cells: Array, pressures: Array, start: int, stride: int, count: int, flow: int, thick: bool
-) -> bool:
-    """`flow` is the way that `stride` goes, and oil stays if `thick`. Returns whether anything changed."""
-    bearing = False
-    for j in range(count):
-        bearing |= cells[index(start + j * stride)] >= c.SUPPORTED
-    changed = False
-    j = 0
-    while bearing and j < count - 1:
-        at = start + j * stride
-        length, supported = 1, False
-        if not _is_barrier(cells[index(at)]) and mass(cells[index(at)]) > 0:
-            length, supported = _chain_length(cells, at, stride, count - j)
-        if length > 1 and supported:
-            changed |= _even_out(cells, pressures, at, stride, length, flow, thick)
-        j += length
-    return changed
+def share_pressure(g: Grid, at: int, to: int) -> None:
+    mean = (pressure_at(g, at) + pressure_at(g, to)) // 2
+    for each in (at, to):
+        if g.words[each + c.LOAD] & c.SEALED:
+            g.words[each + c.LOAD] = mean | c.SEALED
+    stir(g, to)
+
+
+@inline
+def bump(g: Grid, line: Line, j: int, ahead: int, way: int, draw: int) -> None:
+    at, axis = line.ats[j], line.axis
+    cell, speed = word(g, at), velocity(g, at, axis)
+    other = SOLID if ahead < 0 else word(g, line.ats[ahead])
+    if cell & PHASE_BITS == GAS:
+        set_drift(g, at, axis, divided(-speed, 2))
+    elif (other & PHASE_BITS == SOLID) | (other & (PHASE_BITS | c.GROUNDED) == POWDER | c.GROUNDED):
+        set_drift(g, at, axis, divided(speed, 2) * is_pooled(cell))
+        if (cell & PHASE_BITS == LIQUID) & (not is_pooled(cell)):
+            set_climb(g, at, velocity(g, at, 1) + spread(draw, abs(speed)))
+    elif is_pooled(cell) & is_pooled(other):
+        set_drift(g, at, axis, 0)
+    else:
+        to = line.ats[ahead]
+        closing = (speed - velocity(g, to, axis)) * way
+        if closing <= 0:
+            return
+        wet = (cell & PHASE_BITS == LIQUID) | (other & PHASE_BITS == LIQUID)
+        set_drift(g, at, axis, speed - way * (closing // 2))
+        set_drift(g, to, axis, velocity(g, to, axis) + way * (closing // 2))
+        if wet & (draw & SPEED - 1 < closing) & is_denser(g, cell, other):
+            swap(g, at, to)
+        stir(g, to)
+
+
+@inline
+def flow(g: Grid, line: Line, j: int, way: int, distance: int, room: int, beyond: int, draw: int) -> None:
+    ats = line.ats
+    at = ats[j]
+    cell = word(g, at)
+    mass, whole, clear, ahead = mass_of(cell), distance >> c.SPEED_SHIFT, 0, 0
+    while (clear <= whole) & (clear < room):
+        ahead = word(g, ats[j + way * (clear + 1)])
+        if not is_air(ahead) | same_liquid(cell, ahead):
+            break
+        clear += 1
+    moving = mass - mass // 16 * (whole > 0)
+    if clear > whole:
+        far = (moving * (distance & SPEED - 1) + (draw >> 18)) // SPEED
+        if is_air(ahead) & (ahead & SUPPORTED == 0) & (far < FULL // 4):
+            far = min(FULL // 4, moving) * (draw & FULL // 4 - 1 < far)
+        if (mass >= c.FILM) | (not is_air(ahead)):
+            moving -= pour(g, at, ats[j + way * clear], far)
+        stir(g, ats[j + way * clear])
+    near = min(whole, clear)
+    if near > 0:
+        pour(g, at, ats[j + way * near], moving)
+        stir(g, ats[j + way * near])
+    if (clear == 0) & (room > 0) & (ahead & PHASE_BITS == GAS):
+        if draw & SPEED - 1 < distance:
+            swap(g, at, ats[j + way])
+        stir(g, ats[j + way])
+    elif (clear == 0) & ((room > 0) | (beyond == 0)):
+        blocker = j + way if beyond else -1
+        bump(g, line, j, blocker, way, draw)
+
+
+@inline
+def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper: int) -> None:
+    ats, axis = line.ats, line.axis
+    at = ats[j]
+    cell, speed = word(g, at), velocity(g, at, axis) * way
+    slipping = room > 0 and slips(g, at, ats[j + way])
+    if (speed <= 0) & (not slipping):
+        return
+    draw = draw_for(line.seed, 4 * j + 1 + (way < 0))
+    stir(g, at)
+    grain = cell & PHASE_BITS == POWDER
+    if slipping & (speed < SPEED):
+        if not grain:
+            share_pressure(g, at, ats[j + way])
+        if draw & 3 >= 3 - 2 * grain:
+            if grain:
+                scatter(g, at, draw >> 2, SPEED // 2)
+                set_drift(g, at, axis, way * (draw >> 18 & SPEED // 2 - 1))
+            swap(g, at, ats[j + way])
+            stir(g, ats[j + way])
+        return
+    if grain & (cell & SUPPORTED != 0):
+        speed = max(speed - speed // 8 - c.GRAVITY // 2, 0)
+        set_drift(g, at, axis, way * speed)
+
+    if is_pooled(cell):
+        flow(
+            g,
+            line,
+            j,
+            way,
+            speed * taper * (c.SEGMENT // c.TAPER // 2) // (c.SEGMENT - c.TAPER),
+            room,
+            beyond,
+            draw,
+        )
+        return
+    goal, clear = speed + line.rounding >> c.SPEED_SHIFT, 0
+    while clear < min(goal, room) and passes(cell, word(g, ats[j + way * (clear + 1)])):
+        clear += 1
+    to = j + way * clear
+    ahead = word(g, ats[to + way]) if clear < min(goal, room) else 0
+    if same_liquid(cell, ahead) & (is_pooled(ahead) | (mass_of(cell) + mass_of(ahead) <= FULL)):
+        pour(g, at, ats[to + way], mass_of(cell))
+        stir(g, ats[to + way])
+        return
+    if clear > 0:
+        swap(g, at, ats[to])
+        stir(g, ats[to])
+    if (clear < goal) & ((clear < room) | (room == beyond)):
+        blocker = -1 if clear == beyond else to + way
+        bump(g, line, to, blocker, way, draw >> 12)
+
+
+@inline
+def step_segment(g: Grid, line: Line, low: int, high: int, length: int) -> None:
+    ats = line.ats
+    blasted = moving = False
+    for j in range(low, high):
+        cell = word(g, ats[j])
+        blasted |= cell & c.STATE_BITS == g.traits[c.BLAST_STATE]
+        moving |= is_loose(cell) & (cell & SUPPORTED | g.words[ats[j] + c.DRIFT] != 0)
+    if not moving | blasted:
+        return
+    start = low
+    while start < high:
+        end = start + 1
+        if in_chain(g, ats[start]):
+            while end < high and same_liquid(word(g, ats[start]), word(g, ats[end])) & in_chain(g, ats[end]):
+                end += 1
+            before = outlet(g, ats[start], ats[start - 1]) if start > low else WALL * (low == 0)
+            after = outlet(g, ats[end - 1], ats[end]) if end < high else WALL * (high == length)
+            press(g, line, start, end, before, after)
+        start = end
+    for sweep in range(2):
+        way, shock = (line.seed + sweep & 1) * 2 - 1, 0
+        for i in range(high - low):
+            j = high - 1 - i if way > 0 else low + i
+            at = ats[j]
+            cell = word(g, at)
+            if is_loose(cell):
+                behind = j - low if low > 0 else c.TAPER
+                in_front = high - 1 - j if high < length else c.TAPER
+                beyond = length - 1 - j if way > 0 else j
+                if shock > 0 and cell & PHASE_BITS != GAS:
+                    set_drift(g, at, line.axis, -way * shock)
+                    set_climb(g, at, shock // 2)
+                    stir(g, at)
+                advance(g, line, j, way, i, beyond, min(2 * min(behind, in_front) + 1, 2 * c.TAPER))
+            if blasted:
+                shock = shock_after(g, cell, shock)
+
+
+@inline
+def cut_of(cuts: int, y: int) -> int:
+    return (cuts + 16 * (y & 1) + 8 * (y >> 1 & 1) + 3 * (y >> 2)) % c.SEGMENT
+
+
+@serial
+def rows(
+    first: int,
+    last: int,
+    words: Array,
+    traits: Array,
+    homes: Array,
+    records: Array,
+    status: Array,
+    clock: int,
+    size: Size,
+    time: int,
+    draws: int,
+    along: int,
+    cuts: int,
+) -> None:
+    g, length = grid_of(words, traits, homes, records, clock, size), size[along]
+    ats, stride = np.empty(length, np.int64), c.WORDS * c.SLICE if along else 1
+    on_x, on_z = 1 - along // 2, along // 2
+    for home in range(first, last):
+        if not is_wanted(g, home) or status[c.HALTED_AT]:
+            continue
+        origin = origin_of(g, home)
+        start, side = origin[along], origin[2 - along]
+        for y in range(origin[1], min(origin[1] + BRICK, size[1])):
+            cut = cut_of(cuts, y)
+            for cut_at in range(
+                cut + (start - cut + BRICK - 1) // c.SEGMENT * c.SEGMENT, -c.SEGMENT, -c.SEGMENT
+            ):
+                low, high = max(cut_at, 0), min(cut_at + c.SEGMENT, length)
+                if low < start:
+                    break
+                for across in range(side, min(side + BRICK, size[2 - along])):
+                    x, z = across * on_z, across * on_x
+                    wanted, awake = True, False
+                    for base in range(low // BRICK * BRICK, high, BRICK):
+                        at = cell_at(g, x + base * on_x, y, z + base * on_z)
+                        wanted &= is_wanted(g, at >> home_shift(g))
+                        awake |= is_restless(g, at >> home_shift(g))
+                        for j in range(max(base, low), min(base + BRICK, high)):
+                            ats[j] = at + (j - base) * stride
+                    if not wanted & awake:
+                        break  # the other rows lie in the same bricks
+                    step_segment(
+                        g, line_through(pointer(ats), along, x, y, z, time, draws), low, high, length
+                    )

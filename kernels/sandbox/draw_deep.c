@@ -1,0 +1,21 @@
+// Draws the palette indices or the shades of some open bricks into a paged volume, a group a brick.
+#pragma readonly int chosen
+#pragma scalar int shades
+#include "sandbox/look.h"
+#include "store/paged_volume.h"
+
+uint four_looks(PARAMS, int at) {
+    uint word = 0u;
+    for (int x = 0; x < 4; x++) {
+        ivec2 look = look_of(ARGS, at + x);
+        word |= uint(shades != 0 ? look.y : look.x) << (8 * x);
+    }
+    return word;
+}
+
+void run(PARAMS) {
+    int home = chosen[group_index];
+    int at = (home << HOME_SHIFT) + local_id.x / BRICK * (WORDS * SLICE) + local_id.x % BRICK * BRICK;
+    uvec4 row = uvec4(four_looks(ARGS, at), four_looks(ARGS, at + 4), four_looks(ARGS, at + 8), four_looks(ARGS, at + 12));
+    put_brick(ARGS, RECORD_OF(home, BRICK_HELD), row);
+}

@@ -1,0 +1,38 @@
+// Finds the cells of open bricks. voxca/automata/sandbox/storage.py describes homes and their records.
+#pragma group GROUP
+#pragma buffer int words, homes, records
+#pragma scalar int clock, capacity
+#pragma scalar ivec3 size
+
+#define thread_index (group_index * GROUP + local_id.x)
+#define SLICES (size.z > 1 ? BRICK : 1)
+#define HOME_SHIFT (size.z > 1 ? 14 : 10)
+#define RECORD_OF(home, part) records[(home) * RECORD + (part)]
+
+bool in_world(PARAMS, ivec3 place) {
+    return min(place.x, min(place.y, place.z)) >= 0 && place.x < size.x && place.y < size.y && place.z < size.z;
+}
+
+int brick_at(PARAMS, ivec3 place) {
+    return ((place.z >> 4) * ((size.y + 15) >> 4) + (place.y >> 4)) * ((size.x + 15) >> 4) + (place.x >> 4);
+}
+
+// 0 if the brick is closed.
+int home_at(PARAMS, ivec3 place) { return homes[brick_at(ARGS, place)] >> HOME_AT; }
+
+int cell_at(PARAMS, ivec3 place) {
+    return (home_at(ARGS, place) << HOME_SHIFT) + (place.z & 15) * (WORDS * SLICE) + (place.y & 15) * BRICK + (place.x & 15);
+}
+
+ivec3 origin_of(PARAMS, int home) {
+    ivec3 counts = (size + (BRICK - 1)) / BRICK;
+    int brick = RECORD_OF(home, BRICK_HELD);
+    return ivec3(brick % counts.x, brick / counts.x % counts.y, brick / counts.x / counts.y) * BRICK;
+}
+
+bool is_wanted(PARAMS, int home) { return RECORD_OF(home, WANTED) == clock; }
+
+// Another thread may stir the brick while this reads it. Either answer is right: cells at rest do not change.
+bool is_restless(PARAMS, int home) { return RECORD_OF(home, STIRRED) >= clock - PERIOD; }
+
+void stir(PARAMS, int at) { RECORD_OF(at >> HOME_SHIFT, STIRRED) = clock; }

@@ -1,0 +1,239 @@
+// Steps a segment of a row, along x or z: pressure drives pooled liquid, and then everything moves at its velocity.
+//
+// A chain is pooled cells of one liquid, with nothing else between.
+#pragma scalar int along
+#define AXIS along
+#pragma buffer int status
+#include "sandbox/line.h"
+
+int excess_at(PARAMS, int at) { return (words[at + LOAD] & SEALED) != 0 ? mass_of(words[at]) - FULL : 0; }
+bool in_chain(PARAMS, int at) { return is_pooled(words[at]) && words[at + LOAD] != 0; }
+
+// The pressure with which the chain that ends at `at` spreads into the cell beside it, or else 0 or WALL.
+int outlet(PARAMS, int at, int beside) {
+    if (phase_of(words[beside]) == SOLID) return WALL;
+    bool open = phase_of(words[beside]) == GAS || (phase_of(words[beside]) == LIQUID && !is_pooled(words[beside]));
+    return open && mass_of(words[at]) >= FILM ? pressure_at(ARGS, at) : 0;
+}
+
+// Adds `push` to the velocity of a pooled cell, and slows it by its drag and by `braking`. Returns whether that changed it.
+bool accelerate(PARAMS, int at, int push, int braking) {
+    int cell = words[at], old = velocity(ARGS, at, AXIS), speed = clamp(old + push, -2 * MAX_SPEED, 2 * MAX_SPEED);
+    if (speed == 0 && old == 0) return false;
+    int drag = trait_of(ARGS, cell, DRAG) + ((cell & GROUNDED) != 0 ? BED_DRAG : 0) + braking;
+    int slowed = max(magnitude(speed) - magnitude(speed) * drag / SPEED - 1, 0);
+    set_drift(ARGS, at, AXIS, speed < 0 ? -slowed : slowed);
+    return slowed != 0 || old != 0;
+}
+
+// Drives the chain [start, end) by its pressure. `before` and `after` are its outlets.
+//
+// `head` sums how far the pressure so far exceeds the chain's mean. That is a smoothed slope of the pressure, which
+// is 0 at each end: so deep water stays stable, and slows before a wall. It speeds the liquid up, and also lets a
+// little mass seep at once, which calms ripples. `crowd` does the same for mass where a column is sealed, and
+// sealed cells take the mean pressure, which is how that travels along a pipe.
+void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
+    int pressures = 0, excesses = 0, least = MAX_PRESSURE, most = 0, emptiest = MAX_MASS, fullest = -FULL;
+    for (int j = start; j < end; j++) {
+        int at = AT(j), pressure = pressure_at(ARGS, at), excess = excess_at(ARGS, at);
+        pressures += pressure;
+        excesses += excess;
+        least = min(least, pressure);
+        most = max(most, pressure);
+        emptiest = min(emptiest, excess);
+        fullest = max(fullest, excess);
+    }
+    bool sloping = most - least > PRESSURE_SLACK + (least >> 10), crowded = fullest - emptiest > MASS_SLACK;
+    int count = end - start, mean = pressures / count;
+    int resistance = min(8 + mean / (FULL / 32), 128 + mean / (FULL / 4));
+
+    // The cells in the mouth of an outlet are pushed out. Two mouths never overlap, so that a drop spreads.
+    bool piped = (words[AT(after > before ? end - 1 : start) + LOAD] & SEALED) != 0, both = before > 0 && after > 0;
+    int mouth = min(both ? max(count / 2, 1) : count, 4 + (piped ? 0 : mean / (3 * FULL)));
+    int back = max(before, 0) * THRUST / mouth, forth = max(after, 0) * THRUST / mouth;
+    if (both && count == 1) {
+        if ((draw_for(line.w, 4 * start) & 1) == 0) back = 0;
+        else forth = 0;
+    }
+
+    int head = 0, crowd = 0, arrived = 0;
+    for (int j = start; j < end; j++) {
+        int at = AT(j), cell = words[at], next = j + 1 < end ? words[AT(j + 1)] : 0, seepage = 0;
+        int heads = head, crowds = crowd;
+        head += sloping ? pressure_at(ARGS, at) - mean : 0;
+        crowd += crowded ? excess_at(ARGS, at) * count - excesses : 0;
+        int force = divided(heads + head, 16) * 3;
+        force += (j >= end - mouth ? forth : 0) - (j < start + mouth ? back : 0);
+        int push = divided(force, trait_of(ARGS, cell, WEIGHT)) + divided(crowds + crowd, 8 * count);
+        // Deep water that ran into a wall would shoot up it in a spike, so it is slowed near one.
+        int wall = min(before == WALL ? j - start : 16, after == WALL ? end - 1 - j : 16);
+        int braking = (words[at + LOAD] & SEALED) != 0 ? 0 : min(pressure_at(ARGS, at) >> 10, 100) * max(16 - wall, 0);
+        bool stirred = accelerate(ARGS, at, push, braking) || (both && count == 1);
+        if ((sloping || crowded) && j + 1 < end) {
+            int divisor = resistance * (1 + trait_of(ARGS, cell, DRAG) / 32);
+            int pushed = (magnitude(head) + divisor - 1) / divisor;
+            int most_back = min(mass_of(next), MAX_MASS - mass_of(cell)) / 3;
+            int most_forth = min(mass_of(cell), MAX_MASS - mass_of(next)) / 3;
+            seepage = clamp((head < 0 ? -pushed : pushed) + divided(crowd, count), -most_back, most_forth);
+        }
+        words[at] = cell + (arrived - seepage) * (1 << MASS_SHIFT);
+        if (sloping && (words[at + LOAD] & SEALED) != 0 && magnitude(pressure_at(ARGS, at) - mean) > PRESSURE_SLACK / 4) {
+            words[at + LOAD] = mean | SEALED;
+            stirred = true;
+        }
+        if (stirred || seepage != arrived) STIR(j);
+        arrived = seepage;
+    }
+}
+
+// Whether a cell would trade places with the one beside it: a grain over a drop, or a liquid pressed against another.
+bool slips(PARAMS, int at, int to) {
+    int cell = words[at], beside = words[to];
+    if ((cell & (SUPPORTED | RISING)) != SUPPORTED) return false;
+    if (phase_of(cell) == LIQUID) {
+        if (same_liquid(cell, beside) || !in_chain(ARGS, to)) return false;
+        int contrast = magnitude(trait_of(ARGS, cell, WEIGHT) - trait_of(ARGS, beside, WEIGHT));
+        return pressure_at(ARGS, at) - pressure_at(ARGS, to) > 13 * contrast + FULL / 8;
+    }
+    if (phase_of(cell) != POWDER) return false;
+    if (phase_of(beside) == GAS) return (beside & FOOTING) < (cell & FOOTING);
+    return phase_of(beside) == LIQUID && (cell & ~beside & GROUNDED) != 0 && is_denser(ARGS, cell, beside);
+}
+
+// Pressure passes from one liquid to another, as far as they are sealed.
+void share_pressure(PARAMS, int at, int to) {
+    int mean = (pressure_at(ARGS, at) + pressure_at(ARGS, to)) / 2;
+    if ((words[at + LOAD] & SEALED) != 0) words[at + LOAD] = mean | SEALED;
+    if ((words[to + LOAD] & SEALED) != 0) words[to + LOAD] = mean | SEALED;
+    stir(ARGS, to);
+}
+
+// The cell at `j` has run into the one at `ahead`, or into the edge of the world if that is -1.
+void bump(PARAMS, ivec4 line, int j, int ahead, int way, int draw) {
+    int at = AT(j), cell = words[at], speed = velocity(ARGS, at, AXIS);
+    int other = ahead < 0 ? SOLID : words[AT(ahead)];
+    if (phase_of(cell) == GAS) {
+        set_drift(ARGS, at, AXIS, divided(-speed, 2));
+    } else if (phase_of(other) == SOLID || (phase_of(other) == POWDER && (other & GROUNDED) != 0)) {
+        set_drift(ARGS, at, AXIS, is_pooled(cell) ? divided(speed, 2) : 0);
+        if (phase_of(cell) == LIQUID && !is_pooled(cell))
+            set_climb(ARGS, at, velocity(ARGS, at, 1) + spread(draw, magnitude(speed)));
+    } else if (is_pooled(cell) && is_pooled(other)) {
+        set_drift(ARGS, at, AXIS, 0);
+    } else {
+        int to = AT(ahead), closing = (speed - velocity(ARGS, to, AXIS)) * way;
+        if (closing <= 0) return;
+        bool through = (phase_of(cell) == LIQUID || phase_of(other) == LIQUID) && !same_liquid(cell, other);
+        set_drift(ARGS, at, AXIS, speed - way * (closing / 2));
+        set_drift(ARGS, to, AXIS, velocity(ARGS, to, AXIS) + way * (closing / 2));
+        if (through && (draw & (SPEED - 1)) < closing && is_denser(ARGS, cell, other)) swap(ARGS, at, to);
+        STIR(ahead);
+    }
+}
+
+// Carries the pooled cell at `j` a `distance`: its mass is split between the two cells that it comes to lie across.
+void flow(PARAMS, ivec4 line, int j, int way, int distance, int room, int beyond, int draw) {
+    int at = AT(j), cell = words[at], mass = mass_of(cell), whole = distance >> SPEED_SHIFT, clear = 0, ahead = 0;
+    for (; clear <= whole && clear < room; clear++) {
+        ahead = words[AT(j + way * (clear + 1))];
+        if (!is_air(ahead) && !same_liquid(cell, ahead)) break;
+    }
+    int moving = whole > 0 ? mass - mass / 16 : mass;  // a trace stays, so that no void opens
+    if (clear > whole) {
+        int far = (moving * (distance & (SPEED - 1)) + (draw >> 18)) / SPEED;
+        if (is_air(ahead) && (ahead & SUPPORTED) == 0 && far < FULL / 4)  // it drips, and does not mist
+            far = (draw & (FULL / 4 - 1)) < far ? min(FULL / 4, moving) : 0;
+        if (mass >= FILM || !is_air(ahead)) moving -= pour(ARGS, at, AT(j + way * clear), far);
+        STIR(j + way * clear);
+    }
+    int near = min(whole, clear);
+    if (near > 0) {
+        pour(ARGS, at, AT(j + way * near), moving);
+        STIR(j + way * near);
+    }
+    if (clear == 0 && room > 0 && phase_of(ahead) == GAS) {
+        if ((draw & (SPEED - 1)) < distance) swap(ARGS, at, AT(j + way));
+        STIR(j + way);
+    } else if (clear == 0 && (room > 0 || beyond == 0)) {
+        bump(ARGS, line, j, beyond == 0 ? -1 : j + way, way, draw);
+    }
+}
+
+// Moves the cell at `j` if it is heading `way`, which is 1 or -1. The segment has `room` cells beyond it, and the
+// world `beyond`. `taper` is the strength of a current here, in 2 * TAPER.
+void advance(PARAMS, ivec4 line, int j, int way, int room, int beyond, int taper, int rounding) {
+    int at = AT(j), cell = words[at], speed = velocity(ARGS, at, AXIS) * way;
+    bool slipping = room > 0 && slips(ARGS, at, AT(j + way));
+    if (speed <= 0 && !slipping) return;
+    int draw = draw_for(line.w, 4 * j + (way > 0 ? 1 : 2));
+    STIR(j);
+    if (slipping && speed < SPEED) {
+        bool grain = phase_of(cell) == POWDER;
+        if (!grain) share_pressure(ARGS, at, AT(j + way));
+        if ((draw & 3) < (grain ? 1 : 3)) return;
+        if (grain) {
+            scatter(ARGS, at, draw >> 2, SPEED / 2);
+            set_drift(ARGS, at, AXIS, way * ((draw >> 18) & (SPEED / 2 - 1)));
+        }
+        swap(ARGS, at, AT(j + way));
+        STIR(j + way);
+        return;
+    }
+    if (phase_of(cell) == POWDER && (cell & SUPPORTED) != 0) {
+        speed = max(speed - speed / 8 - GRAVITY / 2, 0);
+        set_drift(ARGS, at, AXIS, way * speed);
+    }
+
+    if (is_pooled(cell)) {
+        flow(ARGS, line, j, way, speed * taper * (SEGMENT / TAPER / 2) / (SEGMENT - TAPER), room, beyond, draw);
+        return;
+    }
+    int goal = cells_moved(speed, rounding), clear = 0;
+    while (clear < min(goal, room) && passes(cell, words[AT(j + way * (clear + 1))])) clear++;
+    int to = j + way * clear, ahead = clear < min(goal, room) ? words[AT(to + way)] : 0;
+    if (same_liquid(cell, ahead) && (is_pooled(ahead) || mass_of(cell) + mass_of(ahead) <= FULL)) {
+        pour(ARGS, at, AT(to + way), mass_of(cell));
+        STIR(to + way);
+        return;
+    }
+    if (clear > 0) {
+        swap(ARGS, at, AT(to));
+        STIR(to);
+    }
+    if (clear < goal && (clear < room || room == beyond))
+        bump(ARGS, line, to, clear == beyond ? -1 : to + way, way, draw >> 12);
+}
+
+// Steps the cells [low, high) of a row of `length`.
+void step_segment(PARAMS, ivec4 line, int low, int high, int length) {
+    int rounding = rounding_of(ARGS, line);
+    bool blasted = false, moving = false;
+    for (int j = low; j < high; j++) {
+        int cell = words[AT(j)];
+        blasted = blasted || (cell & STATE_BITS) == traits[BLAST_STATE];
+        moving = moving || (is_loose(cell) && ((cell & SUPPORTED) != 0 || words[AT(j) + DRIFT] != 0));
+        if (!in_chain(ARGS, AT(j))) continue;
+        int start = j;
+        while (j + 1 < high && same_liquid(cell, words[AT(j + 1)]) && in_chain(ARGS, AT(j + 1))) j++;
+        int before = start > low ? outlet(ARGS, AT(start), AT(start - 1)) : low == 0 ? WALL : 0;
+        int after = j + 1 < high ? outlet(ARGS, AT(j), AT(j + 1)) : high == length ? WALL : 0;
+        press(ARGS, line, start, j + 1, before, after);
+    }
+    // Each sweep starts at the front, so that a cell finds the way cleared by the one ahead.
+    for (int sweep = 0; sweep < 2 && (moving || blasted); sweep++) {
+        int way = ((line.w + sweep) & 1) * 2 - 1, shock = 0;
+        for (int i = 0; i < high - low; i++) {
+            int j = way > 0 ? high - 1 - i : low + i, at = AT(j), cell = words[at];
+            if (is_loose(cell)) {
+                int from_cut = min(low > 0 ? j - low : TAPER, high < length ? high - 1 - j : TAPER);
+                if (shock > 0 && phase_of(cell) != GAS) {
+                    set_drift(ARGS, at, AXIS, -way * shock);
+                    set_climb(ARGS, at, shock / 2);
+                    STIR(j);
+                }
+                advance(ARGS, line, j, way, i, way > 0 ? length - 1 - j : j, min(2 * from_cut + 1, 2 * TAPER), rounding);
+            }
+            if (blasted) shock = shock_after(ARGS, cell, shock);
+        }
+    }
+}

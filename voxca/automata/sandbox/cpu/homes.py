@@ -1,0 +1,90 @@
+"""Finds the cells of open bricks. The twin of homes.h."""
+
+from typing import Any, NamedTuple
+
+from numba import types
+from numba.extending import intrinsic
+
+from voxca.automata.sandbox import cell as c
+from voxca.compute.jit import inline
+from voxca.core.grid import BRICK, Array, Point, Size
+
+
+@intrinsic
+def pointer(_: Any, array: Any) -> Any:
+    """To an array's first element. It is one word where an array is seven, so code compiles sooner."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.make_array(array)(context, builder, values[0]).data
+
+    return types.CPointer(array.dtype)(array), generate
+
+
+class Grid(NamedTuple):
+    """What a GPU kernel has as globals."""
+
+    words: Any
+    traits: Any
+    homes: Any
+    records: Any
+    clock: int
+    size: Size
+
+
+@inline
+def grid_of(words: Array, traits: Array, homes: Array, records: Array, clock: int, size: Size) -> Grid:
+    return Grid(pointer(words), pointer(traits), pointer(homes), pointer(records), clock, size)
+
+
+@inline
+def slices(g: Grid) -> int:
+    return BRICK if g.size[2] > 1 else 1
+
+
+@inline
+def home_shift(g: Grid) -> int:
+    return 14 if g.size[2] > 1 else 10
+
+
+@inline
+def in_world(g: Grid, x: int, y: int, z: int) -> bool:
+    return ((x | y | z) >= 0) & (x < g.size[0]) & (y < g.size[1]) & (z < g.size[2])
+
+
+@inline
+def brick_at(g: Grid, x: int, y: int, z: int) -> int:
+    return ((z >> 4) * (g.size[1] + 15 >> 4) + (y >> 4)) * (g.size[0] + 15 >> 4) + (x >> 4)
+
+
+@inline
+def home_at(g: Grid, x: int, y: int, z: int) -> int:
+    return g.homes[brick_at(g, x, y, z)] >> c.HOME_AT
+
+
+@inline
+def cell_at(g: Grid, x: int, y: int, z: int) -> int:
+    return (home_at(g, x, y, z) << home_shift(g)) + (z & 15) * c.WORDS * c.SLICE + (y & 15) * BRICK + (x & 15)
+
+
+@inline
+def origin_of(g: Grid, home: int) -> Point:
+    across, up = g.size[0] + 15 >> 4, g.size[1] + 15 >> 4
+    brick = g.records[home * c.RECORD + c.BRICK_HELD]
+    return brick % across * BRICK, brick // across % up * BRICK, brick // (across * up) * BRICK
+
+
+@inline
+def is_wanted(g: Grid, home: int) -> bool:
+    return g.records[home * c.RECORD + c.WANTED] == g.clock
+
+
+@inline
+def is_restless(g: Grid, home: int) -> bool:
+    return g.records[home * c.RECORD + c.STIRRED] >= g.clock - c.PERIOD
+
+
+@inline
+def stir(g: Grid, at: int) -> None:
+    place = (at >> home_shift(g)) * c.RECORD + c.STIRRED
+    if g.records[place] != g.clock:  # threads share these cache lines
+        g.records[place] = g.clock

@@ -1,0 +1,96 @@
+"""Draws cells. The twins of look.h, draw_flat.c and draw_deep.c."""
+
+import numpy as np
+
+from voxca.automata.sandbox import cell as c
+from voxca.automata.sandbox.cpu.cells import divided, is_pressed, mass_of, pressure_at, trait_of, word
+from voxca.automata.sandbox.cpu.homes import Grid, grid_of, home_shift, origin_of
+from voxca.compute.jit import inline, serial
+from voxca.compute.store.cpu.pages import put_brick
+from voxca.compute.twins import Voxels, touch_brick
+from voxca.core.grid import BRICK, Array, Size
+
+
+@inline
+def look_of(g: Grid, at: int, style: int) -> tuple[int, int]:
+    cell = word(g, at)
+    mass, kind = mass_of(cell), (cell & c.KIND_BITS) >> c.KIND_SHIFT
+    if kind == c.AIR:
+        return 0, 0
+    if style == c.HEAT_MAP:
+        warmth = word(g, at + c.HEAT) >> 16
+        return 128 + divided(127 * warmth, abs(warmth) + 150 * c.DEGREE), 0
+    age, other = (cell >> c.AGE_SHIFT & c.MAX_AGE) * 36, trait_of(g, cell, c.OTHER_LOOK)
+    if cell & c.BURNING:
+        return other, age
+    if cell & c.PHASE_BITS != c.LIQUID:
+        return kind, age
+    if mass < c.FULL and other != kind and not is_pressed(g, at):
+        if style == c.IN_DEPTH:
+            return (other, mass // 8) if mass >= c.FILM else (0, 0)
+        return other, min(mass // 4 + 96 * (cell & c.SUPPORTED == 0), 255)
+    depth = 255 - divided(255 * 1024, 1024 + (pressure_at(g, at) >> 7))
+    return kind, age if trait_of(g, cell, c.AGEING) else depth
+
+
+@serial
+def draw_flat(
+    first: int,
+    last: int,
+    words: Array,
+    traits: Array,
+    homes: Array,
+    records: Array,
+    clock: int,
+    size: Size,
+    types: Voxels,
+    shade: Voxels,
+    since: int,
+    style: int,
+) -> None:
+    g = grid_of(words, traits, homes, records, clock, size)
+    for home in range(max(first, 1), last):
+        if records[home, c.STIRRED] < since:
+            continue
+        left, bottom, _ = origin_of(g, home)
+        new_types = new_shade = False
+        for y in range(bottom, min(bottom + BRICK, size[1])):
+            for x in range(left, min(left + BRICK, size[0])):
+                index, tone = look_of(g, (home << home_shift(g)) + (y - bottom) * BRICK + x - left, style)
+                new_types |= types.cells[0, y, x] != index
+                new_shade |= shade.cells[0, y, x] != tone
+                types.cells[0, y, x], shade.cells[0, y, x] = index, tone
+        if new_types:
+            touch_brick(types, left, bottom, 0)
+        if new_shade:
+            touch_brick(shade, left, bottom, 0)
+
+
+@serial
+def draw_deep(
+    first: int,
+    last: int,
+    words: Array,
+    traits: Array,
+    homes: Array,
+    records: Array,
+    clock: int,
+    size: Size,
+    chosen: Array,
+    shades: int,
+    style: int,
+    atlas: Array,
+    volume_table: Array,
+    volume_stamps: Array,
+    volume_free: Array,
+    volume_version: int,
+) -> None:
+    g, page = grid_of(words, traits, homes, records, clock, size), np.empty(BRICK * c.SLICE, np.uint8)
+    for item in range(first, last):
+        start, brick = chosen[item] << home_shift(g), records[chosen[item], c.BRICK_HELD]
+        for index in range(len(page)):
+            page[index] = look_of(g, start + index // c.SLICE * c.WORDS * c.SLICE + index % c.SLICE, style)[
+                shades
+            ]
+        put_brick(atlas, volume_table, volume_free, brick, page.view(np.uint64))
+        volume_stamps[brick] = volume_version

@@ -1,0 +1,158 @@
+"""Chooses, opens and paints bricks. The twins of plan.c, unpack.c, find_footing.c and paint.c."""
+
+import numpy as np
+
+from voxca.automata.sandbox import cell as c
+from voxca.automata.sandbox.cpu.cells import footing_on, halves, is_air, trait_of, word
+from voxca.automata.sandbox.cpu.homes import (
+    Grid,
+    brick_at,
+    cell_at,
+    grid_of,
+    home_at,
+    home_shift,
+    in_world,
+    is_restless,
+    origin_of,
+    slices,
+)
+from voxca.compute.jit import inline, serial
+from voxca.compute.store.layout import FIRST_LAYER, MASK_AT, SCALE_AT, SHIFT_AT
+from voxca.core.grid import BRICK, Array, Size
+
+
+@inline
+def want(g: Grid, status: Array, capacity: int, x: int, y: int, z: int) -> bool:
+    brick = brick_at(g, x, y, z)
+    entry = g.homes[brick]
+    home = entry >> c.HOME_AT
+    if not entry & c.OPEN:
+        home = status[c.HOMES_USED] + 0
+        status[c.HOMES_USED] += 1
+        if home >= capacity:
+            status[c.HALTED_AT] = g.clock
+            return False
+        g.homes[brick] = entry | c.OPEN | home << c.HOME_AT
+        g.records[home * c.RECORD + c.BRICK_HELD] = brick
+        g.records[home * c.RECORD + c.OPENED] = g.clock
+        g.records[home * c.RECORD + c.PACKED] = 1
+    g.records[home * c.RECORD + c.WANTED] = g.clock
+    return (entry & c.ACTIVE != 0) & (not is_restless(g, home))
+
+
+@serial
+def plan(
+    first: int,
+    last: int,
+    words: Array,
+    traits: Array,
+    homes: Array,
+    records: Array,
+    status: Array,
+    clock: int,
+    size: Size,
+    capacity: int,
+) -> None:
+    """Runs on one thread."""
+    g = grid_of(words, traits, homes, records, clock, size)
+    if 0 != status[c.HALTED_AT] != clock:
+        return
+    for home in range(first, last):
+        if not is_restless(g, home):
+            continue
+        status[c.LAST_AWAKE_AT] = clock
+        homes[records[home, c.BRICK_HELD]] |= c.ACTIVE
+        left, bottom, front = origin_of(g, home)
+        for z in range(max(front - 2 * BRICK, 0), min(front + 3 * BRICK, size[2]), BRICK):
+            for x in range(max(left - 2 * BRICK, 0), min(left + 3 * BRICK, size[0]), BRICK):
+                want(g, status, capacity, x, bottom, z)
+                for way in (-BRICK, BRICK):
+                    y = bottom + way
+                    while in_world(g, x, y, z) and want(g, status, capacity, x, y, z):
+                        y += way
+
+
+@inline
+def at_rest(cell: int) -> int:
+    phase = cell & c.PHASE_BITS
+    return cell | (phase == c.POWDER) * c.FOOTING | (phase == c.LIQUID) * c.SUPPORTED
+
+
+@serial
+def unpack(
+    first: int,
+    last: int,
+    words: Array,
+    traits: Array,
+    homes: Array,
+    records: Array,
+    clock: int,
+    size: Size,
+    table: Array,
+    entries: Array,
+    pool0: Array,
+) -> None:
+    g = grid_of(words, traits, homes, records, clock, size)
+    for home in range(first, last):
+        for layer in range((1 + 4 * c.WORDS) * records[home, c.PACKED]):
+            slot = table[records[home, c.BRICK_HELD]]
+            page = entries[slot, FIRST_LAYER + layer, 0]
+            code = entries[slot, FIRST_LAYER + layer, 1] or 255 << MASK_AT | 1 << SCALE_AT
+            for index in range(BRICK * c.SLICE * (layer == 0 or page != 0)):
+                byte = (pool0[page, index] >> (code >> SHIFT_AT & 255) & code >> MASK_AT) * (
+                    code >> SCALE_AT & 255
+                )
+                at = (home << home_shift(g)) + index // c.SLICE * c.WORDS * c.SLICE + index % c.SLICE
+                if layer == 0:
+                    g.words[at] = at_rest(trait_of(g, int(byte) << c.KIND_SHIFT, c.FRESH))
+                    g.words[at + c.DRIFT] = g.words[at + c.HEAT] = g.words[at + c.LOAD] = 0
+                else:
+                    g.words[at + (layer - 1) // 4 * c.SLICE] ^= np.int64(byte) << (layer - 1) % 4 * 8
+
+
+@serial
+def find_footing(
+    first: int, last: int, words: Array, traits: Array, homes: Array, records: Array, clock: int, size: Size
+) -> None:
+    g = grid_of(words, traits, homes, records, clock, size)
+    for home in range(first, last):
+        if not records[home, c.OPENED]:
+            continue
+        left, bottom, front = origin_of(g, home)
+        under = home_at(g, left, bottom - 1, front) if bottom else 0
+        if records[home, c.OPENED] != clock and records[under, c.OPENED] != clock:
+            continue
+        records[home, c.PACKED] = 0
+        for z in range(front, front + slices(g)):
+            for y in range(bottom + (bottom > 0 and under == 0), bottom + BRICK):
+                row, row_below = cell_at(g, left, y, z), cell_at(g, left, max(y - 1, 0), z)
+                for x in range(BRICK):
+                    if is_air(word(g, row + x)):
+                        footing = footing_on(word(g, row_below + x)) if y else c.FOOTING
+                        g.words[row + x] = g.words[row + x] & ~c.FOOTING | footing
+
+
+@serial
+def paint(
+    first: int,
+    last: int,
+    words: Array,
+    traits: Array,
+    homes: Array,
+    records: Array,
+    clock: int,
+    size: Size,
+    chosen: Array,
+    bits: Array,
+    kind: int,
+    replaces: int,
+) -> None:
+    g, state = grid_of(words, traits, homes, records, clock, size), kind << c.KIND_SHIFT
+    for item in range(first, last):
+        for index in range(slices(g) * c.SLICE):
+            bit = item * slices(g) * c.SLICE + index
+            at = (chosen[item] << home_shift(g)) + index // c.SLICE * c.WORDS * c.SLICE + index % c.SLICE
+            if bits[bit // 32] >> bit % 32 & 1 and (replaces or g.words[at] & c.PHASE_BITS == c.GAS):
+                g.words[at] = trait_of(g, state, c.FRESH)
+                g.words[at + c.DRIFT] = g.words[at + c.LOAD] = 0
+                g.words[at + c.HEAT] = halves(0, trait_of(g, state, c.WARMTH))

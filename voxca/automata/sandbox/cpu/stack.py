@@ -1,0 +1,258 @@
+"""Stacks and weighs the pooled liquid of a column. The twin of stack.h and columns.c."""
+
+import numpy as np
+
+from voxca.automata.sandbox import cell as c
+from voxca.automata.sandbox.cell import FULL, HALF, PHASE_BITS, SPEED, SUPPORTED
+from voxca.automata.sandbox.cpu.cells import (
+    Line,
+    clamp,
+    divided,
+    draw_for,
+    footing_on,
+    is_air,
+    is_loose,
+    is_pooled,
+    is_pressed,
+    line_through,
+    mass_of,
+    mixed,
+    pressure_at,
+    put,
+    put_air,
+    same_liquid,
+    scatter,
+    set_climb,
+    swap,
+    trait_of,
+    velocity,
+    with_mass,
+    word,
+)
+from voxca.automata.sandbox.cpu.fall import drop_all, rise, set_footing
+from voxca.automata.sandbox.cpu.homes import (
+    Grid,
+    cell_at,
+    grid_of,
+    home_at,
+    is_restless,
+    is_wanted,
+    origin_of,
+    pointer,
+    slices,
+    stir,
+)
+from voxca.compute.jit import inline, serial
+from voxca.core.grid import BRICK, Array, Size
+
+
+@inline
+def headroom(g: Grid, line: Line, top: int, high: int) -> int:
+    for y in range(top, min(top + c.MOST_LIFTED, high)):
+        cell = word(g, line.ats[y])
+        if is_air(cell):
+            return y
+        if (cell & PHASE_BITS == c.SOLID) | (cell & PHASE_BITS == c.LIQUID):
+            break
+    return -1
+
+
+@inline
+def is_sealed(g: Grid, line: Line, top: int, high: int) -> bool:
+    if top == high:
+        return True
+    cover = word(g, line.ats[top])
+    return (cover & PHASE_BITS != c.GAS) & (cover & c.RISING == 0) and headroom(g, line, top, high) < 0
+
+
+@inline
+def lift(g: Grid, line: Line, start: int, high: int) -> bool:
+    top = start
+    while top < high and is_pooled(word(g, line.ats[top])):
+        top += 1
+    air = headroom(g, line, top, high)
+    for y in range(air, start, -1):
+        swap(g, line.ats[y], line.ats[y - 1])
+        g.words[line.ats[y]] |= SUPPORTED
+        stir(g, line.ats[y])
+    return air >= 0
+
+
+@inline
+def refill(
+    g: Grid, line: Line, start: int, end: int, to: int, count: int, each: int, odd: int, extra: int
+) -> None:
+    newest = held = drift = heat = 0
+    unread = start
+    for j in range(count):
+        wanted = 1 << 30 if j == count - 1 else each + (j < odd) + (j == 0) * extra
+        cell = newest
+        while (unread < end) & ((unread <= to + j) | (held < wanted)):
+            source = line.ats[unread]
+            unread += 1
+            newest = word(g, source)
+            cell = newest if held < HALF else cell
+            share = divided(mass_of(newest) * 256, held + mass_of(newest)) if held else 256
+            held += mass_of(newest)
+            drift = mixed(drift, word(g, source + c.DRIFT), share)
+            heat = mixed(heat, word(g, source + c.HEAT), share)
+        at, mass = line.ats[to + j], min(held, wanted)
+        filled = with_mass(cell, mass) & ~c.FOOTING
+        if g.words[at] & ~c.FOOTING ^ filled | g.words[at + c.DRIFT] ^ drift | g.words[at + c.HEAT] ^ heat:
+            put(g, at, filled, drift, heat)
+            stir(g, at)
+        g.words[at] |= SUPPORTED
+        held -= mass
+
+
+@inline
+def launch(g: Grid, line: Line, start: int, end: int, speed: int) -> None:
+    for y in range(start, end):
+        set_climb(g, line.ats[y], speed)
+        scatter(g, line.ats[y], draw_for(line.seed, 4 * y + 3), speed // 12)
+
+
+@inline
+def stack_run(g: Grid, line: Line, start: int, high: int) -> int:
+    ats = line.ats
+    to, extra, covered = start, 0, True
+    while covered:
+        first, end, total, fastest = word(g, ats[start]), start, 0, 0
+        while end < high:
+            at = ats[end]
+            if not is_pooled(word(g, at)) & same_liquid(first, word(g, at)):
+                break
+            total += mass_of(word(g, at))
+            fastest = max(fastest, abs(velocity(g, at, 0)), abs(velocity(g, at, 2)))
+            end += 1
+        top, length = ats[end - 1], end - start
+        surge = total - length * FULL + max(FULL - mass_of(word(g, top)), 0)
+        covered = end < high and is_pooled(word(g, ats[end]))
+        sealed = g.words[top + c.LOAD] & c.SEALED != 0 if covered else is_sealed(g, line, end, high)
+
+        rounding = HALF if covered else FULL - 1
+        wanted = max((total - extra + rounding) // FULL, 1)
+        even = sealed & is_pressed(g, top) & (total >= length * c.FILM)
+        count = max(wanted, length) if even else wanted
+        room = end
+        while room < min(to + count, end + c.REACH) and lift(g, line, room, high):
+            room += 1
+        count = min(count, room - to)
+        even = (count < wanted) | even & (count == length)
+        each, odd = FULL, 0
+        if even:
+            each, odd, extra = divided(total, count), total - divided(total, count) * count, 0
+        refill(g, line, start, end, to, count, each, odd, extra)
+        extra = 0 if even else clamp(count * FULL + extra - total, -HALF, HALF)
+
+        if not covered and surge > 0:
+            speed = min(divided(min(surge, 1 << 20) * (SPEED // FULL) * 16, 12 + length), fastest)
+            if speed > SPEED * 3 // 4:
+                launch(g, line, max(end, to + 1), to + count, speed)
+        to += count
+        start = room
+    for y in range(to, start):
+        put_air(g, ats[y])
+        stir(g, ats[y])
+    return start
+
+
+@inline
+def load_on(g: Grid, line: Line, top: int, low: int) -> int:
+    weight = total = known = 0
+    y = top
+    while y >= max(low, top - 2 * c.SEGMENT) and is_pooled(word(g, line.ats[y])):
+        pressure = pressure_at(g, line.ats[y])
+        weight += trait_of(g, word(g, line.ats[y]), c.WEIGHT) * (FULL // c.WATER_WEIGHT)
+        total += (pressure - weight) * (pressure > 0)
+        known += pressure > 0
+        y -= 1
+    return divided(total, known) if total > 0 else 0
+
+
+@inline
+def weigh(g: Grid, line: Line, low: int, end: int, high: int) -> None:
+    load = blow = sealed = above = 0
+    for y in range(end - 1, low - 1, -1):
+        at = line.ats[y]
+        cell, old, pressure = word(g, at), word(g, at + c.LOAD), 0
+        if is_pooled(cell):
+            weight, speed = trait_of(g, cell, c.WEIGHT), -velocity(g, at, 1)
+            if not is_pooled(above):
+                filled = is_pressed(g, at) | (mass_of(cell) >= FULL - c.FILM)
+                sealed = c.SEALED if filled and is_sealed(g, line, y + 1, high) else 0
+                if load == 0 and sealed:
+                    load = load_on(g, line, y, low)
+            own = (FULL if sealed else mass_of(cell)) * weight // c.WATER_WEIGHT
+            load = min(load + own, c.MAX_PRESSURE)
+            blow -= (blow + 3) // 4
+            if speed:
+                steps = max(speed, 0) // c.GRAVITY
+                blow = max(blow, min(blow + own * steps // 2, steps * steps * weight // 4))
+                set_climb(g, at, 0)
+                stir(g, at)
+            below = word(g, line.ats[y - 1]) if y > low else 0
+            meets = (sealed == 0) & is_pooled(below) & (not same_liquid(cell, below))
+            odd = divided((mass_of(below) - FULL) * weight, c.WATER_WEIGHT) if meets else 0
+            pressure = clamp(load + blow + odd, 1, c.MAX_PRESSURE) | sealed
+            if sealed and abs(pressure - old) <= c.PRESSURE_SLACK // 4:
+                pressure = old
+        else:
+            adrift = (load > 0) & is_loose(cell) & (cell & c.FOOTING == SUPPORTED)
+            load, blow = (load + FULL) * adrift, 0
+        if pressure != old:
+            g.words[at + c.LOAD] = pressure
+            stir(g, at)
+        if y < end - 1 and is_air(above):
+            set_footing(g, line.ats[y + 1], footing_on(cell))
+        above = cell
+
+
+@inline
+def step_column(g: Grid, line: Line, status: Array, low: int, high: int) -> None:
+    for y in range(high - 1, low - 1, -1):
+        if g.words[line.ats[y]] & c.RISING:
+            rise(g, line, status, y)
+    first_wet, end_wet = drop_all(g, line, low, high)
+    y = first_wet
+    while y < end_wet:
+        y = stack_run(g, line, y, high) if is_pooled(word(g, line.ats[y])) else y + 1
+    if first_wet < end_wet:
+        weigh(g, line, first_wet, min(y + c.MOST_LIFTED + 1, high), high)
+
+
+@serial
+def columns(
+    first: int,
+    last: int,
+    words: Array,
+    traits: Array,
+    homes: Array,
+    records: Array,
+    status: Array,
+    clock: int,
+    size: Size,
+    time: int,
+    draws: int,
+) -> None:
+    g, ats = grid_of(words, traits, homes, records, clock, size), np.empty(size[1], np.int64)
+    for home in range(first, last):
+        left, low, front = origin_of(g, home)
+        if (
+            not is_wanted(g, home)
+            or status[c.HALTED_AT]
+            or (low and is_wanted(g, home_at(g, left, low - 1, front)))
+        ):
+            continue
+        high, awake = low, False
+        while high < size[1] and is_wanted(g, home_at(g, left, high, front)):
+            awake |= is_restless(g, home_at(g, left, high, front))
+            high += BRICK
+        high = min(high, size[1])
+        for z in range(front, min(front + slices(g) * awake, size[2])):
+            for y in range(low, high):
+                ats[y] = cell_at(g, left, y, z)
+            for x in range(left, min(left + BRICK, size[0])):
+                step_column(g, line_through(pointer(ats), 1, x, 0, z, time, draws), status, low, high)
+                for y in range(low, high):
+                    ats[y] += 1

@@ -1,0 +1,84 @@
+"""The method of a step: the system that moves, heats and reacts a world's matter."""
+
+import numpy as np
+
+from voxca.automata.sandbox import cell, collapse
+from voxca.automata.sandbox.rule import SandboxRule
+from voxca.automata.sandbox.storage import Cells
+from voxca.compute.hashing import hash_pair
+from voxca.compute.kernels import Work
+from voxca.core.grid import BRICK
+
+BATCH = 32
+"""The most steps queued before the host looks. What has lost the ground is let go between batches."""
+_X, _Z = 0, 2
+_CUTS = (0, 16, 11, 27, 22, 6, 1, 17)
+"""Where rows are cut into segments. Each cut is bridged in the step after or before it."""
+_BLOCK_OFFSETS = (0, 7, 1, 6, 2, 5, 4, 3)
+"""A bit for each axis. Cells that share a face meet every other step, and all neighbours meet in time."""
+
+
+class Stepper:
+    def __init__(self, cells: Cells, seed: int) -> None:
+        self._cells, self._seed = cells, seed
+        self._awake_at = cells.clock
+        """The last step in which a brick was restless."""
+        self._held_at = 0
+        """The clock when everything was last known to be held up."""
+
+    @property
+    def asleep(self) -> bool:
+        cells = self._cells
+        return self._awake_at < cells.clock - 1 and cells.edited_at < cells.clock
+
+    def advance(self, rule: SandboxRule, generation: int, most: int) -> int:
+        """Takes up to `most` steps, and returns how many. If it raises, it has taken none."""
+        cells = self._cells
+        if rule.collapse and generation % BATCH == 0 and self._unchecked:
+            collapse.release(cells, rule, cells.stirred_since(self._held_at))
+            self._held_at = cells.clock
+        count = min(most, BATCH - generation % BATCH)
+        if self.asleep:
+            return count if rule.collapse and self._unchecked else most
+        cells.make_room()
+        first = cells.clock
+        for number in range(count):
+            self._queue_step(generation + number)
+            cells.clock += 1
+        used, halted_at, self._awake_at = cells.status.read(0, 3).tolist()
+        if halted_at:
+            cells.clock = halted_at
+        cells.finish_batch(used, asleep=self.asleep, tidying=(generation + count) % BATCH == 0)
+        return cells.clock - first
+
+    def recheck(self) -> None:
+        """After a change of rule."""
+        self._held_at = 0
+
+    @property
+    def _unchecked(self) -> bool:
+        return max(self._awake_at, self._cells.edited_at) >= self._held_at
+
+    def _queue_step(self, generation: int) -> None:
+        cells = self._cells
+        kernels, seed = cells.kernels, hash_pair(self._seed, generation % 2**32)
+        shared = cells.arguments | {"time": generation % cell.SPEED}
+        planning = cells.each_home(5 if cells.flat else 25)
+        kernels.plan(Work(planning.groups, planning.items, planning.items), **shared)
+        cells.unpack()
+        if not cells.flat or cells.edited_at == cells.clock:
+            kernels.find_footing(cells.each_home(), **shared)
+
+        offsets = _BLOCK_OFFSETS[generation % cell.PERIOD] & (3 if cells.flat else 7)
+        kernels.blocks(cells.each_home(), **shared, offsets=offsets, draws=hash_pair(seed, 3) >> 2)
+        cuts = (self._seed + _CUTS[generation % cell.PERIOD]) % cell.SEGMENT
+        for along in (_X,) if cells.flat else (_X, _Z) if generation % 2 else (_Z, _X):
+            work = cells.each_home(BRICK // 2 * cells.slices)
+            kernels.rows(work, **shared, along=along, cuts=cuts, draws=hash_pair(seed, along) >> 2)
+        work = cells.each_home(BRICK * cells.slices)._replace(run=1 + cells.flat)
+        kernels.columns(work, **shared, draws=hash_pair(seed, 1) >> 2)
+
+
+def escaped(cells: Cells) -> list[int]:
+    """The mass of each kind that has left through the sky."""
+    return cells.status.read(cell.ESCAPED, cell.ESCAPED + 2 * len(cells.table.names)).view(np.int64).tolist()
