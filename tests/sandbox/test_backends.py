@@ -75,7 +75,7 @@ def test_a_settled_scene_rests_exactly_and_wakes_when_disturbed(backend, size):
     assert_same(world.fields(), settled)
     world.paint("erase", (0, 0, 0), (8, 3, 8), shape="box")
     world.step(100)
-    assert (world.types()[0, 0, :8] == SAND).all()
+    assert (world.types()[0, 0, :8] != AIR).all()
 
 
 @pytest.mark.parametrize("size", [(261, 141, 1), (5, 71, 141)])

@@ -109,7 +109,7 @@ class Cells:
             for axis, place in enumerate(np.unravel_index(bricks, brick_counts(self.size)[::-1])):
                 side = self.size[2 - axis]
                 words.swapaxes(2, axis + 2)[:, place == side // BRICK, side % BRICK :] = 0
-            homes = self._homes.take(bricks) >> HOME_AT if self.flat else self._give_homes(bricks)
+            homes = self._homes_of(bricks) if self.flat else self._give_homes(bricks)
             self._words.put(homes, words.transpose(1, 2, 0, 3, 4))
             self._mark_edited(bricks, homes)
 
@@ -148,7 +148,7 @@ class Cells:
             if many and self.table.inert[kind]:
                 self._close(homes)
         near = with_neighbours(self.size, mask.bricks)
-        self.wake(near[self._homes.take(near) & ACTIVE != 0])
+        self.wake(near if self.flat else near[self._homes.take(near) & ACTIVE != 0])
 
     # Reading
 
@@ -162,7 +162,7 @@ class Cells:
         return next(self._packed.stored(1))
 
     def read(self, bricks: Array) -> Array:
-        homes = self._homes.take(bricks) >> HOME_AT
+        homes = self._homes_of(bricks)
         words = np.empty((cell.WORDS, len(bricks), self.slices, BRICK, BRICK), np.int32)
         if homes.any():
             words[:, homes > 0] = self._words.take(homes[homes > 0]).transpose(2, 0, 1, 3, 4)
@@ -257,8 +257,12 @@ class Cells:
             tidy(self._packed, lambda bricks: np.ones(len(bricks), bool), spare=0)
             self._untidy = 0
 
+    def _homes_of(self, bricks: Array) -> Array:
+        """0 for a closed brick."""
+        return (bricks + 1).astype(np.int32) if self.flat else self._homes.take(bricks) >> HOME_AT
+
     def _open(self, bricks: Array) -> Array:
-        homes = self._homes.take(bricks) >> HOME_AT
+        homes = self._homes_of(bricks)
         if not homes.all():
             closed = homes == 0
             homes[closed] = self._give_homes(bricks[closed], packed=True)
@@ -272,7 +276,8 @@ class Cells:
         records = np.zeros((len(bricks), cell.RECORD), np.int32)
         records[:, BRICK_HELD], records[:, OPENED], records[:, PACKED] = bricks, self.clock, packed
         self._records.write(records, self.used)
-        self._homes.put(bricks, self._homes.take(bricks) | OPEN | homes << HOME_AT)
+        flags = 0 if self.flat else self._homes.take(bricks)
+        self._homes.put(bricks, flags | OPEN | homes << HOME_AT)
         self._set_used(self.used + len(bricks))
         return homes
 
