@@ -1,5 +1,6 @@
 """The chosen tool, and how a press, a drag and a release of the button become strokes."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ from voxca.world import World
 MOST_RADIUS = 64
 _MOST_WAITING = 6
 _ERASER = "erase"
+_USUAL_DROP = 0.25
+"""Of the world's height."""
 
 
 @dataclass
@@ -49,6 +52,9 @@ class Brush:
         self._radii: dict[Size, int] = {}
         """The one that the user chose, by the size of world that it was chosen for."""
         self._drag: _Drag | None = None
+        self._drop: float = _USUAL_DROP
+        self.replace = False
+        """Whether a tool that can fill only empty cells paints over the others too."""
         self.stamp: Stamp | None = None
         self.target: Point | None = None
         """The cell that a click would act on."""
@@ -81,6 +87,22 @@ class Brush:
     def radius(self, radius: int) -> None:
         if self._session.status and radius != self.radius:
             self._radii = {self._session.status.size: min(max(radius, 0), MOST_RADIUS)}
+
+    @property
+    def can_pour(self) -> bool:
+        """On a flat world the cursor can point at the air, so there is no need."""
+        return bool(self.tool and self.tool.pours) and self.shape == "brush" and not self._viewer.flat
+
+    @property
+    def drop(self) -> int:
+        """How many cells above the target it pours from."""
+        status = self._session.status
+        return round(self._drop * status.size[1]) if status and self.can_pour else 0
+
+    @drop.setter
+    def drop(self, cells: int) -> None:
+        if status := self._session.status:
+            self._drop = cells / status.size[1]
 
     @property
     def dragging(self) -> bool:
@@ -122,7 +144,8 @@ class Brush:
         if tool is None:
             return None
         start = drag.start if drag and drag.shape in ("line", "box") else target
-        return Stroke(tool.name, start, target, self.radius if tool.drags else 2, self.shape)
+        stroke = self._stroke(tool, start, target, self.shape)
+        return stroke if tool.drags else dataclasses.replace(stroke, radius=2)
 
     @property
     def preview_colour(self) -> str:
@@ -150,7 +173,7 @@ class Brush:
             self._session.edit(lambda world: world.stamp(stamp.model, stamp.type, target), "Stamping")
             self.stamp = None
         elif tool is not None:
-            level = status.plane == "xz" or (target[1] == 0 and self.shape != "line")
+            level = status.plane == "xz" or self.drop or (target[1] == 0 and self.shape != "line")
             normal = np.array((0.0, 1.0, 0.0)) if level else self._viewer.navigator.camera.forward
             if status.size[2] == 1 and status.plane == "xy":
                 normal = np.array((0.0, 0.0, 1.0))
@@ -159,7 +182,7 @@ class Brush:
                 if not self._viewer.flat and (under := self._crossing(pixel, self._drag)) is not None:
                     self._drag.anchor = under - target - 0.5
             if self._drag is None or self.shape == "brush":
-                self._session.paint(Stroke(tool.name, target, target, self.radius, self.shape))
+                self._session.paint(self._stroke(tool, target, target, self.shape))
 
     def move(self, pixel: Pixel, hold: bool = False) -> None:
         """Follows a drag. With `hold` the brush acts even where it is, so that sand goes on pouring."""
@@ -178,13 +201,19 @@ class Brush:
     def release(self) -> None:
         drag, self._drag = self._drag, None
         if drag is not None and drag.shape != "brush":
-            self._session.paint(Stroke(drag.tool.name, drag.start, drag.end, self.radius, drag.shape))
+            self._session.paint(self._stroke(drag.tool, drag.start, drag.end, drag.shape))
         elif drag is not None and drag.end != drag.painted:
             self._catch_up(drag)
 
     def _catch_up(self, drag: _Drag) -> None:
-        self._session.paint(Stroke(drag.tool.name, drag.painted, drag.end, self.radius), extend=True)
+        self._session.paint(self._stroke(drag.tool, drag.painted, drag.end, "brush"), extend=True)
         drag.painted = drag.end
+
+    def _stroke(self, tool: Tool, start: Point, end: Point, shape: Shape) -> Stroke:
+        if (drop := self.drop) and (status := self._session.status):
+            top = status.size[1] - 1 - self.radius
+            start, end = ((x, max(min(y + drop, top), y), z) for x, y, z in (start, end))
+        return Stroke(tool.name, start, end, self.radius, shape, self.replace or not tool.can_fill)
 
     def _picked(self, pixel: Pixel) -> Point | None:
         pick, status = self._viewer.pick(pixel), self._session.status

@@ -200,7 +200,7 @@ class Session(Driver):
         """With `extend`, the stroke belongs to the last one's step of undo."""
 
         def work(world: World) -> None:
-            world.paint(stroke.tool, stroke.start, stroke.end, stroke.radius, stroke.shape)
+            world.paint(stroke.tool, stroke.start, stroke.end, stroke.radius, stroke.shape, stroke.replace)
             self.opened.note_edit()
 
         (self._do_to_shown if extend else self.edit)(work)

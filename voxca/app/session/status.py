@@ -23,6 +23,7 @@ class WorldStatus:
     dispatch: str
     dispatches: tuple[str, ...]
     type_names: tuple[str, ...]
+    materials: tuple[str, ...]
     palette: Palette
     tools: tuple[Tool, ...]
     actions: tuple[Action, ...]
@@ -53,6 +54,7 @@ class WorldStatus:
             dispatch=simulation.dispatch,
             dispatches=simulation.dispatches,
             type_names=simulation.type_names,
+            materials=simulation.materials,
             palette=simulation.palette,
             tools=simulation.tools,
             actions=simulation.actions,

@@ -17,8 +17,8 @@ def draw(state: State, status: WorldStatus) -> None:
     if status.tools:
         widgets.heading("Paint")
         _swatches(state.brush)
-        _brush(state.brush)
-    has_trees = status.rule.family == "growth"
+        _brush(state.brush, status)
+    has_trees = status.rule.family == "growth" and bool({"wood", "leaf"} & set(status.materials))
     if status.actions or has_trees:
         widgets.heading("The whole world")
     names = [action.name for action in status.actions]
@@ -34,6 +34,7 @@ def draw(state: State, status: WorldStatus) -> None:
 
 def _swatches(brush: Brush) -> None:
     width = widgets.share(_COLUMNS)
+    imgui.push_style_var_y(imgui.StyleVar_.item_spacing.value, em(0.2))
     for index, tool in enumerate(brush.tools):
         if index % _COLUMNS:
             imgui.same_line()
@@ -41,6 +42,8 @@ def _swatches(brush: Brush) -> None:
         if widgets.button(f"##{tool.name}", f"{tool.hint or tool.name}{key}", width, lit=tool == brush.tool):
             brush.choose(index)
         _swatch_face(tool)
+    imgui.pop_style_var()
+    imgui.spacing()
 
 
 def _swatch_face(tool: Tool) -> None:
@@ -55,7 +58,7 @@ def _swatch_face(tool: Tool) -> None:
     canvas.pop_clip_rect()
 
 
-def _brush(brush: Brush) -> None:
+def _brush(brush: Brush, status: WorldStatus) -> None:
     tool = brush.tool
     assert tool is not None
     hint = "B steps through them. Drag out a line or a box; Esc cancels it."
@@ -66,3 +69,10 @@ def _brush(brush: Brush) -> None:
     elif brush.shape in ("brush", "line"):
         radius = widgets.slider("Radius", brush.radius, (0, MOST_RADIUS), "%.0f", "[ and ]")
         brush.radius = brush.radius if radius is None else round(radius)
+    if brush.can_pour:
+        hint = "How far above the cursor the material is let go."
+        drop = widgets.slider("Pour from", brush.drop, (0, status.size[1]), "%.0f cells up", hint)
+        brush.drop = brush.drop if drop is None else round(drop)
+    if tool.can_fill and brush.shape != "fill":
+        hint = "Paints over what is there. Otherwise only empty cells are filled."
+        brush.replace ^= widgets.checkbox("Replace", brush.replace, hint)

@@ -9,7 +9,10 @@ from voxca.app.state import State
 from voxca.app.ui import widgets
 from voxca.app.ui.tabs.settings import setting
 
-SECTIONS = {"growth": "voxca.app.ui.kernel_editor.section:KernelEditor"}
+SECTIONS = {
+    "growth": "voxca.app.ui.kernel_editor.section:KernelEditor",
+    "sandbox": "voxca.app.ui.tabs.materials:MaterialEditor",
+}
 """For a family with an editor of its own, the class of that `Section`."""
 
 

@@ -1,50 +1,62 @@
-"""Chooses the control for one of a rule's settings, from its type, bounds and description."""
+"""Chooses the control for a key of a rule, from its type, bounds and description."""
 
 import math
 from typing import Any, get_args
 
 from imgui_bundle import imgui
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from voxca.app.ui import widgets
-from voxca.core.rule import Rule
+
+_WIDEST_EVEN = 5000
+"""A longer range has a logarithmic slider."""
 
 
-def _bound(field: FieldInfo, *names: str) -> float | None:
-    return next(
-        (getattr(each, name) for each in field.metadata for name in names if hasattr(each, name)), None
-    )
-
-
-def setting(rule: Rule, key: str) -> Any:
-    """Draws the control. Returns the value that the user gave it, or None."""
-    field, value = type(rule).model_fields[key], getattr(rule, key)
-    label, hint = key.replace("_", " ").capitalize(), field.description or ""
-    low, high = _bound(field, "ge", "gt"), _bound(field, "le", "lt")
+def setting(table: BaseModel, key: str, label: str = "") -> Any:
+    """Draws the control for a key of a rule or of one of its tables. Returns a new value, or None."""
+    field, value = type(table).model_fields[key], getattr(table, key)
+    label, hint = label or key.replace("_", " ").capitalize(), field.description or ""
     choices = [each for each in get_args(field.annotation) if isinstance(each, str)]
     if isinstance(value, bool):
         return not value if widgets.checkbox(label, value, hint) else None
     if choices:
         return (widgets.segments if len(choices) <= 3 else widgets.combo)(label, choices, value, hint)
-    if not isinstance(value, int | float) or low is None or high is None:
-        return widgets.entry(label, str(value), hint)
+    if isinstance(value, int | float | None) and (bounds := _bounds(field)):
+        return _slider(label, value, bounds, field)
+    return widgets.entry(label, str(value), hint)
 
-    whole = isinstance(value, int) and field.annotation is not float
-    margin = 1 if whole else (high - low) / 1e4  # keeps a slider inside a bound that is excluded
-    low += margin * (_bound(field, "gt") is not None)
-    high -= margin * (_bound(field, "lt") is not None)
+
+def _bounds(field: FieldInfo) -> tuple[float, float] | None:
+    """A bound that is excluded is moved in a little. Those of `X | None` are those of X."""
+    optional = [each for option in get_args(field.annotation) for each in get_args(option)[1:]]
+    marks = field.metadata + [mark for each in optional for mark in getattr(each, "metadata", ())]
+    names = ("ge", "gt", "le", "lt")
+    limits = {name: getattr(mark, name) for mark in marks for name in names if hasattr(mark, name)}
+    low, high = limits.get("ge", limits.get("gt")), limits.get("le", limits.get("lt"))
+    if low is None or high is None:
+        return None
+    margin = 1 if field.annotation is int else (high - low) / 1e4
+    return low + margin * ("gt" in limits), high - margin * ("lt" in limits)
+
+
+def _slider(label: str, value: float | None, bounds: tuple[float, float], field: FieldInfo) -> float | None:
+    (low, high), hint = bounds, field.description or ""
     # A usual value that lies very near the low end needs a logarithmic scale to be reached.
-    wide = low >= 0 and isinstance(field.default, int | float) and 0 < field.default < high / 30
+    near_low = isinstance(field.default, int | float) and 0 < field.default < high / 30
+    wide = low >= 0 and (near_low or high > _WIDEST_EVEN)
     flags = imgui.SliderFlags_.logarithmic.value * wide
-    name = widgets.row(label, hint)
-    if whole:
-        changed, value = imgui.slider_int(name, int(value), int(low), int(high), "%d", flags)
+    name, shown = widgets.row(label, hint), low if value is None else value
+    if isinstance(shown, int) and field.annotation is int:
+        changed, shown = imgui.slider_int(name, shown, int(low), int(high), "%d", flags)
     else:
-        digits = max(3 - math.floor(math.log10(high - low)), 1) + wide
-        changed, value = imgui.slider_float(name, value, low, high, f"%.{digits}f", flags)
-        value = round(value, digits)
-    widgets.fill_slider(value, (low, high), wide)
+        digits = max(3 - math.floor(math.log10(high - low)), 0) + near_low
+        form = "not set" if value is None else f"%.{digits}f"
+        changed, shown = imgui.slider_float(name, shown, low, high, form, flags)
+        shown = round(shown, digits)
+    if value is not None:
+        widgets.fill_slider(shown, bounds, wide)
     widgets.tip(hint)
     # A typed value is left as it is, so that the rule can say why it refuses one.
     typed = imgui.get_io().want_text_input
-    return None if not changed else value if typed else min(max(value, low), high)
+    return None if not changed else shown if typed else min(max(shown, low), high)
