@@ -49,9 +49,9 @@ class Application:
             if began - stirred < _WAKEFUL and session.status is not None and not self.window.hidden:
                 self.window.wait(_FRAME - spent)
             elif session.jobs.label or session.jobs.overdue:
-                session.jobs.runner.wait(
-                    _SPINNER_FRAME if session.status or began - opened > _WAKEFUL else _OPENING_FRAME
-                )
+                opening = session.status is None and began - opened < _WAKEFUL
+                pause = _OPENING_FRAME if opening else min(max(_SPINNER_FRAME, 3 * spent), _OPENING_FRAME)
+                session.jobs.runner.wait(pause)
             else:
                 self.window.wait(_RESTING_FRAME - spent)
 

@@ -134,8 +134,7 @@ class Driver:
             status = WorldStatus.of(self.document)
             flat, simulation = self.display.prefer_flat and status.flat, self.document.world.simulation
             overlay = self.display.overlay if self.display.overlay in status.overlays else None
-            view = simulation.view(flat, overlay) if overlay else simulation.view(flat)
-            self._update = Update(status, view, flat)
+            self._update = Update(status, simulation.view(flat, overlay), flat)
 
     def _end_round(self, show: Callable[[Update], None]) -> None:
         ended = self.jobs.running

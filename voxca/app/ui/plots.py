@@ -16,7 +16,8 @@ from voxca.core.look import rgb
 
 _MOST_CURVES = 6
 _QUICK_TO_COUNT = 2**25
-"""Cells. The drawer starts shut on a larger world, and on a flat one, whose swatches need the room."""
+"""Cells. The drawer starts shut on a larger world, and where the swatches need the room."""
+_FEW_SWATCHES = 12
 _POPULATION_HEIGHT, _TIME_HEIGHT = 6.4, 3.8
 """In ems."""
 
@@ -68,7 +69,8 @@ class Plots:
         if self._chosen is not None:
             return self._chosen
         roomy = imgui.get_io().display_size.y > em(40)
-        return roomy and not status.flat and math.prod(status.size) <= _QUICK_TO_COUNT
+        roomy &= not status.flat and len(status.tools) <= _FEW_SWATCHES
+        return roomy and math.prod(status.size) <= _QUICK_TO_COUNT
 
     def _populations(self, status: WorldStatus) -> list[Curve]:
         samples = self._state.session.census.samples
