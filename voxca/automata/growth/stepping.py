@@ -1,5 +1,6 @@
 """Growth as a system of the store: it computes the channels, and shows the heaviest as the type."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from voxca.automata.growth import emitter, tables
 from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.tables import Tables
+from voxca.compute import threads as cpu_threads
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.device import Gpu
 from voxca.compute.kernels import Kernels, Work
@@ -96,6 +98,8 @@ class GrowthSystem:
 
     def prepare(self, work: Work, threads: int, **arguments: Any) -> Launch:
         self._threads = threads
+        if not isinstance(self._scope.device, Gpu):
+            arguments["scratch"] = self._scratch
         own = {
             "exponents": (0x4B000000, 0x47000000),
             "seed": self._seed,
@@ -103,6 +107,12 @@ class GrowthSystem:
             "reaches": self._tables.reaches,
         }
         return self._kernels(self._fused, threads).prepare("step", work, **arguments, **own, rule=self._rule)
+
+    @functools.cached_property
+    def _scratch(self) -> tuple[Array, Array]:
+        from voxca.automata.growth.cpu.sources import scratch
+
+        return scratch(cpu_threads.count(), self.layers.count)
 
     def _kernels(self, fused: bool, threads: int) -> Kernels:
         if fused and self._fused_code is None:

@@ -6,6 +6,7 @@ only in the last stage, and a generation is either done or not begun.
 
 import functools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +26,9 @@ READ, DX, DY, DZ, WEIGHT, TOWARDS, LOW, HIGH, ADD, LEAST, MOST, STRIDE, PHASE, S
     ROW
 )
 
-# For the CPU, how a stage reads each layer: the least offsets, the greatest, and what its windows test.
-LOWEST, HIGHEST, TESTED = 0, 3, 6
+# For the CPU, how a stage reads each layer: the least offsets, the greatest, what its windows test,
+# and a bit for each direction in which it may read.
+LOWEST, HIGHEST, TESTED, NEARBY = 0, 3, 6, 7
 NOTHING, LUCK, SLIDE = range(3)
 
 DEFINES: dict[str, int | float | str] = {"PULLS": PULLS} | {
@@ -117,10 +119,11 @@ class Tables:
         return table
 
     def _reaches(self) -> Array:
-        reaches = np.zeros((len(self.stages), self.layer_count, TESTED + 1), np.int32)
+        reaches = np.zeros((len(self.stages), self.layer_count, NEARBY + 1), np.int32)
         for reach, stage, sums in zip(reaches, self.stages, self.sums, strict=True):
             np.minimum.at(reach[:, LOWEST:HIGHEST], stage.reads[:, 1], stage.reads[:, 2:])
             np.maximum.at(reach[:, HIGHEST:TESTED], stage.reads[:, 1], stage.reads[:, 2:])
+            reach[:, NEARBY] = _directions((reach[:, LOWEST:HIGHEST] < 0).T, (reach[:, HIGHEST:TESTED] > 0).T)
             for each in sums.values():
                 tested = [each.first_read + tap.read for tap in each.taps if tap.windowed]
                 reach[tested, TESTED] = SLIDE if each.pulls else LUCK
@@ -135,9 +138,13 @@ def is_plain(tap: Tap) -> bool:
 @functools.cache
 def towards(offset: Point) -> int:
     """A bit for each direction in which lies a brick that holds a cell read at this offset."""
+    return _directions([step < 0 for step in offset], [step > 0 for step in offset])
+
+
+def _directions(before: Any, after: Any) -> Any:
+    """From whether, along each axis, the brick before is read, and the brick after. It takes arrays too."""
     x, y, z = (
-        (step < 0) + (1 << shift) + (step > 0) * (1 << 2 * shift)
-        for step, shift in zip(offset, (1, 3, 9), strict=True)
+        low + (1 << n) + high * (1 << 2 * n) for low, high, n in zip(before, after, (1, 3, 9), strict=True)
     )
     return x * y * z
 

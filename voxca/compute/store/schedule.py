@@ -9,12 +9,12 @@ Each stage of a generation is three kernels:
 A stage that lacks room changes nothing and halts the rest of the batch. The host makes room and goes on.
 """
 
-import os
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
+from voxca.compute import threads as cpu_threads
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.device import Gpu
 from voxca.compute.kernels import Work
@@ -220,7 +220,7 @@ class Schedule:
             "awake_room": bricks,
             "slot_room": len(layers.entries) if len(layers.entries) <= layers.brick_count else 2**31 - 1,
         }
-        share, cores, threads = jobs, min(max(bricks // 16, 1), os.cpu_count() or 1), layout.PAGE_ROWS
+        share, cores, threads = jobs, 1, layout.PAGE_ROWS
         if isinstance(self._scope.device, Gpu):
             reads = int(np.bincount(stage.reads[:, 0], minlength=1).max())
             share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
@@ -229,6 +229,8 @@ class Schedule:
             self._busy |= jobs > MANY_JOBS
             if self._busy and reads < _FEW_READS:
                 threads = SMALL_GROUP
+        else:
+            cores = min(max(self.awake // 8, 1), cpu_threads.count())
         return [
             kernels.prepare("list_jobs", Work(self._marks.regions, 1), **arguments),
             *(

@@ -6,11 +6,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from voxca.automata.growth import tables
 from voxca.automata.growth.cpu.chance import luck_word, slide_of
 from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows, prefetch
-from voxca.automata.growth.tables import HIGHEST, LOWEST, OBSTACLE, PUSH, TESTED
+from voxca.automata.growth.tables import HIGHEST, LOWEST, NEARBY, OBSTACLE, PUSH, TESTED
 from voxca.automata.growth.taps import MAX_OFFSET
 from voxca.compute.jit import inline
 from voxca.compute.store.cpu.pages import PLAIN, WORDS, decoded, decoder
@@ -30,6 +31,13 @@ _FEW = 64
 """Cells. With more than this, a tile is quicker than a list."""
 
 
+def scratch(threads: int, layers: int) -> tuple[Array, Array]:
+    """Each thread's `tiles` and `lists`. Little of them is ever touched, but the first touch is slow."""
+    return np.empty((threads, (layers + 1) * TILE), np.uint8), np.empty(
+        (threads, layers, MOST_SLIDING, TEST + 1), np.int16
+    )
+
+
 class Sources(NamedTuple):
     """What one thread knows of the brick that it is working on."""
 
@@ -39,6 +47,8 @@ class Sources(NamedTuple):
     entries: Array
     around: Array
     """The slot of the brick in each direction, or -1."""
+    held: Array
+    """For each layer, a bit for each direction in which it is not all zeros."""
     lists: Array
     lengths: Array
     tiles: Array
@@ -60,8 +70,24 @@ def in_tile(x: int, y: int, z: int) -> int:
 
 
 @inline
+def begin_brick(sources: Sources) -> None:
+    """Call it once `around` is set."""
+    sources.lengths.fill(UNSEEN)
+    sources.planes[-1] = 0
+    sources.held.fill(0)
+    for direction in range(DIRECTIONS):
+        if sources.around[direction] >= 0:
+            entries = sources.entries[sources.around[direction], FIRST_LAYER:]
+            for layer in range(len(sources.held)):
+                sources.held[layer] |= np.int32((entries[layer, 0] != 0) * (1 << direction))
+
+
+@inline
 def fetch(sources: Sources, corner: Point, first_read: int, read: int, reach: Array, rule: Array) -> None:
     layer = first_read + read
+    if not sources.held[layer] & reach[NEARBY]:
+        sources.lengths[layer] = 0
+        return
     shifted = corner[0] + sources.luck_shift[0], corner[1], corner[2] + sources.luck_shift[2]
     _prefetch(sources, layer, reach)
     most = MOST_SLIDING if reach[TESTED] == tables.SLIDE else _FEW
@@ -98,13 +124,12 @@ def _entry(sources: Sources, direction: int, layer: int) -> tuple[int, int]:
 @inline
 def _prefetch(sources: Sources, layer: int, reach: Array) -> None:
     """Pages lie anywhere, so the processor cannot guess them. Asked for together, they arrive together."""
-    for direction in range(DIRECTIONS):
+    left = sources.held[layer] & reach[NEARBY]
+    while left:
+        direction, left = trailing_zeros(left), left & left - 1
         page, _ = _entry(sources, direction, layer)
-        x0, x1 = _within_reach(reach, 0, direction % 3 - 1)
         y0, y1 = _within_reach(reach, 1, direction // 3 % 3 - 1)
         z0, z1 = _within_reach(reach, 2, direction // 9 - 1)
-        if page == 0 or x0 >= x1:
-            continue
         for z in range(z0, z1):
             for y in range(y0, y1, 4):
                 prefetch(
@@ -124,16 +149,14 @@ def _list_cells(sources: Sources, layer: int, reach: Array, most: int) -> int:
     if count > most:
         return TILED
     count, cells = 0, sources.lists[layer]
-    for direction in range(DIRECTIONS):
+    unread = sources.held[layer] & reach[NEARBY]
+    while unread:
+        direction, unread = trailing_zeros(unread), unread & unread - 1
         page, code = _entry(sources, direction, layer)
-        if page == 0:
-            continue
         words, decoding = sources.pool[page], decoder(code)
         x0, x1 = _within_reach(reach, 0, direction % 3 - 1)
         y0, y1 = _within_reach(reach, 1, direction // 3 % 3 - 1)
         z0, z1 = _within_reach(reach, 2, direction // 9 - 1)
-        if x0 >= x1 or y0 >= y1:
-            continue
         for z in range(z0, z1):
             plane, some = words[(z & BRICK - 1) * 2 * BRICK :], np.uint64(0)
             for i in range(2 * BRICK):
@@ -183,11 +206,10 @@ def _fill_tile(sources: Sources, layer: int, reach: Array) -> int:
     """Returns its planes."""
     planes = 0
     for direction in range(DIRECTIONS):
-        x0, x1 = _within_reach(reach, 0, direction % 3 - 1)
+        if not reach[NEARBY] >> direction & 1:
+            continue
         y0, y1 = _within_reach(reach, 1, direction // 3 % 3 - 1)
         z0, z1 = _within_reach(reach, 2, direction // 9 - 1)
-        if x0 >= x1 or y0 >= y1:
-            continue
         page, code = _entry(sources, direction, layer)
         code = code if code > 0 else PLAIN
         for z in range(z0, z1):

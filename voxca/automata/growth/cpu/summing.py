@@ -7,12 +7,12 @@ applied together, a block of cells at a time. A queue is emptied before it could
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from voxca.automata.growth import tables
 from voxca.automata.growth.cpu import lanes
 from voxca.automata.growth.cpu.lanes import LANES, ROWS
 from voxca.automata.growth.cpu.sources import (
-    MOST_SLIDING,
     TEST,
     TILE,
     TILED,
@@ -22,6 +22,7 @@ from voxca.automata.growth.cpu.sources import (
     X,
     Y,
     Z,
+    begin_brick,
     fetch,
     in_tile,
 )
@@ -41,6 +42,7 @@ from voxca.compute.store.layout import (
 )
 from voxca.core.grid import BRICK, Array, Point, Size
 
+_PLANE = BRICK * BRICK
 _TAP, _AT, _LUCK_AT, _PLANES = range(4)
 """The columns of a queue."""
 
@@ -52,7 +54,9 @@ class Totals(NamedTuple):
     queues: Array
     queued: Array
     begun: Array
-    """Whether `cells` holds anything yet."""
+    """A bit for each z at which `cells` holds anything yet. Most jobs of a tip touch few planes, or none."""
+    starts: Array
+    """What a plane holds before its first term."""
 
 
 @inline
@@ -68,7 +72,19 @@ def _admits_any(tap: Array) -> bool:
 
 
 @inline
-def _scatter(totals: Array, tap: Array, cells: Array) -> None:
+def _begin(totals: Totals, kind: int, planes: int) -> None:
+    missing = planes & ~totals.begun[kind]
+    totals.begun[kind] |= planes
+    while missing:
+        first, missing = trailing_zeros(missing) * _PLANE, missing & missing - 1
+        for at in range(first, first + _PLANE, LANES):
+            lanes.store_block(totals.cells[kind], at, lanes.filled(totals.starts[kind]))
+
+
+@inline
+def _scatter(totals: Totals, tap: Array, cells: Array) -> None:
+    kind = tap[tables.COMPETES]
+    sums = totals.cells[kind]
     weight, add = _float(tap[tables.WEIGHT]), _float(tap[tables.ADD])
     for cell in cells:
         x, y, z, value = cell[X] - tap[DX], cell[Y] - tap[DY], cell[Z] - tap[DZ], cell[VALUE]
@@ -78,12 +94,17 @@ def _scatter(totals: Array, tap: Array, cells: Array) -> None:
         counts &= (tap[tables.LEAST] <= value) & (value <= tap[tables.MOST])
         if counts & ((value * tap[tables.STRIDE] + tap[tables.PHASE]) & LUCK_LEVELS - 1 < tap[tables.SPAN]):
             at, term = np.uint64((z * BRICK + y) * BRICK + x), weight * np.float32(value) + add
-            totals[at] = max(totals[at], term) if tap[tables.COMPETES] else totals[at] + term
+            _begin(totals, kind, 1 << z)
+            sums[at] = max(sums[at], term) if kind else sums[at] + term
 
 
 @inline
-def _apply_queue(totals: Array, queue: Array, rule: Array, tiles: Array, competing: bool) -> None:
+def _apply_queue(
+    totals: Array, planes: int, queue: Array, rule: Array, tiles: Array, competing: bool
+) -> None:
     for z in range(BRICK):
+        if not planes >> z & 1:
+            continue
         for y in range(0, BRICK, ROWS):
             at, here = (z * BRICK + y) * BRICK, in_tile(0, y, z) - in_tile(0, 0, 0)
             block = lanes.load_block(totals, at)
@@ -106,7 +127,11 @@ def _apply_queue(totals: Array, queue: Array, rule: Array, tiles: Array, competi
 @inline
 def _flush(totals: Totals, kind: int, rule: Array, tiles: Array) -> None:
     if totals.queued[kind]:
-        _apply_queue(totals.cells[kind], totals.queues[kind, : totals.queued[kind]], rule, tiles, kind != 0)
+        queue, planes = totals.queues[kind, : totals.queued[kind]], 0
+        for entry in queue:
+            planes |= entry[_PLANES]
+        _begin(totals, kind, planes)
+        _apply_queue(totals.cells[kind], planes, queue, rule, tiles, kind != 0)
         totals.queued[kind] = 0
 
 
@@ -114,7 +139,8 @@ def _flush(totals: Totals, kind: int, rule: Array, tiles: Array) -> None:
 def _add_taps(
     totals: Totals, sources: Sources, corner: Point, head: Array, rule: Array, reach: Array
 ) -> None:
-    totals.begun.fill(False)
+    totals.begun.fill(0)
+    totals.starts[0] = _float(head[tables.BIAS])
     luck_at = (len(sources.planes) - 1) * TILE + (corner[0] + sources.luck_shift[0] & 3)
     for number in range(head[tables.FIRST_TAP], head[tables.END_TAP]):
         tap = rule[number]
@@ -123,11 +149,6 @@ def _add_taps(
             fetch(sources, corner, head[tables.FIRST_READ], tap[tables.READ], reach[layer], rule)
         if sources.lengths[layer] == 0 or not _admits_any(tap):
             continue
-        if not totals.begun[kind]:
-            start = _float(head[tables.BIAS] * (1 - kind))
-            for at in range(0, PAGE_BYTES, LANES):
-                lanes.store_block(totals.cells[kind], at, lanes.filled(start))
-            totals.begun[kind] = True
         if sources.lengths[layer] == TILED:
             entry, offset = totals.queues[kind, totals.queued[kind]], in_tile(tap[DX], tap[DY], tap[DZ])
             entry[_TAP], entry[_AT], entry[_LUCK_AT] = number, layer * TILE + offset, luck_at + offset
@@ -136,21 +157,26 @@ def _add_taps(
         else:
             if not kind:
                 _flush(totals, 0, rule, sources.tiles)
-            _scatter(totals.cells[kind], tap, sources.lists[layer, : sources.lengths[layer]])
+            _scatter(totals, tap, sources.lists[layer, : sources.lengths[layer]])
     for kind in range(2):
         _flush(totals, kind, rule, sources.tiles)
 
 
 @inline
-def _store_result(result: Array, totals: Totals, bias: float) -> None:
-    has_sum, has_largest = totals.begun[0], totals.begun[1]
+def _store_result(result: Array, totals: Totals) -> None:
+    summed, competed, bias = totals.begun[0], totals.begun[1], totals.starts[0]
     for at in range(0, PAGE_BYTES, LANES):
-        block = lanes.filled(bias)
-        if has_sum:
-            block = lanes.load_block(totals.cells[0], at)
-        if has_largest:
-            block = lanes.added(block, lanes.load_block(totals.cells[1], at))
-        lanes.store_cells(result, at, block)
+        lanes.store_cells(result, at, lanes.filled(bias))
+    for z in range(BRICK):
+        if not (summed | competed) >> z & 1:
+            continue
+        for at in range(z * _PLANE, (z + 1) * _PLANE, LANES):
+            block = lanes.filled(bias)
+            if summed >> z & 1:
+                block = lanes.load_block(totals.cells[0], at)
+            if competed >> z & 1:
+                block = lanes.added(block, lanes.load_block(totals.cells[1], at))
+            lanes.store_cells(result, at, block)
 
 
 @inline
@@ -174,6 +200,7 @@ def step(
     jobs: Array,
     rule: Array,
     reaches: Array,
+    scratch: tuple[Array, Array],
     size: Size,
     seed: int,
     luck_shift: Point,
@@ -187,13 +214,14 @@ def step(
     if status[NEXT_BRICK] > status[AWAKE] or not job.has_jobs(status, stage, job_room, awake_room, slot_room):
         return
     reach, layers = reaches[stage], reaches.shape[1]
-    pool, tiles = pool0.view(np.uint64), np.empty((layers + 1) * TILE, np.uint8)
+    pool, tiles = pool0.view(np.uint64), scratch[0][first]
     sources = Sources(
         pool=pool,
         pool_bytes=pool0.reshape(-1),
         entries=entries,
         around=np.empty(DIRECTIONS, np.int64),
-        lists=np.empty((layers, MOST_SLIDING, TEST + 1), np.int16),
+        held=np.empty(layers, np.int32),
+        lists=scratch[1][first],
         lengths=np.empty(layers, np.int64),
         tiles=tiles,
         luck_words=tiles[layers * TILE :].view(np.uint32),
@@ -205,7 +233,11 @@ def step(
     )
     queues = np.empty((2, len(rule), _PLANES + 1), np.int32)
     totals = Totals(
-        np.empty((2, PAGE_BYTES), np.float32), queues, np.zeros(2, np.int64), np.empty(2, np.bool_)
+        np.empty((2, PAGE_BYTES), np.float32),
+        queues,
+        np.zeros(2, np.int64),
+        np.empty(2, np.int64),
+        np.zeros(2, np.float32),
     )
     words, changes = np.empty(pages.WORDS, np.uint64), np.empty(job.PLANE_WORDS, np.uint64)
     result = words.view(np.uint8)
@@ -217,17 +249,15 @@ def step(
         place, job_index = pages.place_of(size, awake[listed, 0]), awake[listed, 2]
         corner = place[0] * BRICK, place[1] * BRICK, place[2] * BRICK
         job.look_around(sources.around, table, size, place)
-        sources.lengths.fill(UNSEEN)
-        sources.planes[layers] = 0
+        begin_brick(sources)
         for channel in range(MAX_WRITTEN):
             if awake[listed, 1] >> channel & 1:
                 head = rule[stage * MAX_WRITTEN + channel]
                 old = entries[sources.around[HERE], FIRST_LAYER + first_layer + channel]
-                bias = _float(head[tables.BIAS])
                 _add_taps(totals, sources, corner, head, rule, reach)
                 jobs[job_index, 2] = 0
-                if totals.begun[0] | totals.begun[1] | (bias >= 1) | (old[0] != 0):
-                    _store_result(result, totals, bias)
+                if ((totals.begun[0] | totals.begun[1] | old[0]) != 0) | (totals.starts[0] >= 1):
+                    _store_result(result, totals)
                     job.clear_overhang(result, place, size)
                     job.finish_job(jobs[job_index], words, old, pool, status, changes)
                 job_index += 1
