@@ -18,7 +18,7 @@
 
 uvec4 compute_row(PARAMS, ivec4 job, ivec4 head, bool steers, int y, int z) {
     EACH_PART(START)
-    int first_tap = head.x, head_row = stage * MAX_WRITTEN + job.y;
+    int first_tap = head.x, head_row = sweep * MAX_WRITTEN + job.y;
     float weight;
     if (READS_PACKED == 0u) {
 #include "growth/fused"
@@ -51,7 +51,7 @@ uvec4 compute_row(PARAMS, ivec4 job, ivec4 head, bool steers, int y, int z) {
 
 void run(PARAMS) {
     ivec4 job = take_job(ARGS);
-    int head_row = stage * MAX_WRITTEN + max(job.y, 0);
+    int head_row = sweep * MAX_WRITTEN + max(job.y, 0);
     ivec4 head = rule[4 * head_row], more = rule[4 * head_row + 1];
     look_around(ARGS, job, head.w, is_job(job) ? uint(more.x) : 0u);
     for (int index = local_id.x; index < PAGE_ROWS && is_job(job); index += THREADS) {

@@ -5,10 +5,10 @@
 #pragma readonly ivec4 awake
 // voxca/compute/store/marks.py describes this.
 #pragma readonly uint wakes
-#pragma scalar int stage_count
+#pragma scalar int sweep_count
 #pragma scalar uint shown
-// For each stage and changed layer: the layers that it wakes past each face, and within the brick.
-#pragma shared uint woken[MAX_STAGES * MAX_WRITTEN * (FACES + 1)]
+// For each sweep and changed layer: the layers that it wakes past each face, and within the brick.
+#pragma shared uint woken[MAX_SWEEPS * MAX_WRITTEN * (FACES + 1)]
 #pragma shared uint agreed[2]
 #include "store/layers.h"
 #include "store/lists.h"
@@ -16,13 +16,13 @@
 
 #define CHANGED agreed[0]
 #define SLOT agreed[1]
-#define WOKEN(of_stage, layer, face) woken[((of_stage) * MAX_WRITTEN + (layer)) * (FACES + 1) + (face)]
+#define WOKEN(of_sweep, layer, face) woken[((of_sweep) * MAX_WRITTEN + (layer)) * (FACES + 1) + (face)]
 
 void find_woken(PARAMS, int layer, ivec4 result) {
     for (int face = 0; face <= FACES; face++) {
         uint planes = uint(face < 2 ? result.y : face < 4 ? result.y >> 16 : result.z) & 0xFFFFu;
         int nearest = face == FACES ? 0 : face % 2 == 0 ? lowest_bit(planes) : findMSB(planes);
-        for (int each = 0; each < stage_count; each++)
+        for (int each = 0; each < sweep_count; each++)
             WOKEN(each, layer, face) = wakes[((each * layer_count + first_layer + layer) * (FACES + 1) + face) * BRICK + nearest];
     }
 }
@@ -30,7 +30,7 @@ void find_woken(PARAMS, int layer, ivec4 result) {
 void wake_neighbour(PARAMS, int brick, int direction) {
     int neighbour = neighbour_of(ARGS, place_of(ARGS, brick), direction);
     ivec3 way = ivec3(direction % 3, direction / 3 % 3, direction / 9);
-    for (int each = 0; each < stage_count && neighbour >= 0; each++) {
+    for (int each = 0; each < sweep_count && neighbour >= 0; each++) {
         uint mark = 0u;
         for (uint left = CHANGED; left != 0u; left &= left - 1u) {
             int layer = lowest_bit(left);
@@ -66,8 +66,8 @@ void run(PARAMS) {
     ivec4 listed = idle ? ivec4(0) : awake[group_index];
     int brick = listed.x;
     if (dropped && !idle) {
-        MARK(stage, brick) = uint(listed.y);
-        FLAG(stage, brick / REGION) = 1u;
+        MARK(sweep, brick) = uint(listed.y);
+        FLAG(sweep, brick / REGION) = 1u;
     }
     uint mark = dropped ? 0u : uint(listed.y);
 

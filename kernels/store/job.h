@@ -32,7 +32,7 @@ ivec4 take_job(PARAMS) {
     bool halted = status[HALTED] != 0;
     bool fits = count <= job_room && bricks <= awake_room && status[SLOTS] + bricks <= slot_room;
     if (job_index == 0 && local_id.x == 0 && !halted) {
-        status[LAST_JOBS + stage] = count;
+        status[LAST_JOBS + sweep] = count;
         status[LAST_AWAKE] = bricks;
         status[NO_ROOM] = fits ? 0 : 1;
         status[WOKE] = 0;
@@ -60,8 +60,8 @@ void look_around(PARAMS, ivec4 job, int first_read, uint reads) {
         }
     } else if (thread == THREADS - 1 && is_job(job)) {
         OLD_ENTRY = ENTRY(slot, first_layer + job.y);
-        MARK(stage, brick) = 0u;
-        FLAG(stage, brick / REGION) = 0u;
+        MARK(sweep, brick) = 0u;
+        FLAG(sweep, brick / REGION) = 0u;
     }
     sync_group();
 }

@@ -13,14 +13,14 @@ void run(PARAMS) {
         if (failed) status[HALTED] = 1;
         else status[FIRST_HEAD] = status[HEAD];
     }
-    bool flagged = !failed && FLAG(stage, region) != 0u;
+    bool flagged = !failed && FLAG(sweep, region) != 0u;
     if (thread < 2) counted[thread] = 0;
     sync_group();
 
     int first = region * REGION + thread * (REGION / 256), bricks = 0, layers = 0;
     for (int brick = first; flagged && brick < first + REGION / 256; brick++) {
-        bricks += MARK(stage, brick) != 0u ? 1 : 0;
-        layers += bitCount(MARK(stage, brick));
+        bricks += MARK(sweep, brick) != 0u ? 1 : 0;
+        layers += bitCount(MARK(sweep, brick));
     }
     int listed = 0, job = 0;
     if (bricks > 0) {
@@ -35,7 +35,7 @@ void run(PARAMS) {
     job += counted[1];
     if (bricks == 0 || listed + bricks > awake_room || job + layers > job_room) return;
     for (int brick = first; brick < first + REGION / 256; brick++) {
-        uint mark = MARK(stage, brick);
+        uint mark = MARK(sweep, brick);
         if (mark == 0u) continue;
         awake[listed++] = ivec4(brick, int(mark), job, 0);
         ivec3 place = place_of(ARGS, brick);

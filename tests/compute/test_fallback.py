@@ -5,7 +5,7 @@ import pytest
 
 import voxca
 from voxca.compute import backends
-from voxca.compute.device import Kernel
+from voxca.compute.device import DeviceKernel
 from voxca.core.errors import DriverError
 from voxca.diagnosis import findings
 
@@ -13,14 +13,14 @@ from voxca.diagnosis import findings
 @pytest.fixture
 def hardware(monkeypatch):
     """Passes both software drivers off as GPUs. Gives a set of those that are to refuse every kernel."""
-    refusing, launch = set(), Kernel.__call__
+    refusing, launch = set(), DeviceKernel.__call__
 
     def refuse(kernel, *arguments, **named):
         if (name := type(kernel).__module__.rpartition(".")[2]) in refusing:
             raise DriverError(f"{name} said no")
         launch(kernel, *arguments, **named)
 
-    monkeypatch.setattr(Kernel, "__call__", refuse)
+    monkeypatch.setattr(DeviceKernel, "__call__", refuse)
     monkeypatch.setattr(backends, "_first_suitable", lambda *names: backends.open_device(names[0]))
     return refusing
 

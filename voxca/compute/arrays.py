@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from voxca.compute.device import Buffer, Gpu, Kernel
+from voxca.compute.device import Buffer, DeviceKernel, Gpu
 from voxca.compute.scope import Scope
 from voxca.core.grid import Array, ceil_div
 
@@ -230,5 +230,5 @@ class _GpuArray(DeviceArray):
 
 
 @functools.cache
-def _copier(device: Gpu) -> Kernel:
+def _copier(device: Gpu) -> DeviceKernel:
     return device.kernel("array/copy_rows.c", GROUP=_GROUP)

@@ -92,7 +92,7 @@ class Buffer(ABC):
         return array
 
 
-class Kernel(ABC):
+class DeviceKernel(ABC):
     def __init__(self, source: KernelSource) -> None:
         self.source = source
 
@@ -135,8 +135,8 @@ class Gpu(Device):
     """Buffers that one kernel may bind, counting one for each volume. Every driver allows 8."""
 
     def __init__(self) -> None:
-        self._kernels: dict[KernelSource, Kernel] = {}
-        self._generated: dict[KernelSource, Kernel] = {}
+        self._kernels: dict[KernelSource, DeviceKernel] = {}
+        self._generated: dict[KernelSource, DeviceKernel] = {}
         self._kernels_lock = threading.Lock()
 
     def buffer(self, nbytes: int, cleared: bool = True) -> Buffer:
@@ -154,7 +154,7 @@ class Gpu(Device):
 
     def kernel(
         self, name: str, generated: dict[str, str] | None = None, **defines: int | float | str
-    ) -> Kernel:
+    ) -> DeviceKernel:
         """The file `name` in `kernels/`, with constants defined. It compiles when first called.
 
         The device owns its kernels and keeps the recent ones; an older one compiles again if it is called.
@@ -176,4 +176,4 @@ class Gpu(Device):
     def _allocate(self, nbytes: int, cleared: bool) -> Buffer: ...
 
     @abstractmethod
-    def _kernel(self, source: KernelSource) -> Kernel: ...
+    def _kernel(self, source: KernelSource) -> DeviceKernel: ...

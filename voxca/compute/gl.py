@@ -8,7 +8,7 @@ import moderngl
 import numpy as np
 
 from voxca.compute import context
-from voxca.compute.device import MAX_GROUPS, SMALL, Buffer, Gpu, Kernel, refusal, whole_vectors
+from voxca.compute.device import MAX_GROUPS, SMALL, Buffer, DeviceKernel, Gpu, refusal, whole_vectors
 from voxca.compute.source import KernelSource
 from voxca.compute.volume import GpuVolume
 from voxca.core import activity
@@ -115,7 +115,7 @@ class _Program(NamedTuple):
     """What each uniform was last set to. Setting one takes longer than a launch does."""
 
 
-class GlKernel(Kernel):
+class GlKernel(DeviceKernel):
     def __init__(self, ctx: moderngl.Context, source: KernelSource) -> None:
         super().__init__(source)
         self._ctx = ctx

@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from voxca.compute.arrays import DeviceArray
-from voxca.compute.device import Buffer, Gpu, Kernel
+from voxca.compute.device import Buffer, DeviceKernel, Gpu
 from voxca.compute.scope import Scope
 from voxca.core.grid import Array
 
@@ -96,7 +96,7 @@ class Kernels:
         getattr(self, name)(work, reports=reports, **arguments)
         return reports.read(np.float32, 4 * count).reshape(count, 4)
 
-    def _kernel(self, name: str) -> Kernel:
+    def _kernel(self, name: str) -> DeviceKernel:
         assert isinstance(self.scope.device, Gpu)
         return self.scope.device.kernel(f"{self._folder}/{name}.c", self._generated, **self._constants)
 

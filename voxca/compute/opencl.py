@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
-from voxca.compute.device import Buffer, Gpu, Kernel, refusal
+from voxca.compute.device import Buffer, DeviceKernel, Gpu, refusal
 from voxca.compute.source import KernelSource
 from voxca.compute.volume import GpuVolume
 from voxca.core import activity
@@ -114,7 +114,7 @@ class ClVolume(GpuVolume):
         super().release()
 
 
-class ClKernel(Kernel):
+class ClKernel(DeviceKernel):
     def __init__(self, queue: cl.CommandQueue, source: KernelSource) -> None:
         super().__init__(source)
         self._queue = queue

@@ -23,8 +23,8 @@ Row = list[tuple[int, Tap]]
 def emit(tables: Tables) -> str:
     """The code that step.c includes. It takes the channels whose taps are all plain, the shortest first."""
     plain = [
-        (stage * MAX_WRITTEN + channel, each)
-        for stage, sums in enumerate(tables.sums)
+        (sweep * MAX_WRITTEN + channel, each)
+        for sweep, sums in enumerate(tables.sums)
         for channel, each in sums.items()
         if each.taps and all(map(is_plain, each.taps))
     ]

@@ -38,7 +38,7 @@ class GrowthSystem:
         bricks = _expected_bricks(rule, size, scope)
         self.layers = Layers(scope, size, self._tables.layer_count, 4 * bricks, _PAGES_A_BRICK * bricks)
         self.types = PagedVolume(scope, size, 3 * bricks // 2)
-        self.schedule = Schedule(self.layers, self, self._tables.stages)
+        self.schedule = Schedule(self.layers, self, self._tables.sweeps)
         self._rule = DeviceArray.of(scope, self._tables.rule)
         self._luck_shift = rule.luck_shift(size)
         self._fused_code: str | None = None
@@ -50,7 +50,7 @@ class GrowthSystem:
         """It has the same channels and the same number of passes."""
         new = Tables(rule.passes)
         table = DeviceArray.of(self._scope, new.rule)
-        self.schedule.set_stages(new.stages)
+        self.schedule.set_sweeps(new.sweeps)
         self._scope.free(self._rule)
         self._tables, self._rule, self._fused_code = new, table, None
         self._luck_shift = rule.luck_shift(self.layers.size)

@@ -1,7 +1,7 @@
-"""A rule's passes as the store's stages, and as the table of numbers that the kernels read.
+"""A rule's passes as the store's sweeps, and as the table of numbers that the kernels read.
 
 The channels are the first layers. A pass before the last writes layers of its own, so the state changes
-only in the last stage, and a generation is either done or not begun.
+only in the last sweep, and a generation is either done or not begun.
 """
 
 import functools
@@ -12,21 +12,21 @@ import numpy as np
 
 from voxca.automata.growth import taps
 from voxca.automata.growth.taps import Gate, Pass, Pull, Tap
-from voxca.compute.store.layout import MAX_STAGES, MAX_WRITTEN
-from voxca.compute.store.marks import Stage
+from voxca.compute.store.layout import MAX_SWEEPS, MAX_WRITTEN
+from voxca.compute.store.marks import Sweep
 from voxca.core.grid import Array, Point
 
-# The table has rows of 16 numbers, floats as their bits: a head for each stage and channel, a pull for each
+# The table has rows of 16 numbers, floats as their bits: a head for each sweep and channel, a pull for each
 # channel, and then the taps. A GPU reads a row four numbers at a time, so the order of the columns matters.
 ROW = 16
-PULLS = MAX_STAGES * MAX_WRITTEN
+PULLS = MAX_SWEEPS * MAX_WRITTEN
 FIRST_TAP, END_TAP, BIAS, FIRST_READ, READS, STEERS = range(6)
 PULL_X, PULL_Y, PULL_Z, GNARL, FREQUENCY, PUSH, OBSTACLE, GNARL_Y, GNARL_Z, PULL_STRIDE = range(10)
 READ, DX, DY, DZ, WEIGHT, TOWARDS, LOW, HIGH, ADD, LEAST, MOST, STRIDE, PHASE, SPAN, COMPETES, PLAIN = range(
     ROW
 )
 
-# For the CPU, how a stage reads each layer: the least offsets, the greatest, what its windows test,
+# For the CPU, how a sweep reads each layer: the least offsets, the greatest, what its windows test,
 # and a bit for each direction in which it may read.
 LOWEST, HIGHEST, TESTED, NEARBY = 0, 3, 6, 7
 NOTHING, LUCK, SLIDE = range(3)
@@ -65,8 +65,8 @@ class Tables:
         self.channels = len(passes[0].bias)
         self.layer_count = self.channels * len(passes)
         self.sums = _sums(passes)
-        """For each stage, by the channel written."""
-        self.stages = [self._stage(number) for number in range(len(passes))]
+        """For each sweep, by the channel written."""
+        self.sweeps = [self._sweep(number) for number in range(len(passes))]
         self.competing = any(each.pulls or any(tap.competes for tap in each.taps) for each in passes)
         self.rule = self._rule(passes[-1].pulls or ())
         self.reaches = self._reaches()
@@ -74,15 +74,15 @@ class Tables:
     def background(self, values: Array) -> tuple[Array, bool]:
         """Every layer in space that is filled with these channel values, and whether it stays so."""
         layers, still = np.pad(values, (0, self.layer_count - self.channels)), True
-        for stage, sums in zip(self.stages, self.sums, strict=True):
+        for sweep, sums in zip(self.sweeps, self.sums, strict=True):
             for channel, each in sums.items():
                 value = _in_uniform_space(each, layers[each.first_read :].tolist())
-                if value is not None and stage.first_layer:
-                    layers[stage.first_layer + channel] = value
-                still &= value == layers[stage.first_layer + channel]
+                if value is not None and sweep.first_layer:
+                    layers[sweep.first_layer + channel] = value
+                still &= value == layers[sweep.first_layer + channel]
         return layers, bool(still)
 
-    def _stage(self, number: int) -> Stage:
+    def _sweep(self, number: int) -> Sweep:
         sums = self.sums[number]
         reads = {
             (channel, each.first_read + read, *offset)
@@ -90,7 +90,7 @@ class Tables:
             for read, offset in each.reads
         }
         first_layer = (number + 1) % len(self.sums) * self.channels
-        return Stage(
+        return Sweep(
             first_layer, sum(1 << channel for channel in sums), np.array(list(reads), int).reshape(-1, 5)
         )
 
@@ -98,7 +98,7 @@ class Tables:
         start = np.zeros((PULLS + MAX_WRITTEN, ROW))
         start[PULLS : PULLS + len(pulls), : len(Pull._fields)] = np.reshape(pulls, (-1, len(Pull._fields)))
         rows: list[tuple] = []
-        for stage, sums in enumerate(self.sums):
+        for sweep, sums in enumerate(self.sums):
             for channel, each in sums.items():
                 reads = sum({1 << read for read, _ in each.reads})
                 first = len(start) + len(rows)
@@ -110,7 +110,7 @@ class Tables:
                     reads,
                     each.pulls is not None,
                 )
-                start[stage * MAX_WRITTEN + channel, : len(head)] = head
+                start[sweep * MAX_WRITTEN + channel, : len(head)] = head
                 rows += map(_tap_row, each.taps)
         numbers = np.concatenate([start, np.reshape(rows, (-1, ROW))])
         table = numbers.astype(np.int64).astype(np.int32)
@@ -119,10 +119,10 @@ class Tables:
         return table
 
     def _reaches(self) -> Array:
-        reaches = np.zeros((len(self.stages), self.layer_count, NEARBY + 1), np.int32)
-        for reach, stage, sums in zip(reaches, self.stages, self.sums, strict=True):
-            np.minimum.at(reach[:, LOWEST:HIGHEST], stage.reads[:, 1], stage.reads[:, 2:])
-            np.maximum.at(reach[:, HIGHEST:TESTED], stage.reads[:, 1], stage.reads[:, 2:])
+        reaches = np.zeros((len(self.sweeps), self.layer_count, NEARBY + 1), np.int32)
+        for reach, sweep, sums in zip(reaches, self.sweeps, self.sums, strict=True):
+            np.minimum.at(reach[:, LOWEST:HIGHEST], sweep.reads[:, 1], sweep.reads[:, 2:])
+            np.maximum.at(reach[:, HIGHEST:TESTED], sweep.reads[:, 1], sweep.reads[:, 2:])
             reach[:, NEARBY] = _directions((reach[:, LOWEST:HIGHEST] < 0).T, (reach[:, HIGHEST:TESTED] > 0).T)
             for each in sums.values():
                 tested = [each.first_read + tap.read for tap in each.taps if tap.windowed]
@@ -156,21 +156,21 @@ def _tap_row(tap: Tap) -> tuple:
 
 def _sums(passes: tuple[Pass, ...]) -> list[dict[int, Sum]]:
     channels = len(passes[0].bias)
-    stages = [
+    sweeps = [
         {channel: Sum(bias, [], number * channels, each.pulls) for channel, bias in enumerate(each.bias)}
         for number, each in enumerate(passes)
     ]
-    for sums, each in zip(stages, passes, strict=True):
+    for sums, each in zip(sweeps, passes, strict=True):
         for tap in each.taps:
             sums[tap.write].taps.append(tap)
     if len(passes) > 1:
-        # What the last pass only copies, the last stage computes in place of the one before.
-        *_, before, last = stages
+        # What the last pass only copies, the last sweep computes in place of the one before.
+        *_, before, last = sweeps
         copied = [c for c, each in last.items() if _only_copies(each, c)]
         needed = {read for c, each in last.items() if c not in copied for read, _ in each.reads}
         last |= {channel: before[channel] for channel in copied if channel not in needed}
-        stages[-2] = {channel: each for channel, each in before.items() if channel in needed}
-    return stages
+        sweeps[-2] = {channel: each for channel, each in before.items() if channel in needed}
+    return sweeps
 
 
 def _only_copies(each: Sum, channel: int) -> bool:

@@ -29,7 +29,7 @@ from voxca.core.mask import Mask
 _BYTES_A_BRICK = 16
 """Even an empty brick has a slot number, a mark, and a page number and a stamp for its types."""
 _MOST_BRICKS = 2**28
-"""Kernels number the marks of every stage with one int."""
+"""Kernels number the marks of every sweep with one int."""
 
 
 class Layers:

@@ -20,9 +20,9 @@ FIRST_LAYER = 1
 SHIFT_AT, MASK_AT, SCALE_AT = 0, 8, 16
 """The three bytes of a code."""
 
-MAX_STAGES = 4
+MAX_SWEEPS = 4
 MAX_WRITTEN = 32
-"""Layers that one stage writes: a brick's mark has a bit for each."""
+"""Layers that one sweep writes: a brick's mark has a bit for each."""
 REGION = 1024
 """Bricks that share a flag, which says that one of them is marked."""
 DIRECTIONS, HERE = 27, 13
@@ -37,16 +37,16 @@ RING = 32
 # The rest of the header of the pool's free list is the store's status.
 SLOTS = 3  # in use
 STALE = 4  # slots whose types are yet to be shown
-JOBS = 5  # in the stage under way
+JOBS = 5  # in the sweep under way
 AWAKE = 6  # bricks with a job
 NEXT_BRICK = 7  # that a thread of the CPU will take
-FIRST_HEAD = 8  # the head as the stage began
-NO_ROOM = 9  # the stage needs longer lists, more slots or a larger launch, and did nothing
-NO_PAGES = 10  # the stage ran out of pages, and its work was dropped
-HALTED = 11  # an earlier stage failed, so this one does nothing
-DONE = 12  # stages ever finished
-WOKE = 13  # the last stage marked a brick
+FIRST_HEAD = 8  # the head as the sweep began
+NO_ROOM = 9  # the sweep needs longer lists, more slots or a larger launch, and did nothing
+NO_PAGES = 10  # the sweep ran out of pages, and its work was dropped
+HALTED = 11  # an earlier sweep failed, so this one does nothing
+DONE = 12  # sweeps ever finished
+WOKE = 13  # the last sweep marked a brick
 LAST_AWAKE = 14
-LAST_JOBS = 15  # one for each stage
+LAST_JOBS = 15  # one for each sweep
 
 DEFINES: dict[str, int | float | str] = {name: value for name, value in globals().items() if name.isupper()}

@@ -1,4 +1,4 @@
-"""Which layers of which bricks each stage must compute next, and what a change wakes."""
+"""Which layers of which bricks each sweep must compute next, and what a change wakes."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -11,8 +11,8 @@ from voxca.compute.store.layout import FACES, REGION
 from voxca.core.grid import BRICK, Array, Size, brick_counts, ceil_div
 
 
-class Stage(NamedTuple):
-    """Part of a generation. It computes some layers, each from the cells nearby as the stage found them."""
+class Sweep(NamedTuple):
+    """Part of a generation. It computes some layers, each from the cells nearby as the sweep found them."""
 
     first_layer: int
     written: int
@@ -22,20 +22,20 @@ class Stage(NamedTuple):
 
 
 class Marks:
-    """For each stage, a mask of layers for each brick, and then a flag for each region."""
+    """For each sweep, a mask of layers for each brick, and then a flag for each region."""
 
-    def __init__(self, layers: Layers, stages: Sequence[Stage]) -> None:
-        self._layers, self._written = layers, [stage.written for stage in stages]
+    def __init__(self, layers: Layers, sweeps: Sequence[Sweep]) -> None:
+        self._layers, self._written = layers, [sweep.written for sweep in sweeps]
         self._scope = layers.scope.child()
         self.regions = ceil_div(layers.brick_count, REGION)
         self._stride = self.regions * (REGION + 1)
-        self._marks = DeviceArray.zeros(self._scope, len(stages) * self._stride, np.uint32)
-        self._wakes = DeviceArray.of(self._scope, np.stack([_wakes(each, layers.count) for each in stages]))
+        self._marks = DeviceArray.zeros(self._scope, len(sweeps) * self._stride, np.uint32)
+        self._wakes = DeviceArray.of(self._scope, np.stack([_wakes(each, layers.count) for each in sweeps]))
 
     @property
     def arguments(self) -> dict[str, Any]:
         arrays = {"marks": self._marks, "wakes": self._wakes}
-        return arrays | {"regions": self.regions, "stage_count": len(self._written)}
+        return arrays | {"regions": self.regions, "sweep_count": len(self._written)}
 
     def release(self) -> None:
         self._layers.scope.free(self._scope)
@@ -46,12 +46,12 @@ class Marks:
     def mark(self, bricks: Array) -> None:
         """Every layer of some bricks."""
         flags = self.regions * REGION + np.unique(bricks // REGION)
-        for stage, written in enumerate(self._written):
-            self._marks.put(stage * self._stride + np.concatenate([bricks, flags]), np.uint32(written))
+        for sweep, written in enumerate(self._written):
+            self._marks.put(sweep * self._stride + np.concatenate([bricks, flags]), np.uint32(written))
 
     def asleep(self, bricks: Array) -> Array:
-        stages = np.arange(len(self._written))[:, None] * self._stride
-        return ~self._marks.take((stages + bricks).ravel()).reshape(len(stages), -1).any(axis=0)
+        sweeps = np.arange(len(self._written))[:, None] * self._stride
+        return ~self._marks.take((sweeps + bricks).ravel()).reshape(len(sweeps), -1).any(axis=0)
 
 
 def with_neighbours(size: Size, bricks: Array) -> Array:
@@ -65,13 +65,13 @@ def with_neighbours(size: Size, bricks: Array) -> Array:
     return bricks
 
 
-def _wakes(stage: Stage, layer_count: int) -> Array:
+def _wakes(sweep: Sweep, layer_count: int) -> Array:
     """[layer, face, p]: in the brick past a face, the layers that read plane p of this layer.
 
     After the faces comes a row for the layers that read it at all.
     """
     wakes = np.zeros((layer_count, FACES + 1, BRICK), np.uint32)
-    written, read, *offsets = stage.reads.T
+    written, read, *offsets = sweep.reads.T
     bits = np.uint32(1) << written.astype(np.uint32)
     np.bitwise_or.at(wakes[:, FACES, 0], read, bits)
     for face in range(FACES):

@@ -1,12 +1,12 @@
 """Steps a store's layers where they may change. A batch of generations runs with no word from the device.
 
-Each stage of a generation is three kernels:
+Each sweep of a generation is three kernels:
 
     list_jobs   turns the marks into a list of jobs, each one layer of one brick
     (system's)  computes each job, and writes a result that differs to a new page
     commit      puts the new pages in place of the old, and marks what reads the cells that changed
 
-A stage that lacks room changes nothing and halts the rest of the batch. The host makes room and goes on.
+A sweep that lacks room changes nothing and halts the rest of the batch. The host makes room and goes on.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,7 +20,7 @@ from voxca.compute.device import Gpu
 from voxca.compute.kernels import Work
 from voxca.compute.store import layout
 from voxca.compute.store.layers import Layers
-from voxca.compute.store.marks import Marks, Stage, with_neighbours
+from voxca.compute.store.marks import Marks, Sweep, with_neighbours
 from voxca.compute.store.tidying import tidy
 from voxca.core.errors import DriverError, VoxcaError
 from voxca.core.grid import Array
@@ -42,7 +42,7 @@ _TIDY_EVERY = 512
 
 class System(Protocol):
     shown: int
-    """Bit n is set if the types depend on the layer n that the last stage writes."""
+    """Bit n is set if the types depend on the layer n that the last sweep writes."""
 
     def prepare(self, work: Work, threads: int, **arguments: Any) -> Launch:
         """The launch that computes jobs. Its kernel includes store/job.h, and defines THREADS as given."""
@@ -55,16 +55,16 @@ class System(Protocol):
 
 
 class Schedule:
-    def __init__(self, layers: Layers, system: System, stages: Sequence[Stage]) -> None:
+    def __init__(self, layers: Layers, system: System, sweeps: Sequence[Sweep]) -> None:
         self._layers, self._system, self._scope = layers, system, layers.scope
-        self._stages, self._marks = stages, Marks(layers, stages)
+        self._sweeps, self._marks = sweeps, Marks(layers, sweeps)
         self._jobs, self._awake = (DeviceArray.zeros(self._scope, (1, 4), np.int32) for _ in range(2))
         self._stale = DeviceArray.zeros(self._scope, 1, np.int32)
         self._status: list[int] = [0] * layout.RING
-        self._expected_jobs = [0] * len(stages)
+        self._expected_jobs = [0] * len(sweeps)
         self._launches: list[list[Launch]] = []
         self._prepared_for: tuple = ()
-        self._stage = 0
+        self._sweep = 0
         self._busy = False
         self._since_tidy = 0
         self._tidy_capacity = 0
@@ -74,17 +74,17 @@ class Schedule:
 
     # Waking
 
-    def set_stages(self, stages: Sequence[Stage]) -> None:
+    def set_sweeps(self, sweeps: Sequence[Sweep]) -> None:
         """Leaves everything asleep."""
-        old, self._marks = self._marks, Marks(self._layers, stages)
+        old, self._marks = self._marks, Marks(self._layers, sweeps)
         old.release()
-        self._stages, self._expected_jobs, self.awake = stages, [0] * len(stages), 0
+        self._sweeps, self._expected_jobs, self.awake = sweeps, [0] * len(sweeps), 0
 
     def sleep(self) -> None:
         """For layers that have been replaced whole."""
         self._marks.clear()
         self._forget_stale()
-        self._expected_jobs, self.awake = [0] * len(self._stages), 0
+        self._expected_jobs, self.awake = [0] * len(self._sweeps), 0
 
     def wake(self, bricks: Array) -> None:
         """Every layer of these bricks, and of their neighbours, is computed in the next generation."""
@@ -92,8 +92,8 @@ class Schedule:
             bricks = with_neighbours(self._layers.size, bricks)
         self._marks.mark(bricks)
         self.awake = min(self.awake + len(bricks), self._layers.brick_count)
-        for number, stage in enumerate(self._stages):
-            self._expected_jobs[number] += len(bricks) * stage.written.bit_count()
+        for number, sweep in enumerate(self._sweeps):
+            self._expected_jobs[number] += len(bricks) * sweep.written.bit_count()
 
     def prepare_again(self) -> None:
         """For a system whose launches have changed."""
@@ -102,7 +102,7 @@ class Schedule:
     # Stepping
 
     def run(self, count: int) -> None:
-        """Advances `generation`. If memory runs out, the last stage's layers stand at a whole one."""
+        """Advances `generation`. If memory runs out, the last sweep's layers stand at a whole one."""
         end = self.generation + count
         try:
             while self.generation < end and self.awake:
@@ -112,7 +112,7 @@ class Schedule:
         except DriverError:
             raise
         except VoxcaError as error:
-            self._stage = 0
+            self._sweep = 0
             cause = str(error).partition(";")[0]
             raise VoxcaError(
                 f"{cause}; it stopped at generation {self.generation}, and can be saved"
@@ -137,7 +137,7 @@ class Schedule:
         self._system.tidied()
         self._since_tidy, self._tidy_capacity = 0, self._layers.pool.capacity
         if not self.awake:
-            self._expected_jobs = [0] * len(self._stages)
+            self._expected_jobs = [0] * len(self._sweeps)
             self._jobs, self._awake, self._stale = (
                 each.resized(self._scope, 1) for each in (self._jobs, self._awake, self._stale)
             )
@@ -148,19 +148,19 @@ class Schedule:
         return min(_JOBS_A_BATCH // (sum(self._expected_jobs) + 1) + 1, longest)
 
     def _run_batch(self, generations: int) -> None:
-        stages, launches = len(self._stages), self._prepared()
-        for number in range(self._stage, generations * stages):
-            for launch in launches[number % stages]:
+        sweeps, launches = len(self._sweeps), self._prepared()
+        for number in range(self._sweep, generations * sweeps):
+            for launch in launches[number % sweeps]:
                 launch()
         before, status = self._status, self._layers.status.peek(layout.RING).tolist()
         self._status = status
-        done, self._stage = divmod(self._stage + (status[layout.DONE] - before[layout.DONE]) % 2**32, stages)
+        done, self._sweep = divmod(self._sweep + (status[layout.DONE] - before[layout.DONE]) % 2**32, sweeps)
         self.generation += done
         self._since_tidy += done
         if status[layout.NO_ROOM] or status[layout.NO_PAGES]:
             self._make_room(status)
         else:
-            self._expected_jobs = status[layout.LAST_JOBS :][:stages]
+            self._expected_jobs = status[layout.LAST_JOBS :][:sweeps]
             self.awake = status[layout.LAST_AWAKE] * status[layout.WOKE]
 
     def _make_room(self, status: list[int]) -> None:
@@ -168,7 +168,7 @@ class Schedule:
         cleared[[layout.JOBS, layout.AWAKE, layout.NO_ROOM, layout.NO_PAGES, layout.HALTED]] = 0
         cleared[layout.HEAD] = status[layout.FIRST_HEAD]
         layers.status.write(cleared)
-        self._expected_jobs[self._stage] = status[layout.LAST_JOBS + self._stage]
+        self._expected_jobs[self._sweep] = status[layout.LAST_JOBS + self._sweep]
         self.awake = max(self.awake, status[layout.LAST_AWAKE])
         if status[layout.NO_PAGES]:
             wanted = (status[layout.HEAD] - status[layout.FIRST_HEAD]) % 2**32
@@ -185,17 +185,17 @@ class Schedule:
         pool, layers = self._layers.pool, self._layers
         needed = pool.capacity + wanted - len(pool.free)
         most = layout.CONSTANT_PAGES + layers.brick_count * (
-            layers.count + self._stages[-1].written.bit_count()
+            layers.count + self._sweeps[-1].written.bit_count()
         )
         return max(min(needed // 2 + 512, most - needed), 0)
 
     def _prepared(self) -> list[list[Launch]]:
-        """The launches of each stage, large enough for what is awake to spread."""
+        """The launches of each sweep, large enough for what is awake to spread."""
         layers = self._layers
         bricks = self._room(self.awake, layers.brick_count)
         jobs = [
-            self._room(expected, layers.brick_count * stage.written.bit_count())
-            for expected, stage in zip(self._expected_jobs, self._stages, strict=True)
+            self._room(expected, layers.brick_count * sweep.written.bit_count())
+            for expected, sweep in zip(self._expected_jobs, self._sweeps, strict=True)
         ]
         if len(layers.entries) <= min(self._status[layout.SLOTS] + bricks, layers.brick_count):
             layers.reserve_slots(bricks)
@@ -211,18 +211,18 @@ class Schedule:
         return self._launches
 
     def _prepare(self, number: int, bricks: int, jobs: int, arguments: dict[str, Any]) -> list[Launch]:
-        layers, stage, kernels = self._layers, self._stages[number], self._layers.kernels()
+        layers, sweep, kernels = self._layers, self._sweeps[number], self._layers.kernels()
         arguments = arguments | {
-            "stage": number,
-            "first_layer": stage.first_layer,
-            "shown": self._system.shown if number == len(self._stages) - 1 else 0,
+            "sweep": number,
+            "first_layer": sweep.first_layer,
+            "shown": self._system.shown if number == len(self._sweeps) - 1 else 0,
             "job_room": jobs,
             "awake_room": bricks,
             "slot_room": len(layers.entries) if len(layers.entries) <= layers.brick_count else 2**31 - 1,
         }
         share, cores, threads = jobs, 1, layout.PAGE_ROWS
         if isinstance(self._scope.device, Gpu):
-            reads = int(np.bincount(stage.reads[:, 0], minlength=1).max())
+            reads = int(np.bincount(sweep.reads[:, 0], minlength=1).max())
             share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
             # Small groups keep more jobs under way at once, and large ones finish a few jobs sooner.
             # Going back to large ones would mean another compile.

@@ -204,16 +204,16 @@ def step(
     size: Size,
     seed: int,
     luck_shift: Point,
-    stage: int,
+    sweep: int,
     first_layer: int,
     job_room: int,
     awake_room: int,
     slot_room: int,
 ) -> None:
     """Each call takes bricks until there are none left."""
-    if status[NEXT_BRICK] > status[AWAKE] or not job.has_jobs(status, stage, job_room, awake_room, slot_room):
+    if status[NEXT_BRICK] > status[AWAKE] or not job.has_jobs(status, sweep, job_room, awake_room, slot_room):
         return
-    reach, layers = reaches[stage], reaches.shape[1]
+    reach, layers = reaches[sweep], reaches.shape[1]
     pool, tiles = pool0.view(np.uint64), scratch[0][first]
     sources = Sources(
         pool=pool,
@@ -252,7 +252,7 @@ def step(
         begin_brick(sources)
         for channel in range(MAX_WRITTEN):
             if awake[listed, 1] >> channel & 1:
-                head = rule[stage * MAX_WRITTEN + channel]
+                head = rule[sweep * MAX_WRITTEN + channel]
                 old = entries[sources.around[HERE], FIRST_LAYER + first_layer + channel]
                 _add_taps(totals, sources, corner, head, rule, reach)
                 jobs[job_index, 2] = 0

@@ -22,12 +22,12 @@ PLANE_WORDS = BRICK * BRICK // 8
 
 
 @inline
-def has_jobs(status: Array, stage: int, job_room: int, awake_room: int, slot_room: int) -> bool:
+def has_jobs(status: Array, sweep: int, job_room: int, awake_room: int, slot_room: int) -> bool:
     if status[HALTED]:
         return False
     count, bricks = status[JOBS], status[AWAKE]
     fits = count <= job_room and bricks <= awake_room and status[SLOTS] + bricks <= slot_room
-    status[LAST_JOBS + stage] = count
+    status[LAST_JOBS + sweep] = count
     status[LAST_AWAKE] = bricks
     status[NO_ROOM] = not fits
     status[WOKE] = 0

@@ -10,8 +10,8 @@ from voxca.core.grid import Array, Size
 
 
 @inline
-def _set_mark(marks: Array, regions: int, stage: int, brick: int, mark: int) -> None:
-    start = stage * regions * (REGION + 1)
+def _set_mark(marks: Array, regions: int, sweep: int, brick: int, mark: int) -> None:
+    start = sweep * regions * (REGION + 1)
     marks[start + brick] |= mark
     marks[start + regions * REGION + brick // REGION] = 1
 
@@ -23,7 +23,7 @@ def list_jobs(
     status: Array,
     marks: Array,
     awake: Array,
-    stage: int,
+    sweep: int,
     regions: int,
     awake_room: int,
 ) -> None:
@@ -33,7 +33,7 @@ def list_jobs(
         return
     status[layout.FIRST_HEAD] = status[layout.HEAD]
     status[layout.NEXT_BRICK] = 0
-    own, bricks, jobs = marks[stage * regions * (REGION + 1) :], 0, 0
+    own, bricks, jobs = marks[sweep * regions * (REGION + 1) :], 0, 0
     for region in range(regions):
         if own[regions * REGION + region]:
             for brick in range(region * REGION, (region + 1) * REGION):
@@ -50,7 +50,7 @@ def list_jobs(
 
 @inline
 def _woken(wakes: Array, result: Array, direction: int) -> int:
-    """The layers that a change wakes in one direction. `wakes` is its own layer's, for one stage."""
+    """The layers that a change wakes in one direction. `wakes` is its own layer's, for one sweep."""
     mark = int(wakes[FACES, 0])
     for axis in range(3):
         planes = (result[1] if axis == 0 else result[1] >> 16 if axis == 1 else result[2]) & 0xFFFF
@@ -88,15 +88,15 @@ def commit(
     jobs: Array,
     stale: Array,
     size: Size,
-    stage: int,
+    sweep: int,
     regions: int,
     first_layer: int,
     shown: int,
 ) -> None:
     if status[layout.HALTED] or status[layout.NO_ROOM] or status[layout.NO_PAGES]:
         return
-    # Unlike a GPU, this clears the marks only now, so a stage that failed has none to put back.
-    own = marks[stage * regions * (REGION + 1) :]
+    # Unlike a GPU, this clears the marks only now, so a sweep that failed has none to put back.
+    own = marks[sweep * regions * (REGION + 1) :]
     for listed in awake[: status[layout.AWAKE]]:
         own[listed[0]] = own[regions * REGION + listed[0] // REGION] = 0
     for listed in awake[: status[layout.AWAKE]]:
