@@ -167,8 +167,8 @@ class Gpu(Device):
             )
         kept, most = (self._generated, _KEPT_GENERATED) if generated else (self._kernels, _KEPT_KERNELS)
         with self._kernels_lock:
-            kept[source] = kept.pop(source, None) or self._kernel(source)  # the oldest comes first
-            if len(kept) > most:
+            kept[source] = kept.pop(source) if source in kept else self._kernel(source)
+            if len(kept) > most:  # the oldest comes first
                 kept.pop(next(iter(kept))).release()
             return kept[source]
 

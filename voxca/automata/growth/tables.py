@@ -187,4 +187,4 @@ def _in_uniform_space(each: Sum, values: list[int]) -> int | None:
             if tap.windowed:
                 return None
             total, largest = (total, max(largest, term)) if tap.competes else (total + term, largest)
-    return int(min(max(total + largest, 0), 255))
+    return int(min(max(float(total + largest), 0), 255))

@@ -167,7 +167,7 @@ class Layers:
         slots = self.entries.take(numbers)
         entries = slots[:, FIRST_LAYER : FIRST_LAYER + len(wanted)]
         rows, layers = np.nonzero(entries[..., 0] != wanted)
-        whole = mask.cells.all(axis=(1, 2, 3))
+        whole = np.asarray(mask.cells.all(axis=(1, 2, 3)))
         self.pool.reserve(int(np.count_nonzero(~whole[rows])), spare=self.pool.capacity // 4)
         for part in cubes.batches(len(rows)):
             chosen = rows[part], layers[part]

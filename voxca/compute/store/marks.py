@@ -51,7 +51,7 @@ class Marks:
 
     def asleep(self, bricks: Array) -> Array:
         sweeps = np.arange(len(self._written))[:, None] * self._stride
-        return ~self._marks.take((sweeps + bricks).ravel()).reshape(len(sweeps), -1).any(axis=0)
+        return self._marks.take((sweeps + bricks).ravel()).reshape(len(sweeps), -1).max(axis=0) == 0
 
 
 def with_neighbours(size: Size, bricks: Array) -> Array:

@@ -33,6 +33,8 @@ class PagedVolume(Volume):
         self._free = FreeList(self._scope)
         self.atlas = Atlas(self._scope, CONSTANT_PAGES + room)
         self.atlas.write(np.arange(CONSTANT_PAGES), cubes.constant_pages())
+        self._spare: int = 0
+        """At least this many pages are free. Knowing it saves asking the device."""
         self._free_from(CONSTANT_PAGES)
 
     @property
@@ -182,5 +184,4 @@ class PagedVolume(Volume):
 
     def _free_from(self, page: int) -> None:
         self._free.reset(np.arange(page, self.atlas.capacity), self.atlas.capacity)
-        self._spare: int = self.atlas.capacity - page
-        """At least this many pages are free. Knowing it saves asking the device."""
+        self._spare = self.atlas.capacity - page

@@ -181,7 +181,7 @@ def _list_cells(sources: Sources, layer: int, reach: Array, most: int) -> int:
 
 
 @inline
-def _cell_nearby(sources: Sources, layer: int, x: int, y: int, z: int) -> int:
+def _cell_nearby(sources: Sources, layer: int, x: int, y: int, z: int) -> np.int64:
     page, code = _entry(sources, HERE + (x >> 4) + 3 * (y >> 4) + 9 * (z >> 4), layer)
     word = decoded(sources.pool[page, ((z & 15) * BRICK + (y & 15)) * 2 + (x >> 3 & 1)], decoder(code))
     return np.int64(word >> np.uint64(8 * (x & 7))) & 255

@@ -60,7 +60,7 @@ class Totals(NamedTuple):
 
 
 @inline
-def _float(bits: int) -> float:
+def _float(bits: int) -> np.float32:
     return np.int32(bits).view(np.float32)
 
 

@@ -65,7 +65,7 @@ def read_page(words: Array, pool: Array, page: int, code: int) -> None:
 
 
 @inline
-def uniform_value(words: Array) -> int:
+def uniform_value(words: Array) -> int | np.int64:
     """The value of every cell of a page, or -1."""
     first, others = (words[0] & np.uint64(255)) * EACH_BYTE, np.uint64(0)
     for i in range(WORDS):
