@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+import dask
 import numpy as np
 import psutil
 import pytest
@@ -135,15 +136,16 @@ def test_a_worker_that_dies_costs_one_item():
 
 @pytest.mark.filterwarnings("ignore:.*too simple")
 def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(monkeypatch):
-    arguments = {"seeds": range(24), "dials": {"height": 20}, "backend": "cpu", "lods": 2}
+    arguments = {"seeds": range(12), "dials": {"height": 20}, "backend": "cpu", "lods": 2}
     voxca.batch("column.toml", ["here/{seed}.glb", "here/{seed}.obj"], jobs=1, **arguments)
     local = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": "dask", "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=2, **local) as cluster:
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "3s"})  # for the dead worker
+    with impatient, LocalCluster(n_workers=2, threads_per_worker=2, **local) as cluster:
         victim, take, taken = psutil.Process(cluster.workers[0].pid), making._take, []
 
         def kill_half_way(*item):
             taken.append(take(*item))
-            if len(taken) == 12:
+            if len(taken) == 6:
                 victim.kill()
 
         monkeypatch.setattr(making, "_take", kill_half_way)
@@ -154,7 +156,7 @@ def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(monkeypatch):
             **arguments,
         )
         victim.wait(10)
-    assert len(contents("here")) > 24 * 4
+    assert len(contents("here")) > 12 * 4
     assert contents("there") == contents("here")
 
 

@@ -37,7 +37,7 @@ def run_batch(
     )
     print(f"{summary}; {skipped:,} were there already" if skipped else summary)
     if files := [path for each in results for path in each.files]:
-        print(f"{len(files):,} files are in {os.path.commonpath([path.parent for path in files])}")
+        print(f"The files are in {os.path.commonpath([path.parent for path in files])}")
     if options["sheet"]:
         print(f"Wrote {options['sheet'].absolute()}")
     if failed:
