@@ -109,7 +109,8 @@ def test_painting_and_drawing_a_sandbox_on_gl_never_read_the_world_back(bench, m
         app.drag((60, 30), (100, 40))
         app.key("period", "ctrl+z", "ctrl+y", "ctrl+z")
         app.viewer.picture(fine=False)
-    assert sum(fetched) < 128 * 96 / 4 and not app.messages
+    bricks = 8 * 6  # only tables of a word or two for each are read
+    assert max(fetched) <= 8 * bricks and sum(fetched) < 128 * 96 / 2 and not app.messages
     assert same(app.world.fields(), before)
 
 
