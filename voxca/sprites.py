@@ -36,7 +36,7 @@ class SpriteSheet:
             1 if directions is None else arguments.whole_number(directions, "directions", _MOST, 1)
         )
         self._stages = 1 if stages is None else arguments.whole_number(stages, "stages", _MOST, 1)
-        self._picture = _DEFAULTS | picture
+        self._picture: dict[str, Any] = _DEFAULTS | picture
         for name in (name for name in _PLACING if name in picture):
             raise VoxcaError(f"a sprite sheet places its own camera; leave {name} out")
         if picture.get("renderer") == "slice" or not self._picture["orthographic"]:

@@ -28,7 +28,7 @@ def damaged(cause: str) -> VoxcaError:
     return VoxcaError(f"the file is damaged ({cause}); export it again")
 
 
-class Model(NamedTuple):
+class VoxModel(NamedTuple):
     size: Array
     voxels: Array
     """[n, 4]: x, y, z and colour."""
@@ -55,7 +55,7 @@ def _default_palette() -> list[bytes]:
 
 @dataclass
 class Contents:
-    models: list[Model] = field(default_factory=list)
+    models: list[VoxModel] = field(default_factory=list)
     nodes: dict[int, Node] = field(default_factory=dict)
     hidden_layers: set[int] = field(default_factory=set)
     palette: list[bytes] = field(default_factory=_default_palette)
@@ -126,7 +126,7 @@ def parse(data: bytes) -> Contents:
             size = cursor.size()
         elif name == b"XYZI":
             voxels = np.frombuffer(cursor.take(4 * cursor.number()), np.uint8).reshape(-1, 4)
-            contents.models.append(Model(_checked(size), voxels))
+            contents.models.append(VoxModel(_checked(size), voxels))
         elif name == b"TDCZ":
             contents.models.append(_teardown_model(cursor))
         else:
@@ -140,7 +140,7 @@ def _checked(size: Array | None) -> Array:
     return size
 
 
-def _teardown_model(cursor: _Cursor) -> Model:
+def _teardown_model(cursor: _Cursor) -> VoxModel:
     """Its size, and then a zlib stream of a colour for every cell, x changing fastest."""
     size = _checked(cursor.size())
     count = math.prod(size.tolist())
@@ -154,7 +154,7 @@ def _teardown_model(cursor: _Cursor) -> Model:
     cells = np.frombuffer(data, np.uint8).reshape(size[::-1])
     z, y, x = np.broadcast_arrays(*(np.uint8(axis) for axis in np.indices(cells.shape, sparse=True)))
     solid = cells > 0
-    return Model(size, np.stack([part[solid] for part in (x, y, z, cells)], axis=1))
+    return VoxModel(size, np.stack([part[solid] for part in (x, y, z, cells)], axis=1))
 
 
 def _read_chunk(name: bytes, cursor: _Cursor, contents: Contents) -> None:

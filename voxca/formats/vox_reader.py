@@ -14,7 +14,7 @@ from voxca.core.rule import MAX_SIDE
 from voxca.core.snapshot import Snapshot
 from voxca.formats import vox_chunks
 from voxca.formats.disk import require_memory, warn
-from voxca.formats.vox_chunks import FRAME_KEY, MAX_FLUX, Contents, Model, damaged
+from voxca.formats.vox_chunks import FRAME_KEY, MAX_FLUX, Contents, VoxModel, damaged
 
 _UPRIGHT = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 """A quarter turn about x, from z up to y up."""
@@ -29,7 +29,7 @@ _MOST_REPEATED = 2**25
 
 
 class _Placed(NamedTuple):
-    model: Model
+    model: VoxModel
     rotation: Array
     translation: Array
 
@@ -166,7 +166,7 @@ def _bounds(contents: Contents, placed: list[_Placed], framed: bool) -> tuple[Ar
     return points.min(axis=0), size
 
 
-def _corners(model: Model) -> Array:
+def _corners(model: VoxModel) -> Array:
     corners = np.array([model.voxels[:, :3].min(axis=0), model.voxels[:, :3].max(axis=0)], np.int64)
     if (corners[1] >= model.size).any():
         raise damaged("a voxel lies outside its model")

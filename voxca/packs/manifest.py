@@ -19,7 +19,7 @@ from voxca.packs.items import Outcome, Recipe, digest_of, file_digest
 NAME = "manifest.json"
 
 
-class Entry(Recipe):
+class Record(Recipe):
     files: dict[str, str]
     """The SHA-256 of each, by its name relative to the manifest."""
     extent: Size
@@ -34,7 +34,7 @@ class Entry(Recipe):
 class _Contents(Data):
     version: Literal[1]
     voxca: str
-    items: list[Entry]
+    items: list[Record]
     rules: dict[str, dict[str, Any]]
 
 
@@ -44,7 +44,7 @@ class Manifest:
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / NAME
         self.rules: dict[str, dict[str, Any]] = {}
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, Record] = {}
         """By the name of the first file."""
         self._cache = folder / ".voxca-batch"
         self._journal = self._cache / "journal.jsonl"
@@ -71,7 +71,7 @@ class Manifest:
     def recipes(self) -> list[Recipe]:
         return [entry.recipe for entry in self._entries.values()]
 
-    def entry(self, recipe: Recipe) -> Entry | None:
+    def entry(self, recipe: Recipe) -> Record | None:
         entry = self._entries.get(recipe.out[0])
         return entry if entry is not None and entry.recipe == recipe else None
 
@@ -86,7 +86,7 @@ class Manifest:
 
     def record(self, recipe: Recipe, outcome: Outcome) -> None:
         files = {self.relative(path): digest for path, digest in outcome.files.items()}
-        entry = Entry(**dict(recipe), files=files, extent=outcome.extent, error=outcome.error)
+        entry = Record(**dict(recipe), files=files, extent=outcome.extent, error=outcome.error)
         self._entries[recipe.out[0]] = entry
         line = self._contents([entry], {recipe.contents} - self._journalled).model_dump_json()
         self._journalled.add(recipe.contents)
@@ -119,7 +119,7 @@ class Manifest:
         self.rules |= contents.rules
         self._entries |= {entry.out[0]: entry for entry in contents.items}
 
-    def _contents(self, entries: list[Entry], digests: set[str]) -> _Contents:
+    def _contents(self, entries: list[Record], digests: set[str]) -> _Contents:
         rules = {digest: self.rules[digest] for digest in sorted(digests & self.rules.keys())}
         return _Contents(version=1, voxca=_release(), items=entries, rules=rules)
 

@@ -64,7 +64,7 @@ def combinations(
         steps = arguments.whole_number(steps, "steps", 2**31 - 1)
     if size is not None:
         sides = arguments.full_size(size, (1, 1, 1), overhead=False)  # a flat world's are as they were given
-        size = sides[: len(size)] if np.iterable(size) else sides[0]
+        size = sides[: len(list(size))] if np.iterable(size) else sides[0]
     options = _checked_options(options, patterns)
 
     # The manifest goes in the deepest folder that holds every file.
