@@ -10,7 +10,7 @@ const float REGION = 4.0 * float(BRICK);
 struct Firelight {
     vec3 light;
     vec3 offset;      // to the strongest lights
-    float agreement;  // 1 if all of it comes from that direction
+    float agreement;  // 1 if all of it comes from a point that way
 };
 
 // A point sees the 27 nodes round it at each level, so a light has faded out by a node's width.
@@ -40,7 +40,7 @@ Firelight firelight_at(vec3 point, vec3 normal, float translucency) {
             float arriving = is_kept(ivec3(point + offset)) ? share * cosine * 0.35 / (squared + spread) : 0.0;
             light += arriving * merged.rgb;
             offsets += pow(arriving * power, 3.0) * vec4(offset, 1.0);
-            directions += arriving * power * offset / away;
+            directions += arriving * power * offset * away / (squared + spread);
         }
     }
     float total = max(weight_of(vec4(light, 0.0)), 1e-9);

@@ -6,13 +6,19 @@
 uniform sampler2D bloom;
 uniform float bloom_gain, exposure;
 
-// Deepens the shadows a little, and rolls each channel off, so that a flame goes through yellow to white.
-vec3 tone_mapped(vec3 light) {
+vec3 rolled_off(vec3 light) {
     const float KNEE = 0.6;
-    light *= 0.86 + 0.18 * smoothstep(0.0, 0.3, luminance(light));
-    light += 0.05 * max(luminance(light) - 1.0, 0.0);
     vec3 over = max(light - KNEE, 0.0);
     return min(light, KNEE) + over * inversesqrt(1.0 + over * over / ((1.0 - KNEE) * (1.0 - KNEE)));
+}
+
+// Deepens the shadows a little. Each channel rolls off on its own, so that a flame goes through yellow to white,
+// but a part of the hue is kept, so that a blaze keeps its shape.
+vec3 tone_mapped(vec3 light) {
+    light *= 0.86 + 0.18 * smoothstep(0.0, 0.3, luminance(light));
+    float peak = max(max(light.r, light.g), max(light.b, 1e-6));
+    vec3 kept = light * rolled_off(vec3(peak)).x / peak;
+    return mix(rolled_off(light + 0.02 * max(peak - 2.0, 0.0)), kept, 0.38 / (1.0 + peak * peak / 150.0));
 }
 
 vec4 shade_pixel(ivec2 pixel, out float depth) {
