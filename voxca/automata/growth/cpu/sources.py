@@ -3,7 +3,7 @@
 `reach` is the layer's row of `Tables.reaches`. Coordinates count from the brick's low corner.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -181,7 +181,7 @@ def _list_cells(sources: Sources, layer: int, reach: Array, most: int) -> int:
 
 
 @inline
-def _cell_nearby(sources: Sources, layer: int, x: int, y: int, z: int) -> np.int64:
+def _cell_nearby(sources: Sources, layer: int, x: int, y: int, z: int) -> Any:
     page, code = _entry(sources, HERE + (x >> 4) + 3 * (y >> 4) + 9 * (z >> 4), layer)
     word = decoded(sources.pool[page, ((z & 15) * BRICK + (y & 15)) * 2 + (x >> 3 & 1)], decoder(code))
     return np.int64(word >> np.uint64(8 * (x & 7))) & 255
