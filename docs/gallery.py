@@ -1,57 +1,85 @@
-"""Draws the pictures in docs/images. Run it from the checkout: python docs/gallery.py"""
+"""Draws the pictures of trees in docs/images. Run it from the checkout: python docs/gallery.py [NAME...]"""
 
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 import voxca
 from voxca.core.grid import Array
 
 IMAGES = Path(__file__).parent / "images"
 SAMPLES = 4
-
-GALLERY: dict[str, dict[str, Any]] = {
-    "oak": {},
-    "pine": {},
-    "birch": {},
-    "willow": {},
-    "palm": {},
-    "autumn": {},
-    "bush": {},
-    "cypress": {},
-    "maze": {"pitch": 50},
-    "forest": {"pitch": 20, "fov": 25, "zoom": 1.1, "size": (1200, 500)},
-}
-"""Each preset, and the options of its picture."""
+SPECIES = ("live-oak", "maple", "cherry", "acacia", "baobab", "scots-pine", "redwood", "poplar")
 
 
-def mature(name: str, size: tuple[int, int] = (400, 400), **options: Any) -> Array:
-    world = voxca.load(name)
-    world.step(world.rule.scene.steps)
+def mature(
+    name: str, size: tuple[int, int] = (400, 400), dials: Any = None, inside: Any = None, **options: Any
+) -> Array:
+    world = voxca.load(name, dials=dials, inside=inside)
+    world.grow()
     return world.render(size, samples=SAMPLES, **options)
 
 
-def stages(name: str, generations: list[int]) -> Array:
-    """One tree at several ages, side by side."""
-    world = voxca.load(name)
-    frame = world.simulation.subject()
-    pictures = []
+def captioned(picture: Array, text: str) -> Array:
+    image = Image.fromarray(picture)
+    ImageDraw.Draw(image).text((10, image.height - 8), text, "white", anchor="ld", font_size=17)
+    return np.asarray(image)
+
+
+def species() -> Array:
+    pictures = [captioned(mature(name, (400, 380)), name) for name in SPECIES]
+    return np.vstack([np.hstack(pictures[:4]), np.hstack(pictures[4:])])
+
+
+def turned(name: str, dial: str, values: list[float]) -> Array:
+    return np.hstack([captioned(mature(name, (300, 300), {dial: value}), f"{dial} {value}") for value in values])
+
+
+def ages(name: str, generations: list[int]) -> Array:
+    world, pictures = voxca.load(name), []
     for generation in generations:
         world.step(generation - world.generation)
-        pictures.append(world.render((300, 300), samples=SAMPLES, frame=frame, zoom=1.5))
+        picture = world.render((300, 300), samples=SAMPLES, frame=world.subject(), zoom=1.4)
+        pictures.append(captioned(picture, f"generation {generation}"))
     return np.hstack(pictures)
 
 
-def save(name: str, picture: Array) -> None:
-    path = IMAGES / f"{name}.jpg"
-    Image.fromarray(picture).save(path, quality=82, optimize=True)
-    print(path)
+def shapes() -> Array:
+    cat, word = Image.new("1", (400, 400)), Image.new("1", (140, 90))
+    draw = ImageDraw.Draw(cat)
+    draw.ellipse((90, 170, 270, 395), 1)
+    draw.ellipse((100, 70, 230, 190), 1)
+    draw.polygon([(105, 110), (108, 25), (165, 85), (222, 25), (225, 110)], 1)
+    draw.line([(250, 370), (330, 340), (350, 260), (320, 200)], 1, 24, "curve")
+    ImageDraw.Draw(word).text((10, 0), "Hi", 1, ImageFont.load_default(80), stroke_width=3)
+    z, y, x = np.ogrid[-32:32, :80, -32:32]
+    ball = (x * x + (y - 52) ** 2 + z * z < 26**2) | ((x * x + z * z < 16) & (y < 40))
+    with tempfile.TemporaryDirectory() as folder:
+        cat.save(Path(folder, "cat.png"))
+        word.save(Path(folder, "word.png"))
+        pairs = ("maple", Path(folder, "cat.png")), ("cherry", ball), ("redwood", Path(folder, "word.png"))
+        return np.hstack([mature(name, inside=shape, yaw=-15) for name, shape in pairs])
 
+
+OLDER = ("oak", "pine", "birch", "willow", "palm", "autumn", "bush", "cypress")
+GALLERY: dict[str, Callable[[], Array]] = {
+    "species": species,
+    "heights": partial(turned, "maple", "height", [16, 40, 100, 240]),
+    "seasons": partial(turned, "cherry", "season", [0, 0.4, 0.75, 1]),
+    "maple-growing": partial(ages, "maple", [24, 40, 60, 110]),
+    "inside": shapes,
+    **{name: partial(mature, name) for name in OLDER},
+    "maze": partial(mature, "maze", pitch=50),
+    "forest": partial(mature, "forest", (1200, 500), pitch=20, fov=25, zoom=1.1),
+}
 
 if __name__ == "__main__":
-    IMAGES.mkdir(exist_ok=True)
-    for name, options in GALLERY.items():
-        save(name, mature(name, **options))
-    save("oak-growing", stages("oak", [30, 55, 85, 170]))
+    for name in sys.argv[1:] or GALLERY:
+        Image.fromarray(GALLERY[name]()).save(IMAGES / f"{name}.jpg", quality=85, optimize=True)
+        print(IMAGES / f"{name}.jpg")

@@ -3,23 +3,30 @@
 import re
 from pathlib import Path
 
-from tests.species.standards import is_at_rest, measure
+import numpy as np
+from scipy import ndimage
+
+from tests.species.standards import ends_of, is_at_rest, made_of
 from voxca.formats.toml_rule import parse
 from voxca.world import World
 
 PAGE = Path(__file__).parents[2] / "docs" / "designing-a-species.md"
 
 
-def test_each_step_adds_what_it_promises():
+def after(steps, **dials):
     pieces = re.findall(r"```toml\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
-    worlds = [World(parse("\n".join(pieces[:count])), backend="cpu") for count in (1, 2, 3, 4)]
-    for world in worlds:
-        world.step(world.rule.scene.steps)
-    pole, limbs, girth, _ = (world.totals() for world in worlds)
-    assert pole["bark"] == 51
-    assert limbs["bark"] > 500
-    assert limbs["flesh"] == girth["leaf"] == 0 < girth["flesh"]
-    tree = measure(worlds[-1])
-    assert (tree.pieces, tree.bare_flesh) == (1, 0)
-    assert tree.leaves > 2000
-    assert is_at_rest(worlds[-1])
+    world = World(parse("\n".join(pieces[:steps])).with_dials(dials), backend="cpu")
+    world.grow()
+    return world
+
+
+def test_each_step_adds_what_it_promises():
+    pole, limbs, girth, leaves = (after(steps).totals() for steps in (1, 2, 3, 4))
+    assert (pole["bark"], after(1, height=100).totals()["bark"]) == (43, 90)
+    assert 300 < limbs["bark"] < girth["bark"] == leaves["bark"]
+    assert girth["leaf"] == 0 and leaves["leaf"] > 2000
+    assert ends_of(after(2, height=96)) > 4 * ends_of(after(2))
+    tree = after(5, lean=1)
+    assert np.nonzero(tree.types())[2].mean() > tree.size[0] / 2 + 5
+    assert ndimage.label(made_of(tree, "wood"))[1] == ndimage.label(tree.types())[1] == 1
+    assert is_at_rest(tree)
