@@ -45,7 +45,7 @@ def ages(name: str, generations: list[int]) -> Array:
     world, pictures = voxca.load(name), []
     for generation in generations:
         world.step(generation - world.generation)
-        picture = world.render((300, 300), samples=SAMPLES, frame=world.subject(), zoom=1.4)
+        picture = world.render((300, 300), samples=SAMPLES, frame=world.subject(), zoom=1.2)
         pictures.append(captioned(picture, f"generation {generation}"))
     return np.hstack(pictures)
 
