@@ -38,7 +38,9 @@ def species() -> Array:
 
 
 def turned(name: str, dial: str, values: list[float]) -> Array:
-    return np.hstack([captioned(mature(name, (300, 300), {dial: value}), f"{dial} {value}") for value in values])
+    return np.hstack(
+        [captioned(mature(name, (300, 300), {dial: value}), f"{dial} {value}") for value in values]
+    )
 
 
 def ages(name: str, generations: list[int]) -> Array:

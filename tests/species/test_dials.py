@@ -4,6 +4,7 @@ import copy
 import math
 import pickle
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -210,3 +211,16 @@ def test_a_malformed_file_gets_a_printable_line(text, message):
     with pytest.raises(voxca.VoxcaError, match=message) as error:
         parse(text)
     assert str(error.value).isprintable()
+
+
+def test_the_first_files_with_dials_tones_steering_and_a_mould_open_whole():
+    """Never replace these fixtures: add others."""
+    stem = Path(__file__).parents[1] / "files" / "fixtures" / "growth-directed"
+    saved, regrown = (voxca.load(stem.with_suffix(suffix), backend="cpu") for suffix in (".voxca", ".toml"))
+    assert saved.rule.plain() == regrown.rule.plain()
+    assert (saved.generation, saved.dials["lean"].value, saved.dials["lean"].default) == (12, 0.4, 0)
+    with np.load(f"{stem}-grown.npz") as recorded:
+        for world in (saved, regrown):
+            world.grow()
+            assert np.array_equal(world.types(), recorded["types"])
+            assert np.array_equal(world.simulation.drawn().cells.unpack(), recorded["looks"])

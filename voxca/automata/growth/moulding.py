@@ -63,7 +63,7 @@ def _feet(pieces: Array) -> list[list[int]]:
     z, y, x = np.nonzero(pieces)
     piece = pieces[z, y, x] - 1
     counts = np.bincount(piece)
-    astray = sum((along - (np.bincount(piece, along) / counts)[piece]) ** 2 for along in (x, z))
+    astray = np.sum([(along - (np.bincount(piece, along) / counts)[piece]) ** 2 for along in (x, z)], axis=0)
     first = np.lexsort((astray, y, piece))[np.cumsum(counts) - counts]
     return np.stack([x[first], y[first], z[first]], axis=1).tolist()
 

@@ -1,6 +1,5 @@
 """The growth family as a `Simulation`."""
 
-import functools
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -11,6 +10,7 @@ from voxca.automata.growth.heat import HeatMap
 from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.stepping import GrowthSystem
 from voxca.automata.growth.toning import TonedVolume, Toning
+from voxca.automata.growth.walls import walls_of, within
 from voxca.automata.simulation import Layout, Simulation
 from voxca.compute.device import Device
 from voxca.compute.view import View
@@ -130,7 +130,7 @@ class Growth(Simulation[GrowthRule]):
 
     def _walls(self) -> Bricks | None:
         shape = self.rule.scene.mould
-        return None if shape is None else _mould_values(shape, self.size, self.seed)
+        return None if shape is None else walls_of(shape, self.size, self.seed)
 
     def _load(self, channels: Sequence[Bricks]) -> None:
         self.system.load(channels)
@@ -203,21 +203,10 @@ class Growth(Simulation[GrowthRule]):
 
     def _paint(self, mask: Mask, values: Sequence[int]) -> None:
         if (walls := self._walls()) is not None:
-            mask = _within(mask, walls)
+            mask = within(mask, walls)
         if mask:
             self.system.paint(mask, values)
             self._heat.outdated = True
-
-
-_mould_values = functools.lru_cache(maxsize=1)(mould.Mould.values)
-
-
-def _within(mask: Mask, walls: Bricks) -> Mask:
-    blocks = walls.blocks(mask.bricks)
-    cells = mask.cells.copy()
-    cells[:, *map(slice, blocks.shape[1:])] &= blocks != mould.WALL
-    some = cells.any(axis=(1, 2, 3))
-    return Mask(mask.size, mask.bricks[some], cells[some])
 
 
 def _toning(rule: GrowthRule, size: Size) -> Toning:
