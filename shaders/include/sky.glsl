@@ -35,7 +35,8 @@ vec3 ambient_light(vec3 normal) {
 
 // The air's own brightness, with the sunlight that it scatters forwards.
 vec3 air_colour(vec3 direction) {
-    float halo = outdoors ? 0.0035 / (1.008 - dot(direction, sun_middle)) : 0.0;
+    float away = max(1.0 - dot(direction, sun_middle), 0.0);
+    float halo = outdoors ? 0.003 / (0.01 + away) + 0.0006 / (0.0005 + away) : 0.0;
     return sky_gradient(direction) + halo * sunlight;
 }
 

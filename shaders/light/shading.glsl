@@ -41,10 +41,10 @@ vec3 lit_colour(Surface surface, Hit hit, vec3 view, vec3 skylight, bool faint) 
     }
     if (in_box(hit.cell, solid_low.xyz - 48, solid_high.xyz + 48)) open = sky_share(surface.point, surface.normal, faint);
     // What hides the sky passes some light on: it is taken to be of the surface's colour, and a little of the sun's.
-    float seen = crease * open;
-    vec3 bounced = (1.0 - seen) * min(surface.albedo * (0.8 + surface.translucency) + vec3(0.2, 0.19, 0.12), 0.8);
-    vec3 ambient = ambient_light(surface.normal) * seen / (1.0 - bounced);
-    ambient += sunlight * max(sun_middle.y + 0.2, 0.0) * 0.3 * bounced * sqrt(seen);
+    vec3 bounced = (1.0 - open) * min(surface.albedo * (0.8 + surface.translucency) + vec3(0.2, 0.19, 0.12), 0.5);
+    vec3 ambient = ambient_light(surface.normal) * open / (1.0 - bounced);
+    ambient += sunlight * max(sun_middle.y + 0.2, 0.0) * 0.35 * bounced * open;
+    ambient *= mix(vec3(crease), vec3(1.0), 0.35 * surface.albedo);
     vec3 colour = direct_light(surface, view, crease, faint) + surface.albedo * ambient * skylight;
     return surface.emitted + mix(colour, glow_brightness * surface.albedo, surface.glow);
 }

@@ -43,8 +43,8 @@ class DrawnWorld(GlScope):
                     self.mirrors[name] = self.own(new_mirror(self.ctx, volume))
                     self.version += 1
                 self.version += self.mirrors[name].update(exact)
-        if view.palette != self.looks.palette:
-            self.looks = Looks(view.palette)
+        if (view.palette, view.types.flat) != (self.looks.palette, self.looks.flat):
+            self.looks = Looks(view.palette, view.types.flat)
             self._look_table.write(self.looks.table)
             self.version += 1
         self.size, self.plane, self.markers = view.types.size, view.plane, view.markers

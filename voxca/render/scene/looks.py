@@ -12,6 +12,8 @@ from voxca.core.look import Look, Palette, Texture, rgb
 _TEXTURES = get_args(Texture)
 THINNEST_GAS = 0.12
 """The share of its density that a gas keeps at a shade of 255."""
+_FLAT_THICKNESS = 6
+"""A world one cell deep is tinted as if it had this many, or its water and smoke would hardly show."""
 
 
 class LookKind(IntEnum):
@@ -37,11 +39,11 @@ def _kind(look: Look) -> LookKind:
     return LookKind.OPAQUE if look.opaque else LookKind.GAS if look.form == "gas" else LookKind.CLEAR
 
 
-def _rows(look: Look) -> list[tuple[float, ...]]:
+def _rows(look: Look, flat: bool) -> list[tuple[float, ...]]:
     """A column of the table that look.glsl describes."""
     colour, shaded = (np.divide(rgb(each), 255) for each in (look.colour, look.shaded or look.colour))
     body = linear(shaded if look.part_filled else colour)
-    thickness = -np.log(max(look.transparency, 0.01))
+    thickness = -np.log(max(look.transparency, 0.01)) * (_FLAT_THICKNESS if flat else 1)
     # A clear body absorbs the colours that it lacks. The murkier it is, the more of the rest it scatters.
     absorbed = -0.35 * thickness * np.log((body + 0.01) / (body.max() + 0.01))
     scattered = thickness if look.form == "gas" else thickness * (1 - 0.85 * look.transparency)
@@ -61,11 +63,11 @@ def _rows(look: Look) -> list[tuple[float, ...]]:
 
 
 class Looks:
-    def __init__(self, palette: Palette) -> None:
-        self.palette = palette
+    def __init__(self, palette: Palette, flat: bool = False) -> None:
+        self.palette, self.flat = palette, flat
         self.table = np.zeros((6, 256, 4), np.float32)
         for value, look in enumerate(palette):
-            self.table[:, value] = _rows(look)
+            self.table[:, value] = _rows(look, flat)
         self.table[3, len(palette) :, 0] = LookKind.OPAQUE
         self.table[4, len(palette) :, 3] = -1
         self.table[3, 0] = self.table[2, 0, 3] = 0
