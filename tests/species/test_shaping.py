@@ -23,7 +23,7 @@ def test_a_pruned_tree_loses_the_piece_and_sprouts_again(name):
     world = mature(name, 4, height=40)
     before, wood = made_of(world, "leaf"), made_of(world, "wood")
     x, (width, height, depth) = world.size[0] // 2 + 1 + 2 * (name != "poplar"), world.size
-    low = 16 if name != "baobab" else 26
+    low = {"baobab": 26, "redwood": 16}.get(name, 7)
     world.paint("erase", (x, low, 0), (x, height, depth), shape="box")
     labels, _ = ndimage.label(wood & ~((np.arange(width) == x) & (np.arange(height) >= low)[:, None]))
     assert np.array_equal(made_of(world, "wood"), labels == labels[:, 0].max())

@@ -55,6 +55,15 @@ class GrowthScene(Scene):
         x, z = size[0] // 2 - width // 2, size[2] // 2 - depth // 2
         return Box((x, 0, z), (x + width, height, z + depth)).clipped(size)
 
+    def may_not_fit(self, size: Size) -> bool:
+        """Whether this is one tree, in a grid that is smaller than its own."""
+        return self.extent is not None and self.layout != "scatter" and any(np.less(size, self.size))
+
+    def is_cut_off(self, bounds: Box, size: Size) -> bool:
+        """Whether a tree touches the top or a side of a grid, where that is nearer than its own."""
+        touches = np.equal(bounds.high, size) | (np.equal(bounds.low, 0) & (True, False, True))
+        return any(touches & np.less(size, self.size))
+
     def _scatter(self, size: Size, seed: int, kinds: int) -> list[Array]:
         (xs, width), (zs, depth) = self._plots(size[0]), self._plots(size[2])
         # The legacy generator's stream is frozen, so a seed gives the same forest under every NumPy.

@@ -58,21 +58,16 @@ class Growth(Simulation[GrowthRule]):
     def _say_if_cut_off(self, before: int) -> None:
         """Looks at a tree in a grid smaller than its own three times as it grows, and warns once."""
         scene = self.rule.scene
-        small = [side < own for side, own in zip(self.size, scene.size, strict=True)]
         due = any(before < scene.steps // part <= self.generation for part in (4, 2, 1))
-        if self._cut_off or not (due and any(small) and scene.extent) or scene.layout == "scatter":
+        if self._cut_off or not due or not scene.may_not_fit(self.size):
             return
-        low, high = self.type_bricks().bounds() or Box((1, 1, 1), (1, 1, 1))
-        if any(
-            small[axis] and (high[axis] == self.size[axis] or (axis != 1 and low[axis] == 0))
-            for axis in range(3)
-        ):
+        bounds = self.type_bricks().bounds()
+        if bounds and scene.is_cut_off(bounds, self.size):
             self._cut_off = True
-            remedy = f"use a size of {size_text(scene.size)}" + ", or a lower height" * (
-                "height" in self.rule.dials
-            )
+            lower = ", or a lower height" if "height" in self.rule.dials else ""
+            cause = f"a {size_text(self.size)} grid cuts this tree off"
             warnings.warn(
-                f"a {size_text(self.size)} grid cuts this tree off; {remedy}", VoxcaWarning, stacklevel=4
+                f"{cause}; use a size of {size_text(scene.size)}{lower}", VoxcaWarning, stacklevel=4
             )
 
     def adopt(self, rule: GrowthRule) -> bool:
@@ -109,7 +104,7 @@ class Growth(Simulation[GrowthRule]):
         return {name: bricks.unpack() for name, bricks in self._channels()}
 
     def set_fields(self, fields: Mapping[str, Array]) -> None:
-        self._load([Bricks.pack(fields[name]) for name in self.rule.channel_names])
+        self.system.load([Bricks.pack(fields[name]) for name in self.rule.channel_names])
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self.rule, self.size, self.seed, self.generation, dict(self._channels()))
@@ -120,20 +115,17 @@ class Growth(Simulation[GrowthRule]):
 
     def restore(self, snapshot: Snapshot) -> None:
         self.check_layout(snapshot)
-        self._load([snapshot.fields[name] for name in self.rule.channel_names])
+        self.system.load([snapshot.fields[name] for name in self.rule.channel_names])
         self.generation = snapshot.generation
 
     def _start_from(self, channels: list[Bricks]) -> None:
         if (walls := self._walls()) is not None:
             channels[self.rule.channel_names.index(mould.CHANNEL)] = walls
-        self._load(channels)
+        self.system.load(channels)
 
     def _walls(self) -> Bricks | None:
         shape = self.rule.scene.mould
         return None if shape is None else walls_of(shape, self.size, self.seed)
-
-    def _load(self, channels: Sequence[Bricks]) -> None:
-        self.system.load(channels)
 
     @property
     def palette(self) -> Palette:
