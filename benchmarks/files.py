@@ -43,20 +43,21 @@ def _packs(folder: Path, backend: str, quick: bool) -> Iterator[Row]:
         pack_seconds(folder / f"warm-{each}", 1, each)  # fills the caches of compiled code
     if backend != "cpu":
         count = 100 if quick else 1000
-        took = pack_seconds(folder / "all", count, "auto")
+        whole = pack_seconds(folder / "all", count, "auto")
         yield Row(
             f"{count:,} trees of height 64 as .glb assets",
             "auto",
-            1e3 * took,
+            1e3 * whole,
             "ms",
             f"{os.cpu_count()} cores",
         )
-    elif hasattr(os, "sched_setaffinity") and len(cores := os.sched_getaffinity(0)) > 1:
+    if hasattr(os, "sched_setaffinity") and len(cores := os.sched_getaffinity(0)) > 1:
         count, took = 12 if quick else 48, []
         try:
-            for number in (1, 2):
-                os.sched_setaffinity(0, sorted(cores)[:number])  # the workers inherit it
-                took.append(pack_seconds(folder / str(number), count, "cpu"))
+            # The first and the last are seldom two threads of one core.
+            for chosen in ({min(cores)}, {min(cores), max(cores)}):
+                os.sched_setaffinity(0, chosen)  # the workers inherit it
+                took.append(pack_seconds(folder / str(len(chosen)), count, "cpu"))
         finally:
             os.sched_setaffinity(0, cores)
         note = f"{took[1]:.1f} s against {took[0]:.1f} s"

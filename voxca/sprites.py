@@ -16,7 +16,14 @@ from voxca.render.camera import Camera, vector
 from voxca.render.options import MAX_RESOLUTION, parse_options
 
 SIZE = (256, 256)
-_DEFAULTS = {"size": SIZE, "orthographic": True, "transparent": True, "yaw": 0, "pitch": 30, "samples": 4}
+_DEFAULTS: dict[str, Any] = {
+    "size": SIZE,
+    "orthographic": True,
+    "transparent": True,
+    "yaw": 0,
+    "pitch": 30,
+    "samples": 4,
+}
 _PLACING = ("position", "target", "distance", "frame")
 _MOST = 64
 _CANDIDATES = 4
@@ -99,7 +106,7 @@ class SpriteSheet:
             target = foot + Camera(yaw=yaw, pitch=picture["pitch"]).up * (top + bottom) / 2
             usual = options.model_copy(update={"yaw": yaw, "zoom": 1}).camera(frame, (width, height)).span
             assert usual is not None
-            placed = {
+            placed: dict[str, Any] = {
                 "yaw": yaw,
                 "target": vector(target),
                 "frame": frame,
