@@ -4,26 +4,9 @@
 #define as_number(bits) uintBitsToFloat(uint(bits))
 #define weight_of(tap) as_number(rule[4 * (tap) + 1].x)
 
-#if UNPACK == 0
-#define unpack(word) vec4(float((word) & 255u), float((word) >> 8 & 255u), float((word) >> 16 & 255u), float((word) >> 24))
-#else
-// A byte is put where a float's bits are worth 1 to 128, which is quicker on a GPU than converting it.
-#pragma scalar uvec2 exponents
-#if UNPACK == 1
-#define EXPONENTS uvec2(0x4B000000u, 0x47000000u)
-#else
-#define EXPONENTS exponents
-#endif
-#define unpack(word) unpack_by(word, EXPONENTS)
-vec4 unpack_by(uint word, uvec2 powers) {
-    uint high = word >> 16;
-    precise vec4 cells = vec4(
-        uintBitsToFloat((word & 0xFFu) | powers.x), uintBitsToFloat((word & 0xFF00u) | powers.y),
-        uintBitsToFloat((high & 0xFFu) | powers.x), uintBitsToFloat((high & 0xFF00u) | powers.y)
-    ) - vec4(8388608.0f, 32768.0f, 8388608.0f, 32768.0f);
-    return cells;
+vec4 unpack(uint word) {
+    return vec4(float(word & 255u), float(word >> 8 & 255u), float(word >> 16 & 255u), float(word >> 24));
 }
-#endif
 
 uint pack(vec4 sums) {
     uvec4 cells = to_uvec4(clamp(sums, 0.0f, 255.0f));

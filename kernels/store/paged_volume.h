@@ -3,12 +3,14 @@
 #pragma buffer int volume_table volume_stamps volume_free
 #pragma scalar int atlas_shift volume_version
 #pragma shared int brick_being_put[2]
+#pragma shared uvec4 rows_being_put[PAGE_ROWS]
 #include "store/rows.h"
 
 #define PUT_PAGE brick_being_put[0]
 #define PUT_VARIES brick_being_put[1]
 
 void put_brick(PARAMS, int brick, uvec4 row) {
+    rows_being_put[local_id.x] = row;
     if (local_id.x == 0) {
         PUT_PAGE = int(row.x & 255u);
         PUT_VARIES = 0;
@@ -25,12 +27,9 @@ void put_brick(PARAMS, int brick, uvec4 row) {
     }
     sync_group();
     int page = PUT_PAGE, last = (1 << atlas_shift) - 1;
-    if (page >= CONSTANT_PAGES) {
-        int x = (page & last) * BRICK, y = (page >> atlas_shift & last) * BRICK + local_id.x % BRICK;
-        int z = (page >> 2 * atlas_shift) * BRICK + local_id.x / BRICK;
-        store_voxels4(atlas, x, y, z, row.x);
-        store_voxels4(atlas, x + 4, y, z, row.y);
-        store_voxels4(atlas, x + 8, y, z, row.z);
-        store_voxels4(atlas, x + 12, y, z, row.w);
-    }
+    // Neighbouring threads store neighbouring words, which a texture takes far sooner than a row each.
+    int word = local_id.x % 4, y = local_id.x / 4 % BRICK;
+    ivec3 corner = ivec3(page & last, page >> atlas_shift & last, page >> 2 * atlas_shift) * BRICK;
+    for (int z = local_id.x / (4 * BRICK); z < BRICK && page >= CONSTANT_PAGES; z += 4)
+        store_voxels4(atlas, corner.x + 4 * word, corner.y + y, corner.z + z, word_in(rows_being_put[z * BRICK + y], word));
 }

@@ -11,10 +11,8 @@ uvec4 greater(uvec4 row, uvec4 other) {
     return ((((row & ~other) | (~(row ^ other) & ~low_not_above)) & HIGH_BITS) >> 7) * 255u;
 }
 
-int cell_in(uvec4 row, int x) {
-    uint word = x < 4 ? row.x : x < 8 ? row.y : x < 12 ? row.z : row.w;
-    return int(word >> (8 * (x & 3)) & 255u);
-}
+uint word_in(uvec4 row, int word) { return word == 0 ? row.x : word == 1 ? row.y : word == 2 ? row.z : row.w; }
+int cell_in(uvec4 row, int x) { return int(word_in(row, x / 4) >> (8 * (x & 3)) & 255u); }
 
 #define take_page(list) list[RING + (atomicAdd(list[HEAD], 1) & list[RING_MASK])]
 #define give_page(list, page) list[RING + (atomicAdd(list[TAIL], 1) & list[RING_MASK])] = page

@@ -115,12 +115,12 @@ def test_a_batch_of_steps_reads_back_once(gpu, monkeypatch):
 
 
 def test_a_large_world_may_span_several_buffers_and_use_small_groups(gpu, monkeypatch):
-    monkeypatch.setattr("voxca.compute.store.schedule.MANY_JOBS", 0)
     monkeypatch.setattr(gpu, "max_buffer", 2 << 20)
     monkeypatch.setattr(gpu, "max_buffers", 9)
     world, state = speckled_world(gpu.name, (96, 96, 96))
     assert len(world.simulation.system.layers.pool.shards) == 2
     world.set_rule(make_rule(5, [(1, 2, (1, 0, -2), 3), (2, 2, HERE, 1), (3, 3, (0, 1, 0), 1)], 4))
+    world.simulation.system.schedule._busy = True
     world.step(2)
     world.simulation.system.schedule.tidy()
     assert np.array_equal(

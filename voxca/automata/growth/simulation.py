@@ -45,7 +45,7 @@ class Growth(Simulation[GrowthRule]):
         # An edited rule never waits for a compile, until another dispatch is chosen.
         if self.dispatch != self._edited_under:
             self._edited_under = None
-        self.system.fuse(self.dispatch != "per-type", may_compile=self._edited_under is None)
+        self.system.choose(self.dispatch, may_compile=self._edited_under is None)
         schedule = self.system.schedule
         self._heat.outdated |= schedule.awake > 0
         schedule.generation = before = self.generation

@@ -27,7 +27,6 @@ _PAGES_A_BRICK = 8
 """About what growth uses at its peak, for each brick that a tree will fill."""
 _MOST_EXPECTED = 1 << 15
 _TWINS = "voxca.automata.growth.cpu"
-UNPACK = 0
 
 
 class GrowthSystem:
@@ -87,8 +86,9 @@ class GrowthSystem:
 
     # Stepping
 
-    def fuse(self, wanted: bool, may_compile: bool = True) -> None:
-        """Chooses between the fused kernel and the one that serves any rule."""
+    def choose(self, dispatch: str, may_compile: bool) -> None:
+        """`auto` fuses a rule of plain taps alone. Any other gains too little to be worth a compile."""
+        wanted = dispatch == "fused" or (dispatch == "auto" and self._tables.plain)
         fused = wanted and isinstance(self._scope.device, Gpu)
         if fused and not may_compile:
             fused = self._kernels(True, self._threads).compiled("step")
@@ -101,7 +101,6 @@ class GrowthSystem:
         if not isinstance(self._scope.device, Gpu):
             arguments["scratch"] = self._scratch
         own = {
-            "exponents": (0x4B000000, 0x47000000),
             "seed": self._seed,
             "luck_shift": self._luck_shift,
             "reaches": self._tables.reaches,
@@ -122,7 +121,6 @@ class GrowthSystem:
             "COMPETING": self._tables.competing,
             "THREADS": threads,
             "MOST_READ": 8 * ceil_div(self._tables.channels, 8),
-            "UNPACK": UNPACK,
         }
         return self.layers.kernels("growth", _TWINS, constants, generated)
 

@@ -68,6 +68,7 @@ class Tables:
         """For each sweep, by the channel written."""
         self.sweeps = [self._sweep(number) for number in range(len(passes))]
         self.competing = any(each.pulls or any(tap.competes for tap in each.taps) for each in passes)
+        self.plain = all(is_plain(tap) for each in passes for tap in each.taps)
         self.rule = self._rule(passes[-1].pulls or ())
         self.reaches = self._reaches()
 

@@ -18,7 +18,7 @@ from voxca.core.mask import Mask
 
 
 class PagedVolume(Volume):
-    """Kernels write it with `put_brick`, from kernels/store/paged_volume.h or its twin in cpu.py."""
+    """Kernels write it with `put_brick`, from kernels/store/paged_volume.h or its twin in cpu/pages.py."""
 
     def __init__(self, scope: Scope, size: Size, room: int = 0) -> None:
         """It starts with pages for `room` bricks."""

@@ -30,8 +30,8 @@ Launch = Callable[[], Any]
 _READS_A_LAUNCH = 2**33
 """Cells read. A slow GPU does this many well within the two seconds after which Windows resets it."""
 _JOBS_A_BATCH = 2**17
-MANY_JOBS = 8192
-SMALL_GROUP = 128
+_MANY_JOBS = 8192
+_SMALL_GROUP = 128
 _FEW_READS = 8192
 """llvmpipe ends a thread's loops after 65,535 turns in all."""
 _SMALL_POOL = 4096
@@ -224,11 +224,11 @@ class Schedule:
         if isinstance(self._scope.device, Gpu):
             reads = int(np.bincount(sweep.reads[:, 0], minlength=1).max())
             share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
-            # Small groups keep more jobs under way at once, and large ones finish a few jobs sooner.
+            # Small groups keep more jobs under way. Large ones are better for a few jobs or a full grid.
             # Going back to large ones would mean another compile.
-            self._busy |= jobs > MANY_JOBS
+            self._busy |= jobs > _MANY_JOBS and self.awake < layers.brick_count
             if self._busy and reads < _FEW_READS:
-                threads = SMALL_GROUP
+                threads = _SMALL_GROUP
         else:
             cores = min(max(self.awake // 8, 1), cpu_threads.count())
         return [
