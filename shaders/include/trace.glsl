@@ -29,7 +29,7 @@ bool enter_world(out March ray, vec3 origin, vec3 direction) {
 }
 
 int gap_at(ivec3 cell, bool inside) {
-    uint type = fetch_type(cell);
+    uint type = DENSE == 1 ? texel_of(type_cells, cell) : fetch_type(cell);
     if (inside) return is_clear(type) ? 0 : STOP;
     return type == 0u || (HAS_GAS == 1 && nature_of(type).kind == KIND_GAS) ? 0 : STOP;
 }

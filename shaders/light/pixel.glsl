@@ -80,7 +80,7 @@ vec4 shade_pixel(ivec2 pixel, out float depth) {
             if (first && type != 0u) unbury(hit, surface.point);
             vec3 skylight = vec3(1.0);
             if (inside) skylight = exp(-medium_of(leg.body).absorption * max(leg.origin.y - point.y, 0.0));
-            colour += leg.weight * lit_colour(surface, hit, leg.direction, skylight, reflecting || (inside && !first));
+            light_surface(surface, hit, leg.direction, skylight, reflecting || (inside && !first), leg.weight, colour);
         }
 
         if (!going && reflected_share > 0.0) {

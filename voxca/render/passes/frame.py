@@ -44,7 +44,9 @@ class Frame:
     @property
     def defines(self) -> dict[str, Define]:
         """What a shader that traces rays needs."""
-        return self.world.defines | self.world.looks.defines | {"BRICKMAP": self.settings.brickmap}
+        world, leaps = self.world, self.settings.brickmap
+        dense = not leaps and world.mirrors["type"].table is None  # it matters only when every cell is read
+        return world.defines | world.looks.defines | {"BRICKMAP": leaps, "DENSE": dense}
 
     @cached_property
     def uniforms(self) -> dict[str, Any]:
