@@ -15,9 +15,9 @@ import multiprocessing, voxca
 
 def evolved(backend):
     try:
-        world = voxca.load("maze", size=(96, 16, 96), backend=backend)
+        world = voxca.load("life", size=(512, 512), backend=backend)
         world.step(3)
-        return str(world.totals()["air"])
+        return str(world.totals()["alive"])
     except voxca.VoxcaError as error:
         return str(error)
 

@@ -34,45 +34,45 @@ TEXTS = ("7", "48", "33x17x5", "64x40", "1", "0", "99999", "-1", "B36/S23", "4/4
 FILE_NAMES = ("a", "a.voxca", "a.vox", "a.toml", "a.txt", "a.png", "a.gif", "a.ply", "a.rle", "none/a.npy")
 
 
-def answer_file_dialog(app, dice):
+def answer_file_dialog(app, rng):
     """Only by typing a name, so that every file stays in the run's own folder."""
     app.click("Name")
     app.key("ctrl+a")
-    if app.enter(dice.choice(FILE_NAMES)).dialog:
+    if app.enter(rng.choice(FILE_NAMES)).dialog:
         app.key("Return")
     if "Name" in app.now.controls:
         app.key("Escape")
 
 
-def act(app, dice):
+def act(app, rng):
     now = app.settle()
 
     def point():
-        return dice.randrange(now.window[0]), dice.randrange(now.window[1])
+        return rng.randrange(now.window[0]), rng.randrange(now.window[1])
 
-    kind = dice.choices(("key", "control", "drag", "wheel", "resize", "preset"), (6, 6, 4, 1, 1, 2))[0]
+    kind = rng.choices(("key", "control", "drag", "wheel", "resize", "preset"), (6, 6, 4, 1, 1, 2))[0]
     if "Name" in now.controls:
-        answer_file_dialog(app, dice)
+        answer_file_dialog(app, rng)
     elif now.typing and not now.dialog:
-        app.enter(dice.choice(TEXTS))
+        app.enter(rng.choice(TEXTS))
     elif "Discard" in now.controls:
-        app.click(dice.choice(("Discard", "Discard", "Save", "Cancel")))
-    elif not now.controls and dice.random() < 0.3:
+        app.click(rng.choice(("Discard", "Discard", "Save", "Cancel")))
+    elif not now.controls and rng.random() < 0.3:
         app.key("h")
     elif kind == "key":
-        app.key(*dice.choices(KEYS, k=dice.randint(0, 4)), dice.choice(KEYS + DIALOG_KEYS))
+        app.key(*rng.choices(KEYS, k=rng.randint(0, 4)), rng.choice(KEYS + DIALOG_KEYS))
     elif kind == "drag":
-        app.drag(dice.choice((1, 1, 2, 3)), *(point() for _ in range(dice.randint(1, 6))))
+        app.drag(rng.choice((1, 1, 2, 3)), *(point() for _ in range(rng.randint(1, 6))))
     elif kind == "wheel":
-        app.send("mousemove", *point(), "click", "--repeat", 3, "--delay", 1, dice.choice((4, 5)))
+        app.send("mousemove", *point(), "click", "--repeat", 3, "--delay", 1, rng.choice((4, 5)))
     elif kind == "resize":
-        app.send("windowsize", app.window, dice.randint(480, 1400), dice.randint(320, 900))
+        app.send("windowsize", app.window, rng.randint(480, 1400), rng.randint(320, 900))
     elif now.controls:
         app.click(
-            "Preset" if kind == "preset" and "Preset" in now.controls else dice.choice(list(now.controls))
+            "Preset" if kind == "preset" and "Preset" in now.controls else rng.choice(list(now.controls))
         )
         if "Find" in app.now.controls:
-            app.click(dice.choice([name for name in app.now.controls if name in voxca.presets()] or ["Find"]))
+            app.click(rng.choice([name for name in app.now.controls if name in voxca.presets()] or ["Find"]))
 
 
 def dismiss(app):
@@ -135,8 +135,8 @@ def watch_growth(display, folder, arguments, picture):
 
 def soak(display, folder, options, picture):
     """Visits each preset in turn, with random input in between. After a failure it starts a new window."""
-    dice, names, began = random.Random(options.seed), voxca.presets(), time.monotonic()
-    names = dice.sample(names, len(names))  # so that a short run meets most families
+    rng, names, began = random.Random(options.seed), voxca.presets(), time.monotonic()
+    names = rng.sample(names, len(names))  # so that a short run meets most families
     tour = [(name, BACKENDS[(index + lap) % 3]) for lap in range(3) for index, name in enumerate(names)]
     stay, stops = options.seconds / (len(names) + 2), enumerate(itertools.cycle(tour), 1)
     seen, failures, actions, times = defaultdict(set), 0, 0, []
@@ -157,7 +157,7 @@ def soak(display, folder, options, picture):
                     for count in itertools.count():
                         if count > 2 and time.monotonic() - began > number * stay:
                             break
-                        act(app, dice)
+                        act(app, rng)
                         actions += 1
                 assert "Traceback" not in app.log
         except (AssertionError, subprocess.CalledProcessError) as error:

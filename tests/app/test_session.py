@@ -259,3 +259,15 @@ def test_a_heat_map_outlasts_a_reset_and_a_change_of_back_end(bench):
     app.session.set_backend("opencl")
     app.settle()
     assert np.array_equal(app.viewer.picture(fine=False), heat) and not np.array_equal(heat, plain)
+
+
+def test_a_golly_pattern_still_widens_its_world_after_a_reset(bench, tmp_path):
+    (tmp_path / "glider.rle").write_text("x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n")
+    app = bench(tmp_path / "glider.rle", None, "cpu")
+    opening = app.world.size
+    for _ in range(2):
+        app.session.playback.steps_asked = 300
+        app.settle()
+        assert app.world.totals()["alive"] == 5 and app.world.size > opening
+        app.key("r")
+        assert app.world.size == opening

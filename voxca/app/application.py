@@ -15,12 +15,11 @@ _FRAME = 1 / 144
 _RESTING_FRAME = 1 / 8
 _SPINNER_FRAME, _OPENING_FRAME = 1 / 15, 1 / 3
 """Between frames that only show progress: the processor is better spent on the work."""
-_WAKEFUL = 1.5
+_FULL_RATE_FOR = 1.5
 """Seconds after the last change for which frames keep their full rate."""
 _BUDGETS = (0.012, 0.05)
 """Stepping may take as long as drawing does, within these seconds."""
-_ALWAYS = ("f1", "f9", "f11", "f12")
-"""Keys that work while the user types."""
+_KEYS_WHILE_TYPING = ("f1", "f9", "f11", "f12")
 
 
 class Application:
@@ -36,20 +35,20 @@ class Application:
 
     def run(self) -> None:
         session = self.state.session
-        opened = began = stirred = time.perf_counter()
+        opened = began = last_change = time.perf_counter()
         while not self.state.quitting:
             began, before = time.perf_counter(), began
             if self.window.events or self.controls.active or self.state.animated:
-                stirred = began
+                last_change = began
             self.frame(began - before)
             if session.failure is not None:
                 raise session.failure
             spent = time.perf_counter() - began
             self.state.frame_times.add(spent)
-            if began - stirred < _WAKEFUL and session.status is not None and not self.window.hidden:
+            if began - last_change < _FULL_RATE_FOR and session.status is not None and not self.window.hidden:
                 self.window.wait(_FRAME - spent)
             elif session.jobs.label or session.jobs.overdue:
-                opening = session.status is None and began - opened < _WAKEFUL
+                opening = session.status is None and began - opened < _FULL_RATE_FOR
                 pause = _OPENING_FRAME if opening else min(max(_SPINNER_FRAME, 3 * spent), _OPENING_FRAME)
                 session.jobs.runner.wait(pause)
             else:
@@ -119,7 +118,7 @@ class Application:
 
     def _for_gui(self, event: Event) -> bool:
         match event:
-            case Key(name=name, down=True) if self.gui.has_keyboard and name not in _ALWAYS:
+            case Key(name=name, down=True) if self.gui.has_keyboard and name not in _KEYS_WHILE_TYPING:
                 self.controls.release_keys()
                 return True
             case Button(button, True):
