@@ -244,6 +244,7 @@ class World:
         arguments.choice(shape, "shape", tools[arguments.choice(tool, "tool", tools)].shapes)
         radius = arguments.number(radius, "the radius", 0, MAX_SIDE)
         ends = arguments.point(start), arguments.point(start if end is None else end)
+        arguments.instance(replace, int | np.bool_, "replace is True or False")
         self.simulation.apply(Stroke(tool, *ends, radius, shape, bool(replace)))
 
     def stamp(self, source: "str | os.PathLike[str] | World", type: str, at: Point | None = None) -> None:
