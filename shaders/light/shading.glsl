@@ -32,10 +32,12 @@ void light_surface(Surface surface, Hit hit, vec3 view, vec3 skylight, bool fain
 #if HAS_LIGHT
     if (light_high.x > 0) {
         Firelight fire = firelight_at(start, surface.normal, surface.translucency);
-        float darkness = 0.85 * smoothstep(0.55, 0.95, fire.agreement) * smoothstep(0.0, 0.1, facing(surface, normalize(fire.offset)));
+        // One ray can speak only for light that comes from one point, on this side of the surface.
+        float darkness = faint ? 0.0 : 0.85 * smoothstep(0.55, 0.95, fire.agreement);
+        darkness *= smoothstep(0.0, 0.1, facing(surface, normalize(fire.offset)));
         firelit = weight * surface.albedo * fire.light;
-        colour += firelit * (faint ? 1.0 : 1.0 - darkness);
-        firelit *= faint ? 0.0 : darkness;
+        colour += firelit * (1.0 - darkness);
+        firelit *= darkness;
         to_fire = fire.offset;
     }
 #endif

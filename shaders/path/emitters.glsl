@@ -22,7 +22,8 @@ vec3 sample_emitter(vec3 point, vec3 normal, out vec3 towards, out float reach) 
     towards = normal;
     reach = 0.0;
     for (int i = 0; i < CANDIDATES && emitter_count > 0; i++) {
-        int row = min(int((float(i) + fract(draw.x + 0.618034 * float(i))) / float(CANDIDATES) * float(emitter_count)), emitter_count - 1);
+        float along = (float(i) + fract(draw.x + 0.618034 * float(i))) / float(CANDIDATES);
+        int row = min(int(along * float(emitter_count)), emitter_count - 1);
         vec4 candidate = texelFetch(emitters, ivec2(row % EMITTER_ROW, row / EMITTER_ROW), 0);
         vec3 offset = candidate.xyz + 0.5 - point;
         float squared = dot(offset, offset);

@@ -25,7 +25,8 @@ vec4 shade_pixel(ivec2 pixel, out float depth) {
     depth = 0.0;
     vec4 mean = mean_at(pixel);
     vec3 light = exposure * mean.rgb;
-    if (bloom_gain > 0.0) light += bloom_gain * textureLod(bloom, (vec2(pixel) + 0.5) / vec2(textureSize(latest, 0)), 0.0).rgb * mean.a;
+    vec2 place = (vec2(pixel) + 0.5) / vec2(textureSize(latest, 0));
+    if (bloom_gain > 0.0) light += bloom_gain * mean.a * textureLod(bloom, place, 0.0).rgb;
     // Less than one level of noise keeps the sky from banding.
     float dither = (random3(ivec3(pixel, 0)).x - 0.5) / 255.0;
     return vec4(encoded(tone_mapped(light / max(mean.a, 1e-4))) + dither, 1.0) * mean.a;

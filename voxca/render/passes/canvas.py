@@ -10,10 +10,10 @@ import numpy as np
 import psutil
 
 from voxca.core.errors import VoxcaError, in_bytes
-from voxca.core.grid import Array, size_text
+from voxca.core.grid import Array, ceil_div, size_text
 from voxca.render.camera import Resolution
 from voxca.render.gl.pixels import Pixels, pixel_pass
-from voxca.render.gl.programs import blending, screen
+from voxca.render.gl.programs import blending, has_compute, run_compute, screen
 from voxca.render.gl.scope import GlScope
 from voxca.render.passes.bloom import Bloom
 from voxca.render.passes.frame import Frame
@@ -21,6 +21,7 @@ from voxca.render.passes.frame import Frame
 Viewport = tuple[int, int, int, int]
 """Left, bottom, width and height, in a framebuffer's pixels."""
 
+_GROUP = 256
 _BLOOM_GAIN = 0.3
 _PIXEL_BYTES = 80
 """At the most: a sample, its depth, a rasteriser's faces, the sum, the picture, and copies to read back."""
@@ -61,10 +62,18 @@ class Canvas(GlScope):
         """Adds the latest sample to the sum, or the next rows of it."""
         width, height = self.pixels.size
         rows = rows or range(height)
-        self._sum.scissor = (0, rows.start, width, len(rows))
-        self._sum.use()
-        with blending(self.ctx, moderngl.ONE, moderngl.ONE if self.samples else moderngl.ZERO):
-            screen(self.ctx, "stage/copy.frag").run({"picture": self.pixels.colour, "gain": 1.0})
+        uniforms = {"picture": self.pixels.colour, "gain": 1, "rows": (rows.start, rows.stop)}
+        if has_compute(self.ctx):
+            self._sum.color_attachments[0].bind_to_image(0)
+            groups = ceil_div(width * len(rows), _GROUP)
+            run_compute(
+                self.ctx, "post/add.comp", groups, uniforms | {"first": not self.samples}, GROUP=_GROUP
+            )
+        else:
+            self._sum.scissor = (0, rows.start, width, len(rows))
+            self._sum.use()
+            with blending(self.ctx, moderngl.ONE, moderngl.ONE if self.samples else moderngl.ZERO):
+                screen(self.ctx, "stage/copy.frag").run(uniforms)
         self.samples, self.rows = self.samples + rows.stop // height, rows.stop % height
 
     def steady(self, frame: Frame, last: Frame) -> None:

@@ -61,17 +61,13 @@ class Frame:
         if isinstance(self.camera, MapCamera):
             return shared | self._map(self.camera)
         sky = sky_uniforms(settings.backdrop, settings.sun_azimuth, settings.sun_elevation)
-        return (
-            shared
-            | sky
-            | self._lens(self.camera)
-            | {
-                "sun": self._sun(sky["sun_middle"], sky["sun_radius"]),
-                "shadows": settings.shadows,
-                "sample_index": self.sample,
-                "haze": self._haze(self.camera),
-            }
-        )
+        light = {
+            "sun": self._sun(sky["sun_middle"], sky["sun_radius"]),
+            "shadows": settings.shadows,
+            "sample_index": self.sample,
+            "haze": self._haze(self.camera),
+        }
+        return shared | sky | light | self._lens(self.camera)
 
     @property
     def jitter(self) -> tuple[float, float]:

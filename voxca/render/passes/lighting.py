@@ -10,7 +10,7 @@ from voxca.render.settings import VIEWS
 _VIEW_CODES = {f"VIEW_{name.upper()}": code for code, name in enumerate(VIEWS)}
 _SLICING = {"SLICES_ACROSS": 4, "SLICES_DOWN": 6}
 _SLICE_PIXELS = 480
-"""Along the longer side of a slice, at most."""
+"""Along the longer side of a slice of a large picture."""
 
 
 def light(frame: Frame, target: Pixels, faces: moderngl.Texture | None = None) -> None:
@@ -31,7 +31,6 @@ def _gas_slices(frame: Frame, target: Pixels) -> moderngl.Texture:
     coarseness = max(round(max(target.size) / _SLICE_PIXELS), 3)
     width, height = (ceil_div(side, coarseness) for side in target.size)
     slices = target.scratch((_SLICING["SLICES_ACROSS"] * width, _SLICING["SLICES_DOWN"] * height))
-    pixel_pass(frame.world.ctx, "light/gas_slices.glsl", **frame.defines, **_SLICING).run(
-        slices, frame.uniforms | {"tile_size": (width, height)}
-    )
+    slicing = pixel_pass(frame.world.ctx, "light/gas_slices.glsl", **frame.defines, **_SLICING)
+    slicing.run(slices, frame.uniforms | {"tile_size": (width, height)})
     return slices.colour

@@ -10,7 +10,7 @@ BUDGET = 1 / 25
 """Seconds that a moving picture may take."""
 STRIP_SECONDS = 0.015
 _QUICK = 1 / 120
-_COARSENESS = (1, 1.5, 2, 3, 4, 6)
+_COARSENESS = (1, 1.5, 2, 3, 4, 6, 8)
 
 
 class Pacing:
@@ -55,6 +55,6 @@ class Strips:
         return range(first, min(first + count, resolution[1]))
 
     def record(self, pixels: int, seconds: float) -> None:
-        """It grows warily, since a strip of sky says little about the trees below."""
+        """It grows warily, since a strip of sky says little about the trees in the next."""
         affordable = pixels * STRIP_SECONDS / max(seconds, 1e-6)
-        self._pixels = min(affordable, 2 * self._pixels, 1e8)
+        self._pixels = min(affordable, 1.25 * self._pixels, 1e8)

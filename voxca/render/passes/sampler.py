@@ -48,7 +48,7 @@ class Sampler(GlScope):
         """Begins a picture with a real-time sample. A `steadied` one is blended with the one before."""
         last = self.frame
         canvas = self.start(frame)
-        drawing = self._stand_in if renderer.message or renderer.progressive else renderer
+        drawing = self._real_time(renderer)
         if not (steadied and last and canvas.linear and _has_moved(last, frame)):
             drawing.draw(frame, canvas.pixels)
             return
@@ -70,17 +70,15 @@ class Sampler(GlScope):
             return
         if canvas.samples == 0:
             canvas.add()
-        drawing = self._stand_in if renderer.message or renderer.progressive else renderer
-        drawing.draw(replace(frame, sample=canvas.samples), canvas.pixels)
+        self._real_time(renderer).draw(replace(frame, sample=canvas.samples), canvas.pixels)
         canvas.add()
+
+    def _real_time(self, renderer: Renderer) -> Renderer:
+        return self._stand_in if renderer.message or renderer.progressive else renderer
 
 
 def _has_moved(last: Frame, frame: Frame) -> bool:
     """Whether two frames show the same thing in the same way, from different places."""
     cameras = last.camera, frame.camera
-    alike = (last.settings, last.resolution, last.world.size) == (
-        frame.settings,
-        frame.resolution,
-        frame.world.size,
-    )
+    alike = replace(last, camera=frame.camera, moving_jitter=0) == frame
     return alike and cameras[0] != cameras[1] and all(isinstance(c, Camera) and not c.span for c in cameras)
