@@ -150,7 +150,9 @@ class Stage:
             self._show(camera, settings, framebuffer, (0, 0, *size))
             data = framebuffer.read(components=4)
         pixels = np.frombuffer(data, np.uint8).reshape(size[1], size[0], 4)[::-1]
-        return _unmultiplied(pixels) if settings.transparent else pixels[..., :3].copy()
+        if settings.transparent:
+            return _unmultiplied(pixels)
+        return np.stack([pixels[..., channel] for channel in range(3)], axis=2)  # far quicker than a slice
 
     def radiance(self, camera: Camera, settings: Settings, size: Resolution, samples: int = 1) -> Array:
         """float32 [height, width, 3], top row first: the mean linear light, before it is tone mapped."""
