@@ -1,5 +1,7 @@
 """What growth asks of the store: any kind of tap, little memory, few readbacks, and a clean stop."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
@@ -151,3 +153,20 @@ def test_a_world_that_outgrows_memory_stops_at_a_whole_generation(backend, separ
     for each in (world, plenty):
         each.step(2)
     assert np.array_equal(world.types(), plenty.types())
+
+
+@pytest.mark.parametrize("launches", [6, 7, 8, 10, 11])
+def test_ctrl_c_between_two_kernels_leaves_a_whole_generation(backend, launches, monkeypatch):
+    world, undisturbed = (voxca.World(steered_rule(5, 5), (38, 19, 35), 1, name) for name in (backend, "cpu"))
+    for each in (world, undisturbed):
+        set_state(each, np.random.default_rng(0).integers(0, 256, (5, 35, 19, 38), np.uint8))
+        each.step(2)
+    schedule = world.simulation.system.schedule
+    script = [launch for sweep in schedule._prepared() * 2 for launch in sweep][:launches]
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(schedule, "_prepared", lambda: [[*script, Mock(side_effect=KeyboardInterrupt)]])
+        world.step(3)
+    assert world.generation == 3
+    world.step(2)
+    undisturbed.step(3)
+    assert np.array_equal(state_of(world), state_of(undisturbed))

@@ -149,25 +149,47 @@ class Schedule:
 
     def _run_batch(self, generations: int) -> None:
         sweeps, launches = len(self._sweeps), self._prepared()
-        for number in range(self._sweep, generations * sweeps):
-            for launch in launches[number % sweeps]:
-                launch()
-        before, status = self._status, self._layers.status.peek(layout.RING).tolist()
-        self._status = status
-        done, self._sweep = divmod(self._sweep + (status[layout.DONE] - before[layout.DONE]) % 2**32, sweeps)
-        self.generation += done
-        self._since_tidy += done
+        try:
+            for number in range(self._sweep, generations * sweeps):
+                for launch in launches[number % sweeps]:
+                    launch()
+            status = self._read_status()
+        except KeyboardInterrupt:
+            self._abandon_sweep()
+            raise
         if status[layout.NO_ROOM] or status[layout.NO_PAGES]:
             self._make_room(status)
         else:
             self._expected_jobs = status[layout.LAST_JOBS :][:sweeps]
             self.awake = status[layout.LAST_AWAKE] * status[layout.WOKE]
 
-    def _make_room(self, status: list[int]) -> None:
-        layers, cleared = self._layers, np.array(status)
+    def _read_status(self) -> list[int]:
+        """Counts the sweeps that have been done since it was last read."""
+        before, self._status = self._status, self._layers.status.peek(layout.RING).tolist()
+        finished = (self._status[layout.DONE] - before[layout.DONE]) % 2**32
+        generations, self._sweep = divmod(self._sweep + finished, len(self._sweeps))
+        self.generation += generations
+        self._since_tidy += generations
+        return self._status
+
+    def _clear_sweep(self, status: list[int]) -> None:
+        """Forgets a sweep that was not committed, and takes back the pages that it took."""
+        cleared = np.array(status)
         cleared[[layout.JOBS, layout.AWAKE, layout.NO_ROOM, layout.NO_PAGES, layout.HALTED]] = 0
-        cleared[layout.HEAD] = status[layout.FIRST_HEAD]
-        layers.status.write(cleared)
+        cleared[layout.HEAD] = status[layout.FIRST_HEAD if status[layout.AWAKE] else layout.HEAD]
+        self._layers.status.write(cleared)
+
+    def _abandon_sweep(self) -> None:
+        """After Ctrl+C between two kernels. The sweep may have cleared the marks of its bricks."""
+        status = self._read_status()
+        self._clear_sweep(status)
+        self._sweep = 0
+        self.wake(np.unique(self._awake.read(0, status[layout.AWAKE])[:, 0]))
+        self.awake = max(self.awake, 1)
+
+    def _make_room(self, status: list[int]) -> None:
+        layers = self._layers
+        self._clear_sweep(status)
         self._expected_jobs[self._sweep] = status[layout.LAST_JOBS + self._sweep]
         self.awake = max(self.awake, status[layout.LAST_AWAKE])
         if status[layout.NO_PAGES]:

@@ -129,4 +129,5 @@ def commit(
                     if neighbour >= 0:
                         _set_mark(marks, regions, each, neighbour, woken)
                         status[layout.WOKE] = 1
+    status[layout.JOBS] = status[layout.AWAKE] = 0
     status[layout.DONE] += 1
