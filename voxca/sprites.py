@@ -111,8 +111,9 @@ class SpriteSheet:
                 "target": vector(target),
                 "frame": frame,
                 "zoom": options.zoom * usual / span,
+                "sun": (options.sun[0] - turn, options.sun[1]),
             }
-            views.append(world.render(**picture | placed | {"sun": (options.sun[0] - turn, options.sun[1])}))
+            views.append(world.render(**picture | placed))
         return views
 
 
