@@ -33,9 +33,9 @@ class Part(NamedTuple):
 
     @property
     def opacity(self) -> float:
-        """Never quite 0, since glass is seen by what it reflects."""
-        most = 0.5 if self.kind.look.form == "gas" else 1.0
-        return min(max(1 - self.kind.look.transparency, 0.15), most)
+        """Glass is seen by what it reflects, and a liquid by its depth, so neither is ever quite clear."""
+        least, most = {"solid": (0.15, 1.0), "liquid": (0.55, 1.0), "gas": (0.15, 0.5)}[self.kind.look.form]
+        return min(max(1 - self.kind.look.transparency, least), most)
 
 
 @dataclass(frozen=True)
