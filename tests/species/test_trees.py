@@ -58,6 +58,7 @@ def test_an_oak_is_broad_and_a_pine_is_a_cone():
 
 
 @pytest.mark.parametrize("name", [*TREES, "bush", "forest", "maze"])
+@pytest.mark.filterwarnings("ignore:.*cuts this tree off")
 def test_painted_cells_last(name):
     world = grown(name, steps=0, size=(9, 10, 11))
     types = np.random.default_rng(3).integers(len(world.type_names), size=(11, 10, 9))
