@@ -35,8 +35,9 @@ bool conduct(PARAMS, int here, int there, int draw) {
     return share > 1;
 }
 
-// A liquid acts on its neighbour as often as its cell is full, so that spreading it thin gains nothing.
-bool acts(int cell, int dose) { return phase_of(cell) != LIQUID || dose < mass_of(cell); }
+// Unless it burns, a liquid acts on its neighbour as often as its cell is full:
+// spreading it thin gains nothing.
+bool acts(int cell, int dose) { return (cell & (PHASE_BITS | BURNING)) != LIQUID || dose < mass_of(cell); }
 
 // Returns whether the two can react.
 bool meet(PARAMS, int here, int there, int draw) {

@@ -17,8 +17,11 @@ int brick_at(PARAMS, ivec3 place) {
     return ((place.z >> 4) * ((size.y + 15) >> 4) + (place.y >> 4)) * ((size.x + 15) >> 4) + (place.x >> 4);
 }
 
-// 0 if the brick is closed.
-int home_at(PARAMS, ivec3 place) { return homes[brick_at(ARGS, place)] >> HOME_AT; }
+// 0 if the brick is closed. A flat world's homes are in the order of its bricks, which saves a load.
+int home_at(PARAMS, ivec3 place) {
+    int brick = brick_at(ARGS, place);
+    return size.z > 1 ? homes[brick] >> HOME_AT : brick + 1;
+}
 
 int cell_at(PARAMS, ivec3 place) {
     return (home_at(ARGS, place) << HOME_SHIFT) + (place.z & 15) * (WORDS * SLICE) + (place.y & 15) * BRICK + (place.x & 15);

@@ -97,8 +97,8 @@ class Coder:
         toned = np.where(tone > 0, tone + np.uint8(self._types - 1), material)
         return np.where(self.type_of[toned] == material, toned, material)
 
-    def pack(self, fields: Mapping[str, Array]) -> Array:
-        """From fields [brick, z, y, x] that have been checked."""
+    def pack(self, fields: Mapping[str, Array], inside: Array) -> Array:
+        """From fields [brick, z, y, x] that have been checked. Only the cells `inside` the world count."""
 
         def wide(name: str, scale: int = 1) -> Array:
             return (
@@ -110,7 +110,8 @@ class Coder:
             raise VoxcaError(
                 "field 'material' names water or oil; put 0 there, and their mass in their own field"
             )
-        water, oil = _separated(wide("water") * ~named, wide("oil") * ~named, ~named)
+        free = ~named & inside
+        water, oil = _separated(wide("water") * free, wide("oil") * free, free)
         kinds = np.where(
             named, self.kinds(fields["material"], fields["tone"]), (water > 0) * WATER + (oil > 0) * OIL
         )

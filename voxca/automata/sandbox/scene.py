@@ -11,35 +11,39 @@ from voxca.compute.hashing import hash_pair
 from voxca.core.bricks import Bricks
 from voxca.core.grid import BRICK, Array, Size, ceil_div
 
+_ROWS = 4 * BRICK
 _CAVE_STONE = 0.45
 _CAVE_SPAN = {True: 72, False: 28}
 """Cells of noise across a flat world's height, and a deep one's, so that caves grow with the world."""
 
 
 def draw(rule: SandboxRule, size: Size, seed: int) -> Bricks:
-    """The type of each cell. It is worked out a slab at a time, so that no array spans a deep world."""
+    """The type of each cell. It is worked out a tile at a time, so that no array spans the world."""
+    width, height, depth = size
     shapes = [(shape, hash_pair(seed, index)) for index, shape in enumerate(rule.scene.shapes)]
     outlines = [caves(size, salt) if shape.shape == "caves" else None for shape, salt in shapes]
 
-    def slab(front: int) -> Array:
-        layers = np.arange(front, min(front + BRICK, size[2]))
-        types = np.zeros((len(layers), size[1], size[0]), np.uint8)
+    def tile(bottom: int, front: int) -> Array:
+        rows, layers = (
+            np.arange(bottom, min(bottom + _ROWS, height)),
+            np.arange(front, min(front + BRICK, depth)),
+        )
+        types = np.zeros((len(layers), len(rows), width), np.uint8)
         for (shape, salt), outline in zip(shapes, outlines, strict=True):
-            deep = _depth_offsets(shape, size[2])[layers]
-            if deep.min() > 1:
+            deep = _depth_offsets(shape, depth)[layers]
+            if deep.min() > 1 or not (inside := _inside(shape, size, rows, deep)).any():
                 continue
-            inside = np.broadcast_to(_inside(shape, size, deep), types.shape)
             if outline is not None:
-                inside = inside & outline[layers]
+                inside = inside & outline[np.ix_(layers, rows)]
             if shape.scatter < 1:
-                inside = inside & _scatter(layers, types.shape[1:], shape.scatter, salt)
+                inside = inside & _scatter(layers, rows, width, shape.scatter, salt)
             if shape.over is not None:
                 inside = inside & (types == rule.type_names.index(shape.over))
-            types[inside] = rule.type_names.index(shape.material)
+            np.copyto(types, rule.type_names.index(shape.material), where=inside)
         return types
 
-    fronts = range(0, size[2] if shapes else 0, BRICK)
-    return Bricks.of_tiles(size[::-1], np.uint8(0), (((0, 0, front), slab(front)) for front in fronts))
+    corners = itertools.product(range(0, height, _ROWS), range(0, depth if shapes else 0, BRICK))
+    return Bricks.of_tiles(size[::-1], np.uint8(0), (((0, y, z), tile(y, z)) for y, z in corners))
 
 
 def caves(size: Size, seed: int) -> Array:
@@ -47,21 +51,22 @@ def caves(size: Size, seed: int) -> Array:
     flat = size[2] == 1
     zoom = 2 ** max(round(math.log2(size[1] / _CAVE_SPAN[flat])), 0)
     survive, birth = (range(4, 9), range(5, 9)) if flat else (range(13, 27), range(14, 27))
-    depth, *face = (ceil_div(side, zoom) for side in size[::-1])
-    stone = _scatter(np.arange(depth), tuple(face), _CAVE_STONE, seed)
+    depth, height, width = (ceil_div(side, zoom) for side in size[::-1])
+    stone = _scatter(np.arange(depth), np.arange(height), width, _CAVE_STONE, seed)
     stone = evolve(stone, range(survive[0] - 1, survive.stop), birth, 2, True)  # thickens the rock
     stone = evolve(stone, survive, birth, 3, True)
     while zoom > 1:
         zoom //= 2
         for axis, side in enumerate(size[::-1]):
             stone = stone.take(np.arange(ceil_div(side, zoom)) // 2, axis)
-        stone ^= _scatter(np.arange(len(stone)), stone.shape[1:], 0.12, hash_pair(seed, zoom))
+        depth, height, width = stone.shape
+        stone ^= _scatter(np.arange(depth), np.arange(height), width, 0.12, hash_pair(seed, zoom))
         stone = evolve(stone, survive, birth, 3, True)
     return stone
 
 
-def _scatter(layers: Array, face: tuple[int, ...], share: float, seed: int) -> Array:
-    places = np.arange(math.prod(face)).reshape(face)
+def _scatter(layers: Array, rows: Array, width: int, share: float, seed: int) -> Array:
+    places = rows[:, None] * width + np.arange(width)
     return np.stack([hash_pair(hash_pair(seed, z), places) < share * 2**32 for z in layers.tolist()])
 
 
@@ -72,10 +77,10 @@ def _depth_offsets(shape: Shape, depth: int) -> Array:
     return _offset(np.arange(depth)[:, None, None] + 0.5, min(shape.depth) * depth, max(shape.depth) * depth)
 
 
-def _inside(shape: Shape, size: Size, deep: Array) -> Array:
+def _inside(shape: Shape, size: Size, rows: Array, deep: Array) -> Array:
     """A mask that broadcasts to [z, y, x]."""
     width, height, _ = size
-    y, x = (axis + np.float32(0.5) for axis in np.ogrid[:height, :width])
+    y, x = rows[:, None] + 0.5, np.arange(width) + 0.5
     points = np.array(shape.points) * (width, height)
     (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
     across, up = _offset(x, left, right), _offset(y, bottom, top)

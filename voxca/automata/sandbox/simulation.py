@@ -32,6 +32,7 @@ from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Action, Shape, Stroke, Tool
 
 _SHAPES: tuple[Shape, ...] = ("brush", "line", "box", "fill")
+_NEED_RELOADING = ("kinds", "sky")
 _NO_BRICKS = np.zeros(0, np.int64)
 
 
@@ -73,10 +74,11 @@ class Sandbox(Simulation[SandboxRule]):
         """Cells keep their material by name. One that the new rule lacks turns to air."""
         old, built, every = (self.rule, self._table), table.build(rule), np.arange(256)
         same_cells = np.array_equal(built.trait(cell.FRESH), self._table.trait(cell.FRESH))
-        same_cells &= np.array_equal(built.inert[every], self._table.inert[every])
-        if same_cells and rule.kinds == self.rule.kinds and rule.collapse <= self.rule.collapse:
+        same_cells &= np.array_equal(built.inert, self._table.inert)
+        if same_cells and all(getattr(rule, key) == getattr(self.rule, key) for key in _NEED_RELOADING):
             self._cells.set_table(built)
             self._take_rule(rule, built)
+            self._stepper.recheck()
             if self._picture is not None:
                 self._picture.forget()
             return True
@@ -117,7 +119,7 @@ class Sandbox(Simulation[SandboxRule]):
         if self._picture is not None:
             self._picture.forget()
 
-    def _load(self, kinds: Bricks, detailed: Array, words_of: Callable[[Array], Array]) -> None:
+    def _load(self, kinds: Bricks, detailed: Array, words_of: Callable[[Array, Array], Array]) -> None:
         def make(scope: Scope) -> Cells:
             cells = Cells(scope, self.size, self._table)
             cells.load(kinds, detailed, words_of)
@@ -126,7 +128,7 @@ class Sandbox(Simulation[SandboxRule]):
         self._replace_cells(make)
 
     def _load_kinds(self, kinds: Bricks) -> None:
-        self._load(kinds, _NO_BRICKS, lambda bricks: self._table.fresh(kinds.blocks(bricks)))
+        self._load(kinds, _NO_BRICKS, lambda bricks, _: self._table.fresh(kinds.blocks(bricks)))
 
     def _load_fields(self, fields: Mapping[str, Bricks]) -> None:
         self._coder.check(fields)
@@ -139,8 +141,8 @@ class Sandbox(Simulation[SandboxRule]):
         kinds = Bricks(material.shape, self._coder.kinds(material.fill, tone.fill), index, data)
         details = [field.occupied() for name, field in fields.items() if name not in ("material", "tone")]
 
-        def words_of(bricks: Array) -> Array:
-            return self._coder.pack({name: field.blocks(bricks) for name, field in fields.items()})
+        def words_of(bricks: Array, inside: Array) -> Array:
+            return self._coder.pack({name: field.blocks(bricks) for name, field in fields.items()}, inside)
 
         self._load(kinds, np.unique(np.concatenate(details)), words_of)
 

@@ -81,4 +81,6 @@ class Stepper:
 
 def escaped(cells: Cells) -> list[int]:
     """The mass of each kind that has left through the sky."""
+    if not cells.table.words[cell.OPEN_SKY]:
+        return [0] * len(cells.table.names)
     return cells.status.read(cell.ESCAPED, cell.ESCAPED + 2 * len(cells.table.names)).view(np.int64).tolist()

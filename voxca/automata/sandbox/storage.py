@@ -30,8 +30,10 @@ from voxca.core.mask import Mask
 
 GROUP = 64
 TWINS = "voxca.automata.sandbox.cpu"
-_BATCH_CELLS = 1 << 19
+_BATCH_CELLS = 1 << 17
 """Cells that the host works on at a time."""
+_MOST_LEFT_OPEN = 128
+"""A larger stroke of something inert is packed as it is painted."""
 
 
 class Cells:
@@ -89,8 +91,11 @@ class Cells:
 
     # Filling
 
-    def load(self, kinds: Bricks, detailed: Array, words_of: Callable[[Array], Array]) -> None:
-        """Fills an empty world with new cells of some kinds, but for the words of some detailed bricks."""
+    def load(self, kinds: Bricks, detailed: Array, words_of: Callable[[Array, Array], Array]) -> None:
+        """Fills an empty world with new cells of some kinds, but for the words of some detailed bricks.
+
+        `words_of` is given some bricks, and which of their cells lie in the world.
+        """
         stirring = np.flatnonzero(~self.table.inert[kinds.fill])
         for part in cubes.batches(len(kinds.index)):
             stirring = np.append(
@@ -103,12 +108,11 @@ class Cells:
             chosen = np.union1d(stirring, detailed)
             self.reserve(len(chosen))
         for bricks in self.batches(chosen.astype(np.int64)):
-            given = words_of(bricks)
-            words = np.zeros((cell.WORDS, len(bricks), self.slices, BRICK, BRICK), np.int32)
+            inside = self._inside(bricks)
+            given = words_of(bricks, inside[tuple(map(slice, (len(bricks), *brick_shape(kinds.shape))))])
+            words = np.zeros((cell.WORDS, *inside.shape), np.int32)
             words[tuple(map(slice, given.shape))] = given
-            for axis, place in enumerate(np.unravel_index(bricks, brick_counts(self.size)[::-1])):
-                side = self.size[2 - axis]
-                words.swapaxes(2, axis + 2)[:, place == side // BRICK, side % BRICK :] = 0
+            words *= inside
             homes = self._homes_of(bricks) if self.flat else self._give_homes(bricks)
             self._words.put(homes, words.transpose(1, 2, 0, 3, 4))
             self._mark_edited(bricks, homes)
@@ -137,7 +141,7 @@ class Cells:
 
     def paint(self, mask: Mask, kind: int, replaces: bool) -> None:
         """Makes new cells: throughout the mask, or only where it has air or gas."""
-        many = len(mask.bricks) * self.slices * cell.SLICE > _BATCH_CELLS
+        many = len(mask.bricks) > _MOST_LEFT_OPEN
         for rows in self.batches(np.arange(len(mask.bricks))):
             homes = self.wake(mask.bricks[rows])
             bits = np.packbits(mask.cells[rows, : self.slices], bitorder="little").view(np.int32)
@@ -256,6 +260,15 @@ class Cells:
         if self._untidy > self._packed.slot_count // 2:
             tidy(self._packed, lambda bricks: np.ones(len(bricks), bool), spare=0)
             self._untidy = 0
+
+    def _inside(self, bricks: Array) -> Array:
+        """Which cells of some bricks lie in the world."""
+        places = np.unravel_index(bricks, brick_counts(self.size)[::-1])
+        z, y, x = (
+            BRICK * place[:, None] + np.arange(BRICK) < side
+            for place, side in zip(places, self.size[::-1], strict=True)
+        )
+        return z[:, : self.slices, None, None] & y[:, None, :, None] & x[:, None, None, :]
 
     def _homes_of(self, bricks: Array) -> Array:
         """0 for a closed brick."""

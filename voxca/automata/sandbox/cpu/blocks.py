@@ -89,7 +89,7 @@ def conduct(g: Grid, here: int, there: int, draw: int) -> bool:
 
 @inline
 def acts(cell: int, dose: int) -> bool:
-    return (cell & PHASE_BITS != c.LIQUID) | (dose < mass_of(cell))
+    return (cell & (PHASE_BITS | c.BURNING) != c.LIQUID) | (dose < mass_of(cell))
 
 
 @inline

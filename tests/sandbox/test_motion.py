@@ -1,0 +1,167 @@
+"""Momentum: falling, splashing, jets, waves and heaps."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import voxca
+from tests.sandbox.scenes import (
+    AIR,
+    OIL,
+    SAND,
+    STONE,
+    WATER,
+    after,
+    empty,
+    mean_place,
+    rested,
+    water_heights,
+    world_of,
+)
+from voxca.automata.sandbox.cell import FULL
+
+depths = pytest.mark.parametrize("depth", [1, 3])
+LIQUID = '[materials.syrup]\nphase = "liquid"\ncolour = "#aa7700"\n'
+
+
+def ball(types, kind, centre, radius):
+    z, y, x = np.indices(types.shape)
+    types[(x - centre[0]) ** 2 + (y - centre[1]) ** 2 + (z - centre[2]) ** 2 <= radius**2] = kind
+    return types
+
+
+def water(world):
+    return world.fields()["water"] / FULL
+
+
+@pytest.mark.parametrize("kind", [SAND, WATER])
+def test_a_fall_of_300_cells_takes_under_120_steps_and_speeds_up(kind):
+    types = empty(3, 301)
+    types[:, 300] = kind
+    world, heights = world_of(types), []
+    for _ in range(11):
+        world.step(10)
+        heights.append(mean_place(world, kind)[1])
+    assert heights[0] - heights[1] < heights[2] - heights[3] < heights[4] - heights[5] and heights[-1] < 3
+
+
+@pytest.mark.parametrize("depth", [1, 21])
+@pytest.mark.parametrize("kind", [SAND, WATER])
+def test_a_dropped_ball_stays_a_ball_until_it_lands_and_then_splashes(depth, kind):
+    world = after(48, ball(empty(91, 110, depth), kind, (45, 99, depth // 2), 9))
+    found = world.types() == kind
+    centre = mean_place(world, kind)
+    assert centre[1] < 30 and found[ball(empty(91, 110, depth), 1, centre, 9) > 0].mean() > 0.9
+    world.step(25)
+    _, y, x = np.nonzero(world.types() == kind)
+    assert np.ptp(x) > (60 if kind == WATER else 30)
+    assert kind == SAND or ((world.fields()["velocity_y"] > 0).any() and y.max() > 12)
+
+
+def test_a_pour_is_an_unbroken_stream():
+    types = empty(41, 130)
+    types[:, 100:, 5:36], types[:, 102:, 7:34], types[:, 100:102, 18:23] = STONE, WATER, AIR
+    stream = water(after(70, types))[0, 15:100]
+    assert (stream.sum(axis=1) > 0.5).all()
+    assert stream[:, 15:26].sum() > 0.9 * stream.sum()
+
+
+@depths
+def test_a_jet_arcs_at_least_a_third_as_far_as_torricellis(depth):
+    types = empty(170, 100, depth)
+    types[:, :97, :60], types[:, :, 60:63], types[:, 50:54, 60:63] = WATER, STONE, AIR
+    falling = water(after(90, types))[:, 8:14, 63:].sum(axis=(0, 1))
+    reach = np.average(np.arange(len(falling)), weights=falling)
+    print("jet", reach / (2 * np.sqrt(45 * 41)))
+    assert reach > 2 * np.sqrt(45 * 41) / 3
+
+
+@depths
+def test_a_fountain_rises_a_third_of_its_head(depth):
+    types = empty(160, 80, depth)
+    types[:, :14, :116], types[:, :, 70:73] = STONE, STONE
+    types[:, 3:74, :70] = types[:, 3:10, :112] = types[:, 3:14, 109:112] = WATER
+    world, tops = world_of(types), []
+    for _ in range(5):
+        world.step(12)
+        tops.append(np.flatnonzero(water(world)[:, 13:, 100:121].sum(axis=(0, 2)) > depth / 2).max())
+    print("fountain", np.array(tops) / 60)
+    assert min(tops[2:]) > 60 / 3
+
+
+@depths
+def test_a_broken_dam_runs_up_the_far_wall(depth):
+    types = empty(160, 80, depth)
+    types[:, :48, :40] = WATER
+    world, runs = world_of(types), []
+    for _ in range(12):
+        world.step(12)
+        runs.append(water(world)[..., -3:].sum() / (3 * depth))
+    print("run up", max(runs))
+    assert max(runs) > 2 * 12  # twice the level at which it comes to rest
+
+
+def u_tube(kind, depth=1):
+    types = empty(46, 70, depth)
+    types[:, :60, :8] = types[:, :6] = kind
+    types[:, 6:, 8:-8] = STONE
+    return types
+
+
+@depths
+def test_any_liquid_rises_in_a_u_tube_and_comes_to_rest_by_its_viscosity(depth):
+    def steps_to_level(viscosity):
+        world = world_of(u_tube(13, depth), text=f"{LIQUID}viscosity = {viscosity}")
+        while abs((heights := (world.types() == 13).sum(axis=1))[:, :8].mean() - heights[:, -8:].mean()) > 4:
+            world.step(8)
+        taken = world.generation
+        heights = (rested(world, 6000).types() == 13).sum(axis=1)
+        assert abs(heights[:, :8] - 33).max() <= 1 and abs(heights[:, -8:] - 33).max() <= 1
+        print("level", viscosity, taken, world.generation)
+        return taken
+
+    assert steps_to_level(0) < steps_to_level(0.4) < steps_to_level(0.6)
+
+
+def test_oil_stands_higher_than_water_by_its_density():
+    types = u_tube(AIR)
+    types[:, :20][types[:, :20] == AIR], types[:, 20:40, :8], types[:, 20:60, -8:] = WATER, WATER, OIL
+    fields = rested(world_of(types), 4000).fields()
+    left, right = (fields["water"][0, :, x].sum() / FULL for x in (3, -3))
+    assert left - right == pytest.approx(40 * 0.85, abs=0.5)
+
+
+def test_no_void_opens_deep_in_the_u_tube():
+    world = voxca.load("u-tube", (160, 90), backend="cpu")
+    pipe = (world.types()[0] == WATER) & (np.arange(90) < 14)[:, None]
+    for _ in range(80):
+        world.step(5)
+        view = world.simulation.view(True).types.read()[0]
+        assert (view[pipe] == WATER).all(), world.generation
+
+
+def test_a_heap_is_round_and_soon_at_rest():
+    types = empty(56, 40, 56)
+    types[22:34, :, 22:34] = SAND
+    z, _, x = np.nonzero(rested(world_of(types), 256).types() == SAND)
+    x, z = x - x.mean(), z - z.mean()
+    assert abs(np.corrcoef(x, z)[0, 1]) < 0.05 and abs(x.std() / z.std() - 1) < 0.05
+    assert abs(np.mean((x + 1j * z) ** 4)) < 0.1 * np.mean(
+        (x**2 + z**2) ** 2
+    )  # nor is it a square or a diamond
+
+
+def test_a_cliff_of_sand_has_fallen_within_400_steps():
+    types = empty(160, 70)
+    types[:, :64, :64] = SAND
+    world = rested(world_of(types), 400)
+    print("cliff", world.generation)
+    assert abs(np.diff((world.types() == SAND).sum(axis=1))).max() == 1
+
+
+def test_a_splash_makes_waves_that_die_down():
+    types = ball(empty(200, 70), WATER, (100, 58, 0), 9)
+    types[:, :16] = WATER
+    world = after(75, types)
+    assert np.ptp(ndimage.uniform_filter1d(water(world)[0].sum(axis=0), 9)) > 3
+    assert np.ptp(water_heights(rested(world, 1500))) <= 1
