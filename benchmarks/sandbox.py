@@ -1,4 +1,4 @@
-"""The sandbox on a random scene of one third each sand, water and air."""
+"""The sandbox on a random scene of one third each sand, water and air, and on the scenes that it ships."""
 
 import math
 from collections.abc import Iterator
@@ -6,80 +6,66 @@ from collections.abc import Iterator
 import numpy as np
 
 import voxca
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, floor_ms, seconds
+from voxca.automata.sandbox.rule import SandboxRule
 from voxca.compute.device import Device
-from voxca.core.grid import Box, size_text
-from voxca.render.options import parse_options
-from voxca.render.settings import Settings
-from voxca.render.stage import Stage
+from voxca.core.grid import Size, size_text
 from voxca.world import World
 
-SIZES = ((250, 250), (500, 500), (1300, 1300), (1920, 1080), (3840, 2160))
 _STEPS = 8
-"""In a timing. All the timings of a scene end while it is still falling."""
+"""In a timing. All the timings of a random scene end while it is still falling."""
+_MOVED_BYTES = 24
+"""Three words of a moving cell, read and written once."""
+_LONGEST_REST = 6000
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
     for device in devices:
-        full = device.hardware or device.name == "cpu"
-        for size in SIZES if full and not quick else SIZES[:2]:
-            world = voxca.load("sandbox", size=size, backend=device.name)
-            # A wider pool takes tens of thousands of steps to come to exact rest.
-            yield from _rows(world, device, settle=size[0] <= (1920 if full else 250))
-            world.close()
+        sizes: list[Size] = [(500, 500, 1), (64, 64, 64)]
+        if device.name == "cpu" and not quick:
+            sizes = [(1920, 1080, 1), (128, 128, 128)]
+        elif device.hardware and not quick:
+            sizes = [(1920, 1080, 1), (3840, 2160, 1), *[(512, 256, 512)] * (device.name == "gl")]
+        for size in sizes:
+            yield from _random_scene(size, device, settle=device.name == "gl" and size == (1920, 1080, 1))
+        if device.hardware or device.name == "cpu":
+            yield from (_preset(name, device) for name in ("sandbox", "sandbox-3d"))
 
 
-def _rows(world: World, device: Device, settle: bool) -> Iterator[Row]:
-    work = f"sandbox {size_text(world.size[:2])}"
+def _step_time(world: World, device: Device) -> float:
+    return seconds(lambda: world.simulation.step(_STEPS), device, repeats=5) / _STEPS * 1e3
+
+
+def _random_scene(size: Size, device: Device, settle: bool) -> Iterator[Row]:
+    world = World(SandboxRule.parse({}), size, backend=device.name)
     kinds = np.array([world.type_names.index(name) for name in ("air", "sand", "water")], np.uint8)
-    scene = np.random.default_rng(0).choice(kinds, world.size[::-1])
-    simulation = world.simulation
+    world.set_types(kinds[np.random.default_rng(0).integers(0, 3, size[::-1], np.uint8)])
+    work, cells = f"sandbox {size_text(size)}", math.prod(size)
 
-    def step_time() -> float:
-        return seconds(lambda: simulation.step(_STEPS), device, repeats=5) / _STEPS * 1e3
+    moving, floor = _step_time(world, device), floor_ms(device, _MOVED_BYTES * cells, launches=4)
+    yield Row(
+        f"{work}, all moving", device.name, moving, "ms", f"{moving * 1e6 / cells:.2g} ns a cell", floor
+    )
+    if settle:
+        world.step(size[1] // 4)
+        yield Row(f"{work}, sand sinking through water", device.name, _step_time(world, device), "ms")
+        while not world.simulation.status() and world.generation < _LONGEST_REST:
+            world.step(64)
+        note = f"{world.simulation.status() or 'still stirring'} at step {world.generation}"
+        yield Row(f"{work}, settled", device.name, _step_time(world, device), "ms", note)
+    world.close()
+
+
+def _preset(name: str, device: Device) -> Row:
+    """Halfway to the generation that its picture shows."""
+    world = voxca.load(name, backend=device.name)
+    world.step(world.rule.scene.steps // 2)
 
     def step_and_draw() -> None:
-        simulation.step(1)
-        simulation.view(flat=True)
-
-    world.set_types(scene)
-    moving = step_time()
-    yield Row(
-        f"{work}, all moving",
-        device.name,
-        moving,
-        "ms",
-        f"{moving * 1e6 / math.prod(world.size):.2g} ns a cell",
-    )
-    world.set_types(scene)
-    yield Row(
-        f"{work}, a step and its type and shade volumes",
-        device.name,
-        seconds(step_and_draw, device) * 1e3,
-        "ms",
-    )
-    if device.name == "gl":
-        yield Row(f"{work}, a step and its picture", device.name, _picture_time(world, device) * 1e3, "ms")
-    if settle:
-        world.set_types(scene)
-        world.step(world.size[1] // 2)
-        yield Row(f"{work}, half settled", device.name, step_time(), "ms")
-        while not simulation.status() and world.generation < 40 * max(world.size):
-            world.step(64)
-        note = f"{simulation.status() or 'still stirring'} at step {world.generation}"
-        yield Row(f"{work}, settled", device.name, step_time(), "ms", note)
-
-
-def _picture_time(world: World, device: Device) -> float:
-    """The picture has a pixel for each cell, and stays on the GPU as it does in the window."""
-    stage, settings, resolution = Stage(), Settings(renderer="slice"), world.size[:2]
-    camera = parse_options({}).map_camera(Box((0, 0, 0), world.size), resolution, "xy")
-
-    def frame() -> None:
         world.simulation.step(1)
-        stage.update(world.simulation.view(flat=True), settings)
-        stage.render(camera, settings, resolution)
+        world.simulation.view(world.simulation.flat)
 
-    time = seconds(frame, device, repeats=15)
-    stage.release()
-    return time
+    taken = seconds(step_and_draw, device, repeats=15) * 1e3
+    note = f"{size_text(world.size)}, {world.memory / 1e6:.0f} MB"
+    world.close()
+    return Row(f"the preset {name}, a step and its volumes", device.name, taken, "ms", note)

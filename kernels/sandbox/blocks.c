@@ -6,10 +6,16 @@
 int temperature(PARAMS, int at) { return high_half(words[at + HEAT]); }
 void set_temperature(PARAMS, int at, int warmth) { words[at + HEAT] = halves(words[at + HEAT], warmth); }
 
+// A liquid turns solid only where it rests and is at least half full, or solids would hang in the air and swell.
+bool can_become(PARAMS, int cell, int state) {
+    bool sets = phase_of(cell) == LIQUID && phase_of(trait_of(ARGS, state, FRESH)) == SOLID;
+    return !sets || (is_pooled(cell) && mass_of(cell) >= HALF);
+}
+
 // The cell keeps its mass, so that steam gives back the water that it came from.
 void become(PARAMS, int at, int state) {
     int cell = words[at];
-    if (state == (cell & STATE_BITS)) return;
+    if (state == (cell & STATE_BITS) || !can_become(ARGS, cell, state)) return;
     if (state == AIR) {
         put_air(ARGS, at);
         return;
@@ -78,20 +84,22 @@ void swirl(PARAMS, int at, ivec3 place, int draw) {
 bool change(PARAMS, int at, ivec3 place, int draw) {
     int cell = words[at], warmth = temperature(ARGS, at), ageing = trait_of(ARGS, cell, AGEING);
     bool hot = warmth > trait_of(ARGS, cell, HEATED_AT), cold = warmth < trait_of(ARGS, cell, COOLED_AT);
+    int product = trait_of(ARGS, cell, hot ? HEATED_INTO : COOLED_INTO);
+    bool turns = (hot || cold) && can_become(ARGS, cell, product);
     bool gas = phase_of(cell) == GAS, kept = trait_of(ARGS, cell, KEEPS_WARM) != 0;
     if (kept) set_temperature(ARGS, at, trait_of(ARGS, cell, WARMTH));
     if (gas) swirl(ARGS, at, place, draw_for(draw, 0));
     int age = ((cell >> AGE_SHIFT) & MAX_AGE) + (ageing + (draw & (CERTAIN - 1))) / CERTAIN;
-    if ((hot || cold) && (draw >> 27) == 0) {  // one step in eight, as melting and boiling take time
-        become(ARGS, at, trait_of(ARGS, cell, hot ? HEATED_INTO : COOLED_INTO));
-        if (!is_air(words[at]) && phase_of(words[at]) != GAS) set_temperature(ARGS, at, warmth);
+    if (turns && (draw >> 27) == 0) {  // one step in eight, as melting and boiling take time
+        become(ARGS, at, product);
+        if (phase_of(words[at]) != GAS) set_temperature(ARGS, at, warmth);
     } else if (age > MAX_AGE) {
         bool residue = (draw_for(draw, 1) & (CERTAIN - 1)) < trait_of(ARGS, cell, RESIDUE_CHANCE);
         become(ARGS, at, trait_of(ARGS, cell, residue ? RESIDUE : REMAINS));
     } else {
         words[at] = (words[at] & ~(MAX_AGE << AGE_SHIFT)) | (age << AGE_SHIFT);
     }
-    return hot || cold || gas || ageing != 0 || warmth != temperature(ARGS, at);
+    return turns || gas || ageing != 0 || warmth != temperature(ARGS, at);
 }
 
 ivec3 corner_of(int index) { return ivec3(index & 1, (index >> 1) & 1, index >> 2); }

@@ -10,7 +10,10 @@ int halves(int low, int high) { return (low & 0xFFFF) | (high * 65536); }
 int magnitude(int value) { return max(value, -value); }
 
 // Rounds towards zero, so that left and right are treated alike.
-int divided(int value, int divisor) { return value < 0 ? -(-value / divisor) : value / divisor; }
+int divided(int value, int divisor) {
+    int quotient = int(uint(magnitude(value)) / uint(divisor));
+    return value < 0 ? -quotient : quotient;
+}
 
 // 30 random bits.
 int draw_for(int seed, int index) { return int(hash_pair(uint(seed), uint(index)) >> 2); }
@@ -86,6 +89,7 @@ void swap(PARAMS, int at, int to) {
 
 // Moves each half of a word `share` 256ths of the way to that of another.
 int mixed(int word, int other, int share) {
+    if (word == other) return word;
     return halves(low_half(word) + divided((low_half(other) - low_half(word)) * share, 256),
                   high_half(word) + divided((high_half(other) - high_half(word)) * share, 256));
 }
@@ -94,7 +98,7 @@ int mixed(int word, int other, int share) {
 int pour(PARAMS, int at, int to, int wanted) {
     int cell = words[at], held = mass_of(words[to]), amount = min(wanted, MAX_MASS - held);
     if (amount <= 0) return 0;
-    int share = amount * 256 / (held + amount);
+    int share = divided(amount * 256, held + amount);
     int heat = mixed(words[to + HEAT], words[at + HEAT], share);
     if (is_pooled(words[to]) && low_half(heat) > 0) heat = halves(0, high_half(heat));
     int filled = with_mass(held == 0 ? cell : words[to], held + amount) & ~RISING;

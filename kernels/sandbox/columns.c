@@ -4,11 +4,18 @@
 // Nothing loose lies against either end, but at the edge of the world.
 void step_column(PARAMS, ivec4 line, int low, int high) {
     int rounding = rounding_of(ARGS, line);
-    for (int y = high - 1; y >= low; y--)
-        if ((words[AT(y)] & RISING) != 0) rise(ARGS, line, y, rounding);
+    for (int bottom = (high - 1) / BRICK * BRICK; bottom >= low; bottom -= BRICK) {
+        int first = AT(bottom), rising = 0;
+        for (int j = 0; j < BRICK; j++) rising |= words[first + j * BRICK] & RISING;
+        for (int y = bottom + BRICK - 1; y >= bottom && rising != 0; y--)
+            if ((words[AT(y)] & RISING) != 0) rise(ARGS, line, y, rounding);
+    }
     ivec2 wet = drop_all(ARGS, line, low, high, rounding);
     int y = wet.x;
-    while (y < wet.y) y = is_pooled(words[AT(y)]) ? stack_run(ARGS, line, y, high) : y + 1;
+    while (y < wet.y) {  // every thread finds its next run before any stacks one
+        while (y < wet.y && !is_pooled(words[AT(y)])) y++;
+        if (y < wet.y) y = stack_run(ARGS, line, y, high);
+    }
     if (wet.x < wet.y) weigh(ARGS, line, wet.x, min(y + MOST_LIFTED + 1, high), high);
 }
 

@@ -1,7 +1,17 @@
 // Moves the cells of a column up and down, and works out which of them are supported.
 #define AXIS 1
+#define FETCHED 8
 #pragma buffer int status
 #include "sandbox/line.h"
+
+// Whether `y` starts a group of cells that are all air with nothing on or under it. A thread that waited for each
+// cell of its column in turn would be slow: this also brings the whole group into the cache at once.
+bool is_bare(PARAMS, ivec4 line, int y) {
+    if (y % FETCHED != 0) return false;
+    int first = AT(y), bits = 0;
+    for (int j = 0; j < FETCHED * WORDS; j++) bits |= words[first + j / WORDS * BRICK + j % WORDS * SLICE];
+    return bits == 0;
+}
 
 // Two loose cells that meet along a column go on at their mean speed, and the upper one is knocked aside.
 void collide(PARAMS, int lower, int upper, int draw) {
@@ -84,11 +94,10 @@ void settle(PARAMS, ivec4 line, int y, int below) {
 // Fills a gap that has opened behind falling liquid, so that a stream thins as it speeds up, and does not break.
 void stretch(PARAMS, ivec4 line, int y) {
     if (y < 2 || !is_air(words[AT(y - 1)])) return;
-    int at = AT(y), ahead = AT(y - 2), cell = words[at], leader = words[ahead];
+    int cell = words[AT(y)], leader = words[AT(y - 2)];
     if (!same_liquid(cell, leader) || (leader & (SUPPORTED | RISING)) != 0) return;
     if (mass_of(cell) + mass_of(leader) < 4 * FILM) return;
-    pour(ARGS, at, AT(y - 1), mass_of(cell) / 3);
-    pour(ARGS, ahead, AT(y - 1), mass_of(leader) / 3);
+    for (int j = y; j >= y - 2; j -= 2) pour(ARGS, AT(j), AT(y - 1), mass_of(words[AT(j)]) / 3);
     STIR(y - 1);
     STIR(y - 2);
 }
@@ -138,6 +147,11 @@ ivec2 drop_all(PARAMS, ivec4 line, int low, int high, int rounding) {
     int below = SOLID, shock = 0, first_wet = high, last_wet = low - 1;
     int footing = low == 0 ? FOOTING : words[AT(low)] & FOOTING;
     for (int y = low; y < high; y++) {
+        if (is_bare(ARGS, line, y) && footing == 0) {
+            below = shock = 0;
+            y += FETCHED - 1;
+            continue;
+        }
         int at = AT(y), cell = words[at], to = y;
         bool was_supported = (cell & SUPPORTED) != 0;
         bool on_bubble = was_supported && phase_of(cell) == LIQUID && phase_of(below) == GAS && !is_air(below);
@@ -151,12 +165,13 @@ ivec2 drop_all(PARAMS, ivec4 line, int low, int high, int rounding) {
             if (footing == 0) to = fall(ARGS, line, y, was_supported, rounding);
             else settle(ARGS, line, y, below);
         }
-        for (int j = to; j < y; j++) set_footing(ARGS, line, j + 1, footing_on(words[AT(j)]));
+        bool landed = (words[AT(to)] & SUPPORTED) != 0;  // in the air, every footing is 0 before and after
+        for (int j = to; j < y && landed; j++) set_footing(ARGS, line, j + 1, footing_on(words[AT(j)]));
         below = words[at];
         footing = footing_on(below);
         shock = shock_after(ARGS, cell, shock);
         bool liquid = phase_of(cell) == LIQUID || phase_of(below) == LIQUID;
-        if ((liquid && (words[AT(to)] & SUPPORTED) != 0) || words[at + LOAD] != 0) {
+        if ((liquid && landed) || words[at + LOAD] != 0) {
             first_wet = min(first_wet, max(to - 1, low));
             last_wet = y;
         }

@@ -5,8 +5,7 @@
 #pragma scalar ivec3 size
 
 #define thread_index (group_index * GROUP + local_id.x)
-#define SLICES (size.z > 1 ? BRICK : 1)
-#define HOME_SHIFT (size.z > 1 ? 14 : 10)
+#define HOME_SHIFT (SLICES > 1 ? 14 : 10)
 #define RECORD_OF(home, part) records[(home) * RECORD + (part)]
 
 bool in_world(PARAMS, ivec3 place) {
@@ -14,13 +13,13 @@ bool in_world(PARAMS, ivec3 place) {
 }
 
 int brick_at(PARAMS, ivec3 place) {
-    return ((place.z >> 4) * ((size.y + 15) >> 4) + (place.y >> 4)) * ((size.x + 15) >> 4) + (place.x >> 4);
+    return ((SLICES > 1 ? place.z >> 4 : 0) * ((size.y + 15) >> 4) + (place.y >> 4)) * ((size.x + 15) >> 4) + (place.x >> 4);
 }
 
 // 0 if the brick is closed. A flat world's homes are in the order of its bricks, which saves a load.
 int home_at(PARAMS, ivec3 place) {
     int brick = brick_at(ARGS, place);
-    return size.z > 1 ? homes[brick] >> HOME_AT : brick + 1;
+    return SLICES > 1 ? homes[brick] >> HOME_AT : brick + 1;
 }
 
 int cell_at(PARAMS, ivec3 place) {

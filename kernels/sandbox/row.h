@@ -1,17 +1,18 @@
 // Steps a segment of a row, along x or z: pressure drives pooled liquid, and then everything moves at its velocity.
 //
 // A chain is pooled cells of one liquid, with nothing else between.
-#pragma scalar int along
-#define AXIS along
 #pragma buffer int status
 #include "sandbox/line.h"
 
 int excess_at(PARAMS, int at) { return (words[at + LOAD] & SEALED) != 0 ? mass_of(words[at]) - FULL : 0; }
 bool in_chain(PARAMS, int at) { return is_pooled(words[at]) && words[at + LOAD] != 0; }
 
+// Full liquid that is not supported, as above a drain hole: a pool can add nothing to it.
+bool is_shaft(int cell) { return (cell & (PHASE_BITS | SUPPORTED)) == LIQUID && mass_of(cell) >= FULL; }
+
 // The pressure with which the chain that ends at `at` spreads into the cell beside it, or else 0 or WALL.
 int outlet(PARAMS, int at, int beside) {
-    if (phase_of(words[beside]) == SOLID) return WALL;
+    if (phase_of(words[beside]) == SOLID || is_shaft(words[beside])) return WALL;
     bool open = phase_of(words[beside]) == GAS || (phase_of(words[beside]) == LIQUID && !is_pooled(words[beside]));
     return open && mass_of(words[at]) >= FILM ? pressure_at(ARGS, at) : 0;
 }
@@ -44,13 +45,14 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
         fullest = max(fullest, excess);
     }
     bool sloping = most - least > PRESSURE_SLACK + (least >> 10), crowded = fullest - emptiest > MASS_SLACK;
-    int count = end - start, mean = pressures / count;
-    int resistance = min(8 + mean / (FULL / 32), 128 + mean / (FULL / 4));
+    int count = end - start, mean = divided(pressures, count);
+    int liquid = words[AT(start)], weight = trait_of(ARGS, liquid, WEIGHT);
+    int resistance = min(8 + mean / (FULL / 32), 128 + mean / (FULL / 4)) * (1 + trait_of(ARGS, liquid, DRAG) / 32);
 
     // The cells in the mouth of an outlet are pushed out. Two mouths never overlap, so that a drop spreads.
     bool piped = (words[AT(after > before ? end - 1 : start) + LOAD] & SEALED) != 0, both = before > 0 && after > 0;
     int mouth = min(both ? max(count / 2, 1) : count, 4 + (piped ? 0 : mean / (3 * FULL)));
-    int back = max(before, 0) * THRUST / mouth, forth = max(after, 0) * THRUST / mouth;
+    int back = before > 0 ? divided(before * THRUST, mouth) : 0, forth = after > 0 ? divided(after * THRUST, mouth) : 0;
     if (both && count == 1) {
         if ((draw_for(line.w, 4 * start) & 1) == 0) back = 0;
         else forth = 0;
@@ -64,17 +66,16 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
         crowd += crowded ? excess_at(ARGS, at) * count - excesses : 0;
         int force = divided(heads + head, 16) * 3;
         force += (j >= end - mouth ? forth : 0) - (j < start + mouth ? back : 0);
-        int push = divided(force, trait_of(ARGS, cell, WEIGHT)) + divided(crowds + crowd, 8 * count);
+        int push = divided(force, weight) + (crowded ? divided(crowds + crowd, 8 * count) : 0);
         // Deep water that ran into a wall would shoot up it in a spike, so it is slowed near one.
         int wall = min(before == WALL ? j - start : 16, after == WALL ? end - 1 - j : 16);
         int braking = (words[at + LOAD] & SEALED) != 0 ? 0 : min(pressure_at(ARGS, at) >> 10, 100) * max(16 - wall, 0);
         bool stirred = accelerate(ARGS, at, push, braking) || (both && count == 1);
         if ((sloping || crowded) && j + 1 < end) {
-            int divisor = resistance * (1 + trait_of(ARGS, cell, DRAG) / 32);
-            int pushed = (magnitude(head) + divisor - 1) / divisor;
+            int pushed = divided(head + (head < 0 ? 1 - resistance : resistance - 1), resistance);
             int most_back = min(mass_of(next), MAX_MASS - mass_of(cell)) / 3;
             int most_forth = min(mass_of(cell), MAX_MASS - mass_of(next)) / 3;
-            seepage = clamp((head < 0 ? -pushed : pushed) + divided(crowd, count), -most_back, most_forth);
+            seepage = clamp(pushed + (crowded ? divided(crowd, count) : 0), -most_back, most_forth);
         }
         words[at] = cell + (arrived - seepage) * (1 << MASS_SHIFT);
         if (sloping && (words[at + LOAD] & SEALED) != 0 && magnitude(pressure_at(ARGS, at) - mean) > PRESSURE_SLACK / 4) {
@@ -123,7 +124,7 @@ void bump(PARAMS, ivec4 line, int j, int ahead, int way, int draw) {
     } else {
         int to = AT(ahead), closing = (speed - velocity(ARGS, to, AXIS)) * way;
         if (closing <= 0) return;
-        bool through = (phase_of(cell) == LIQUID || phase_of(other) == LIQUID) && !same_liquid(cell, other);
+        bool through = phase_of(cell) == LIQUID || phase_of(other) == LIQUID;
         set_drift(ARGS, at, AXIS, speed - way * (closing / 2));
         set_drift(ARGS, to, AXIS, velocity(ARGS, to, AXIS) + way * (closing / 2));
         if (through && (draw & (SPEED - 1)) < closing && is_denser(ARGS, cell, other)) swap(ARGS, at, to);
@@ -136,7 +137,7 @@ void flow(PARAMS, ivec4 line, int j, int way, int distance, int room, int beyond
     int at = AT(j), cell = words[at], mass = mass_of(cell), whole = distance >> SPEED_SHIFT, clear = 0, ahead = 0;
     for (; clear <= whole && clear < room; clear++) {
         ahead = words[AT(j + way * (clear + 1))];
-        if (!is_air(ahead) && !same_liquid(cell, ahead)) break;
+        if (!is_air(ahead) && (!same_liquid(cell, ahead) || is_shaft(ahead))) break;
     }
     int moving = whole > 0 ? mass - mass / 16 : mass;  // a trace stays, so that no void opens
     if (clear > whole) {
@@ -171,9 +172,9 @@ void advance(PARAMS, ivec4 line, int j, int way, int room, int beyond, int taper
         bool grain = phase_of(cell) == POWDER;
         if (!grain) share_pressure(ARGS, at, AT(j + way));
         if ((draw & 3) < (grain ? 1 : 3)) return;
-        if (grain) {
-            scatter(ARGS, at, draw >> 2, SPEED / 2);
-            set_drift(ARGS, at, AXIS, way * ((draw >> 18) & (SPEED / 2 - 1)));
+        if (grain) {  // at up to 1.5 cells a step, so that an avalanche is many grains thick
+            scatter(ARGS, at, draw >> 2, SPEED);
+            set_drift(ARGS, at, AXIS, way * ((draw >> 18) * 3 / 2));
         }
         swap(ARGS, at, AT(j + way));
         STIR(j + way);
@@ -207,20 +208,27 @@ void advance(PARAMS, ivec4 line, int j, int way, int room, int beyond, int taper
 // Steps the cells [low, high) of a row of `length`.
 void step_segment(PARAMS, ivec4 line, int low, int high, int length) {
     int rounding = rounding_of(ARGS, line);
-    bool blasted = false, moving = false;
-    for (int j = low; j < high; j++) {
-        int cell = words[AT(j)];
-        blasted = blasted || (cell & STATE_BITS) == traits[BLAST_STATE];
-        moving = moving || (is_loose(cell) && ((cell & SUPPORTED) != 0 || words[AT(j) + DRIFT] != 0));
-        if (!in_chain(ARGS, AT(j))) continue;
-        int start = j;
-        while (j + 1 < high && same_liquid(cell, words[AT(j + 1)]) && in_chain(ARGS, AT(j + 1))) j++;
-        int before = start > low ? outlet(ARGS, AT(start), AT(start - 1)) : low == 0 ? WALL : 0;
-        int after = j + 1 < high ? outlet(ARGS, AT(j), AT(j + 1)) : high == length ? WALL : 0;
-        press(ARGS, line, start, j + 1, before, after);
+    bool blasted = false;
+    int loads = 0;
+    for (int j = 0; j < SEGMENT; j++) {
+        int at = AT(min(low + j, high - 1));
+        if ((words[at] & STATE_BITS) == traits[BLAST_STATE]) blasted = true;
+        loads |= words[at + LOAD];
+    }
+    // Every thread finds its next chain before any presses one, so that they do the long part together.
+    for (int start = loads != 0 ? low : high; start < high;) {
+        while (start < high && !in_chain(ARGS, AT(start))) start++;
+        int end = min(start + 1, high);
+        while (end < high && same_liquid(words[AT(start)], words[AT(end)]) && in_chain(ARGS, AT(end))) end++;
+        if (start < high) {
+            int before = start > low ? outlet(ARGS, AT(start), AT(start - 1)) : low == 0 ? WALL : 0;
+            int after = end < high ? outlet(ARGS, AT(end - 1), AT(end)) : high == length ? WALL : 0;
+            press(ARGS, line, start, end, before, after);
+        }
+        start = end;
     }
     // Each sweep starts at the front, so that a cell finds the way cleared by the one ahead.
-    for (int sweep = 0; sweep < 2 && (moving || blasted); sweep++) {
+    for (int sweep = 0; sweep < 2; sweep++) {
         int way = ((line.w + sweep) & 1) * 2 - 1, shock = 0;
         for (int i = 0; i < high - low; i++) {
             int j = way > 0 ? high - 1 - i : low + i, at = AT(j), cell = words[at];

@@ -45,7 +45,7 @@ void refill(PARAMS, ivec4 line, int start, int end, int to, int count, int each,
             newest = words[from];
             if (held < HALF) cell = newest;
             held += mass_of(newest);
-            int share = mass_of(newest) * 256 / held;
+            int share = divided(mass_of(newest) * 256, held);
             drift = mixed(drift, words[from + DRIFT], share);
             heat = mixed(heat, words[from + HEAT], share);
         }
@@ -73,7 +73,7 @@ int stack_run(PARAMS, ivec4 line, int start, int high) {
     bool covered = true;
     while (covered) {
         int first = words[AT(start)], end = start, total = 0, fastest = 0;
-        while (end < high) {
+        while (end < high && !is_bare(ARGS, line, end)) {
             int at = AT(end);
             if (!is_pooled(words[at]) || !same_liquid(first, words[at])) break;
             total += mass_of(words[at]);
@@ -92,8 +92,8 @@ int stack_run(PARAMS, ivec4 line, int start, int high) {
         while (room < to + count && room < end + REACH && lift(ARGS, line, room, high)) room++;
         count = min(count, room - to);
         even = count < wanted || (even && count == length);
-        if (!even) refill(ARGS, line, start, end, to, count, FULL, 0, extra);
-        else refill(ARGS, line, start, end, to, count, total / count, total % count, 0);
+        int each = even ? divided(total, count) : FULL;
+        refill(ARGS, line, start, end, to, count, each, even ? total - each * count : 0, even ? 0 : extra);
         extra = even ? 0 : clamp(count * FULL + extra - total, -HALF, HALF);
 
         int speed = min(clamp(surge, 0, 1 << 20) * (SPEED / FULL) * 16 / (12 + length), fastest);
@@ -125,6 +125,10 @@ int load_on(PARAMS, ivec4 line, int top, int low) {
 void weigh(PARAMS, ivec4 line, int low, int end, int high) {
     int load = 0, blow = 0, sealed = 0, above = 0;
     for (int y = end - 1; y >= low; y--) {
+        if (y + 1 >= FETCHED && is_bare(ARGS, line, y + 1 - FETCHED) && above == 0) {
+            y -= FETCHED - 1;
+            continue;
+        }
         int at = AT(y), cell = words[at], old = words[at + LOAD], pressure = 0;
         if (is_pooled(cell)) {
             int weight = trait_of(ARGS, cell, WEIGHT), speed = -velocity(ARGS, at, 1);

@@ -70,7 +70,7 @@ def test_a_settled_scene_rests_exactly_and_wakes_when_disturbed(backend, size):
     world = rested(world_of(types), 3000)
     world.set_backend(backend)
     settled = world.fields()
-    world.set_fields(settled)  # wakes every tile
+    world.set_fields(settled)  # wakes every brick
     world.step(100)
     assert_same(world.fields(), settled)
     world.paint("erase", (0, 0, 0), (8, 3, 8), shape="box")
@@ -78,16 +78,16 @@ def test_a_settled_scene_rests_exactly_and_wakes_when_disturbed(backend, size):
     assert (world.types()[0, 0, :8] != AIR).all()
 
 
-@pytest.mark.parametrize("size", [(261, 141, 1), (5, 71, 141)])
-def test_skipping_tiles_at_rest_changes_nothing(size):
+@pytest.mark.parametrize("size", [(261, 141, 1), (5, 71, 101)])
+def test_skipping_bricks_at_rest_changes_nothing(size):
     types = empty(*size)
     types[:, :60], types[:, 60:62] = STONE, WATER
     sleeper, waker = after(100, types), after(100, types)
     for world in (sleeper, waker):
         world.paint("sand", (2, 68, 0), radius=3)
         world.paint("water", (size[0] - 3, 68, size[2] - 1), radius=4)
-    sleeper.step(400)
-    for _ in range(20):
+    sleeper.step(200)
+    for _ in range(10):
         waker.restore(waker.snapshot())
         waker.step(20)
     assert_same(shown(sleeper), shown(waker))

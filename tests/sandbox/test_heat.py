@@ -197,7 +197,7 @@ def test_what_has_lost_the_ground_falls_under_collapse(backend, depth):
     found = rested(world, 400).types()
     assert not found[:, 20:, 23:70].any() and world.totals() == kept
     assert np.array_equal(found[:, 20:, :20], types[:, 20:, :20]) and np.array_equal(
-        found[..., 80:], types[..., 80:]
+        found[:, 20:, 80:], types[:, 20:, 80:]
     )
 
 

@@ -121,7 +121,6 @@ def test_the_peak_of_memory_with_a_save_is_near_what_is_checked(preset, size, mo
     world.save(tmp_path / "world.voxca")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    print("peak", peak / 1e6, before_saving / 1e6, world.memory / 1e6)
     assert peak < 1.5 * before_saving
 
 

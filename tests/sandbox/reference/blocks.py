@@ -6,9 +6,14 @@ from tests.sandbox.reference.cells import divided, draw_for
 from voxca.automata.sandbox import cell as c
 
 
+def can_become(rules, place, state):
+    sets = place.matter.phase == c.LIQUID and rules.fresh(state).phase == c.SOLID
+    return not sets or (place.pooled and place.matter.mass >= c.HALF)
+
+
 def become(rules, place, state):
     old, new = place.matter, rules.fresh(state)
-    if state == old.state:
+    if state == old.state or not can_become(rules, place, state):
         return
     place.matter = new
     if new.is_air:
@@ -68,13 +73,15 @@ def change(rules, place, at, time, draw):
     matter = place.matter
     warmth = matter.warmth
     hot, cold = warmth > rules.trait(matter, c.HEATED_AT), warmth < rules.trait(matter, c.COOLED_AT)
+    product = rules.trait(matter, c.HEATED_INTO if hot else c.COOLED_INTO)
+    turns = (hot or cold) and can_become(rules, place, product)
     if rules.trait(matter, c.KEEPS_WARM):
         matter.warmth = rules.trait(matter, c.WARMTH)
     if matter.phase == c.GAS:
         swirl(rules, matter, at, time, draw_for(draw, 0))
     age = matter.age + (rules.trait(matter, c.AGEING) + draw % c.CERTAIN) // c.CERTAIN
-    if (hot or cold) and draw < 2**30 // 8:
-        become(rules, place, rules.trait(matter, c.HEATED_INTO if hot else c.COOLED_INTO))
+    if turns and draw < 2**30 // 8:
+        become(rules, place, product)
         if place.matter.phase != c.GAS:
             place.matter.warmth = warmth
     elif age > c.MAX_AGE:

@@ -10,10 +10,14 @@ def in_chain(place):
     return place.pooled and place.pressure > 0
 
 
+def is_shaft(place):
+    return place.matter.phase == c.LIQUID and not place.supported and place.matter.mass >= c.FULL
+
+
 def outlet(place, beside):
     if beside is None:
         return 0
-    if beside.matter.phase == c.SOLID:
+    if beside.matter.phase == c.SOLID or is_shaft(beside):
         return c.WALL
     is_open = beside.matter.phase == c.GAS or (beside.matter.phase == c.LIQUID and not beside.pooled)
     return place.pressure if is_open and place.matter.mass >= c.FILM else 0
@@ -105,13 +109,13 @@ def bump(rules, axis, here, there, way, draw):
             swap(here, there)
 
 
-def leading(places, test):
-    return list(itertools.takewhile(lambda place: test(place.matter), places))
-
-
 def flow(rules, axis, here, ahead, way, distance, draw):
     matter, (whole, part) = here.matter, divmod(distance, c.SPEED)
-    clear = leading(ahead[: whole + 1], lambda other: other.is_air or matter.same_liquid(other))
+
+    def takes_it(place):
+        return place.matter.is_air or (matter.same_liquid(place.matter) and not is_shaft(place))
+
+    clear = list(itertools.takewhile(takes_it, ahead[: whole + 1]))
     moving = matter.mass - matter.mass // 16 if whole else matter.mass
     if len(clear) > whole:
         far, dry = (moving * part + (draw >> 18)) // c.SPEED, clear[-1].matter.is_air
@@ -140,8 +144,8 @@ def advance(rules, line, j, ahead, way, taper):
                 place.pressure = mean
         if draw % 4 >= (1 if grain else 3):
             if grain:
-                rules.scatter(matter, draw >> 2, c.SPEED // 2)
-                matter.velocity[axis] = way * ((draw >> 18) % (c.SPEED // 2))
+                rules.scatter(matter, draw >> 2, c.SPEED)
+                matter.velocity[axis] = way * ((draw >> 18) * 3 // 2)
             swap(here, ahead[0])
         return
     if speed <= 0:
@@ -161,7 +165,7 @@ def advance(rules, line, j, ahead, way, taper):
         speed = max(speed - speed // 8 - c.GRAVITY // 2, 0)
         matter.velocity[axis] = way * speed
     path = ahead[: line.cells_moved(speed)]
-    clear = leading(path, matter.passes)
+    clear = list(itertools.takewhile(lambda place: matter.passes(place.matter), path))
     blocker = path[len(clear)] if len(clear) < len(path) else None
     if (
         blocker

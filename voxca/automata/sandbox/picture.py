@@ -10,14 +10,16 @@ from voxca.compute.scope import Scope
 from voxca.compute.store.layout import DEFINES, PAGE_ROWS
 from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.volume import Volume
-from voxca.core.grid import Size
+from voxca.core.grid import BRICK, Size
 
 
 class Picture:
     def __init__(self, scope: Scope, size: Size) -> None:
         self.types: Volume = scope.volume(size) if size[2] == 1 else PagedVolume(scope, size)
         self.shade: Volume = scope.volume(size) if size[2] == 1 else PagedVolume(scope, size)
-        self._kernels = Kernels(scope, "sandbox", TWINS, DEFINES | cell.CONSTANTS | {"GROUP": PAGE_ROWS})
+        self._kernels = Kernels(
+            scope, "sandbox", TWINS, DEFINES | cell.CONSTANTS | {"GROUP": PAGE_ROWS, "SLICES": BRICK}
+        )
         self._style: int | None = None
         self._drawn_at = 0
         self._stale = True

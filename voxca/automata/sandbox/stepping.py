@@ -4,9 +4,9 @@ import numpy as np
 
 from voxca.automata.sandbox import cell, collapse
 from voxca.automata.sandbox.rule import SandboxRule
-from voxca.automata.sandbox.storage import Cells
+from voxca.automata.sandbox.storage import TWINS, Cells
 from voxca.compute.hashing import hash_pair
-from voxca.compute.kernels import Work
+from voxca.compute.kernels import Kernels, Work
 from voxca.core.grid import BRICK
 
 BATCH = 32
@@ -21,6 +21,10 @@ _BLOCK_OFFSETS = (0, 7, 1, 6, 2, 5, 4, 3)
 class Stepper:
     def __init__(self, cells: Cells, seed: int) -> None:
         self._cells, self._seed = cells, seed
+        self._rows = {
+            axis: Kernels(cells.scope, "sandbox", TWINS, cells.constants | {"AXIS": axis})
+            for axis in (_X, _Z)
+        }
         self._awake_at = cells.clock
         """The last step in which a brick was restless."""
         self._held_at = 0
@@ -74,7 +78,7 @@ class Stepper:
         cuts = (self._seed + _CUTS[generation % cell.PERIOD]) % cell.SEGMENT
         for along in (_X,) if cells.flat else (_X, _Z) if generation % 2 else (_Z, _X):
             work = cells.each_home(BRICK // 2 * cells.slices)
-            kernels.rows(work, **shared, along=along, cuts=cuts, draws=hash_pair(seed, along) >> 2)
+            self._rows[along].rows(work, **shared, along=along, cuts=cuts, draws=hash_pair(seed, along) >> 2)
         work = cells.each_home(BRICK * cells.slices)._replace(run=1 + cells.flat)
         kernels.columns(work, **shared, draws=hash_pair(seed, 1) >> 2)
 

@@ -28,7 +28,7 @@ from voxca.core.bricks import Bricks, brick_shape
 from voxca.core.grid import BRICK, Array, Size, brick_counts
 from voxca.core.mask import Mask
 
-GROUP = 64
+GROUP = 128
 TWINS = "voxca.automata.sandbox.cpu"
 _BATCH_CELLS = 1 << 17
 """Cells that the host works on at a time."""
@@ -44,7 +44,8 @@ class Cells:
         self.scope, self.size, self.table = scope, size, table
         self.flat, self.brick_count = size[2] == 1, math.prod(brick_counts(size))
         self.slices = 1 if self.flat else BRICK
-        self.kernels = Kernels(scope, "sandbox", TWINS, cell.CONSTANTS | {"GROUP": GROUP})
+        self.constants = cell.CONSTANTS | {"GROUP": GROUP, "SLICES": self.slices}
+        self.kernels = Kernels(scope, "sandbox", TWINS, self.constants)
         self.clock = cell.PERIOD + 1
         self.used = 1
         """Homes, with home 0."""
@@ -234,7 +235,7 @@ class Cells:
     def unpack(self) -> None:
         """Fills the homes that have been given since the last call."""
         if self._packed is not None:
-            kernels = self._packed.kernels("sandbox", TWINS, cell.CONSTANTS | {"GROUP": GROUP})
+            kernels = self._packed.kernels("sandbox", TWINS, self.constants)
             kernels.unpack(self.each_home(), **self._packed.arguments | self.arguments)
 
     def make_room(self) -> None:

@@ -12,6 +12,7 @@ from voxca.automata.sandbox.cpu.cells import (
     halves,
     is_air,
     is_denser,
+    is_pooled,
     mass_of,
     put_air,
     scatter,
@@ -53,9 +54,15 @@ def set_temperature(g: Grid, at: int, warmth: int) -> None:
 
 
 @inline
+def can_become(g: Grid, cell: int, state: int) -> bool:
+    sets = (cell & PHASE_BITS == c.LIQUID) & (trait_of(g, state, c.FRESH) & PHASE_BITS == c.SOLID)
+    return (not sets) | is_pooled(cell) & (mass_of(cell) >= c.HALF)
+
+
+@inline
 def become(g: Grid, at: int, state: int) -> None:
     cell = word(g, at)
-    if state == cell & STATE_BITS:
+    if state == cell & STATE_BITS or not can_become(g, cell, state):
         return
     if state == c.AIR:
         put_air(g, at)
@@ -142,23 +149,24 @@ def change(g: Grid, at: int, x: int, y: int, z: int, time: int, draw: int) -> bo
     cell, warmth = word(g, at), temperature(g, at)
     ageing, gas = trait_of(g, cell, c.AGEING), cell & PHASE_BITS == c.GAS
     hot, cold = warmth > trait_of(g, cell, c.HEATED_AT), warmth < trait_of(g, cell, c.COOLED_AT)
+    product = trait_of(g, cell, c.HEATED_INTO) if hot else trait_of(g, cell, c.COOLED_INTO)
+    turns = (hot | cold) & can_become(g, cell, product)
     if trait_of(g, cell, c.KEEPS_WARM):
         set_temperature(g, at, trait_of(g, cell, c.WARMTH))
     if gas:
         swirl(g, at, x, y, z, time, draw_for(draw, 0))
     age = (cell >> c.AGE_SHIFT & c.MAX_AGE) + (ageing + (draw & CERTAIN - 1)) // CERTAIN
-    if (hot | cold) & (draw >> 27 == 0):
-        product = c.HEATED_INTO if hot else c.COOLED_INTO
-        become(g, at, trait_of(g, cell, product))
+    if turns & (draw >> 27 == 0):
+        become(g, at, product)
         if g.words[at] & PHASE_BITS != c.GAS:
             set_temperature(g, at, warmth)
     elif age > c.MAX_AGE:
         residue = draw_for(draw, 1) & CERTAIN - 1 < trait_of(g, cell, c.RESIDUE_CHANCE)
-        product = c.RESIDUE if residue else c.REMAINS
-        become(g, at, trait_of(g, cell, product))
+        left = c.RESIDUE if residue else c.REMAINS
+        become(g, at, trait_of(g, cell, left))
     else:
         g.words[at] = g.words[at] & ~_AGE_BITS | age << c.AGE_SHIFT
-    return hot | cold | gas | (ageing != 0) | (warmth != temperature(g, at))
+    return turns | gas | (ageing != 0) | (warmth != temperature(g, at))
 
 
 @inline

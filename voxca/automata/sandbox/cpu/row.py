@@ -55,14 +55,17 @@ def in_chain(g: Grid, at: int) -> bool:
 
 
 @inline
+def is_shaft(cell: int) -> bool:
+    return (cell & (PHASE_BITS | SUPPORTED) == LIQUID) & (mass_of(cell) >= FULL)
+
+
+@inline
 def outlet(g: Grid, at: int, beside: int) -> int:
     other = word(g, beside)
+    if (other & PHASE_BITS == SOLID) | is_shaft(other):
+        return WALL
     is_open = (other & PHASE_BITS == GAS) | (other & PHASE_BITS == LIQUID) & (not is_pooled(other))
-    return (
-        WALL
-        if other & PHASE_BITS == SOLID
-        else pressure_at(g, at) * (is_open & (mass_of(word(g, at)) >= c.FILM))
-    )
+    return pressure_at(g, at) * (is_open & (mass_of(word(g, at)) >= c.FILM))
 
 
 @inline
@@ -185,7 +188,7 @@ def flow(g: Grid, line: Line, j: int, way: int, distance: int, room: int, beyond
     mass, whole, clear, ahead = mass_of(cell), distance >> c.SPEED_SHIFT, 0, 0
     while (clear <= whole) & (clear < room):
         ahead = word(g, ats[j + way * (clear + 1)])
-        if not is_air(ahead) | same_liquid(cell, ahead):
+        if not is_air(ahead) | same_liquid(cell, ahead) & (not is_shaft(ahead)):
             break
         clear += 1
     moving = mass - mass // 16 * (whole > 0)
@@ -225,8 +228,8 @@ def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper
             share_pressure(g, at, ats[j + way])
         if draw & 3 >= 3 - 2 * grain:
             if grain:
-                scatter(g, at, draw >> 2, SPEED // 2)
-                set_drift(g, at, axis, way * (draw >> 18 & SPEED // 2 - 1))
+                scatter(g, at, draw >> 2, SPEED)
+                set_drift(g, at, axis, way * ((draw >> 18) * 3 // 2))
             swap(g, at, ats[j + way])
             stir(g, ats[j + way])
         return
