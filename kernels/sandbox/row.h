@@ -34,7 +34,7 @@ bool accelerate(PARAMS, int at, int push, int braking) {
 // little mass seep at once, which calms ripples. `crowd` does the same for mass where a column is sealed, and
 // sealed cells take the mean pressure, which is how that travels along a pipe.
 void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
-    int pressures = 0, excesses = 0, least = MAX_PRESSURE, most = 0, emptiest = MAX_MASS, fullest = -FULL;
+    int pressures = 0, excesses = 0, least = MAX_PRESSURE, most = 0, emptiest = MAX_MASS, fullest = -FULL, slack = PRESSURE_SLACK;
     for (int j = start; j < end; j++) {
         int at = AT(j), pressure = pressure_at(ARGS, at), excess = excess_at(ARGS, at);
         pressures += pressure;
@@ -43,8 +43,9 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
         most = max(most, pressure);
         emptiest = min(emptiest, excess);
         fullest = max(fullest, excess);
+        if ((words[at + LOAD] & SEALED) != 0) slack = PIPE_SLACK;
     }
-    bool sloping = most - least > PRESSURE_SLACK + (least >> 10), crowded = fullest - emptiest > MASS_SLACK;
+    bool sloping = most - least > slack + (least >> 10), crowded = fullest - emptiest > MASS_SLACK;
     int count = end - start, mean = divided(pressures, count);
     int liquid = words[AT(start)], weight = trait_of(ARGS, liquid, WEIGHT);
     int resistance = min(8 + mean / (FULL / 32), 128 + mean / (FULL / 4)) * (1 + trait_of(ARGS, liquid, DRAG) / 32);
@@ -92,7 +93,7 @@ bool slips(PARAMS, int at, int to) {
     int cell = words[at], beside = words[to];
     if ((cell & (SUPPORTED | RISING)) != SUPPORTED) return false;
     if (phase_of(cell) == LIQUID) {
-        if (same_liquid(cell, beside) || !in_chain(ARGS, to)) return false;
+        if (same_liquid(cell, beside) || !in_chain(ARGS, to) || !is_pressed(ARGS, at)) return false;
         int contrast = magnitude(trait_of(ARGS, cell, WEIGHT) - trait_of(ARGS, beside, WEIGHT));
         return pressure_at(ARGS, at) - pressure_at(ARGS, to) > 13 * contrast + FULL / 8;
     }

@@ -133,7 +133,7 @@ void weigh(PARAMS, ivec4 line, int low, int end, int high) {
         if (is_pooled(cell)) {
             int weight = trait_of(ARGS, cell, WEIGHT), speed = -velocity(ARGS, at, 1);
             if (!is_pooled(above)) {
-                bool filled = is_pressed(ARGS, at) || mass_of(cell) >= FULL - FILM;
+                bool filled = is_pressed(ARGS, at) || mass_of(cell) >= FULL - MASS_SLACK;
                 sealed = filled && is_sealed(ARGS, line, y + 1, high) ? SEALED : 0;
                 if (load == 0 && sealed != 0) load = load_on(ARGS, line, y, low);
             }
@@ -148,7 +148,7 @@ void weigh(PARAMS, ivec4 line, int low, int end, int high) {
             }
             int below = y > low ? words[AT(y - 1)] : 0;
             bool meets = sealed == 0 && is_pooled(below) && !same_liquid(cell, below);
-            int odd = meets ? divided((mass_of(below) - FULL) * weight, WATER_WEIGHT) : 0;
+            int odd = meets ? divided(clamp(mass_of(below) - FULL, -HALF, HALF) * weight, WATER_WEIGHT) : 0;
             pressure = clamp(load + blow + odd, 1, MAX_PRESSURE) | sealed;
             if (sealed != 0 && magnitude(pressure - old) <= PRESSURE_SLACK / 4) pressure = old;
         } else {

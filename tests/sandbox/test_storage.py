@@ -27,6 +27,7 @@ from voxca.world import World
 BRICK_BYTES = 16**3
 
 
+@pytest.mark.parametrize("backend", ["cpu", "opencl"])
 def test_memory_follows_what_is_there(backend):
     world = World(rule_of(), (1024, 512, 1024), backend=backend)
     bare = world.memory
@@ -55,6 +56,7 @@ def shown(world):
     return world.fields() | {"types": view.types.read(), "shade": view.shade.read()}
 
 
+@pytest.mark.parametrize("backend", ["cpu", "opencl"])
 def test_opening_closing_and_running_out_of_homes_change_nothing(backend):
     sparse, dense = wandering(backend), wandering("cpu")
     cells, used = dense.simulation._cells, []

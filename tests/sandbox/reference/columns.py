@@ -235,14 +235,20 @@ def weigh(rules, places):
             continue
         weight = rules.trait(matter, c.WEIGHT)
         if y + 1 == len(places) or not places[y + 1].pooled:
-            sealed = (rules.is_pressed(place) or matter.mass >= c.FULL - c.FILM) and is_sealed(places, y + 1)
+            sealed = (rules.is_pressed(place) or matter.mass >= c.FULL - c.MASS_SLACK) and is_sealed(
+                places, y + 1
+            )
             load = load or (load_on(rules, places, y) if sealed else 0)
         own = (c.FULL if sealed else matter.mass) * weight // c.WATER_WEIGHT
         load, steps = min(load + own, c.MAX_PRESSURE), -matter.velocity[1] // c.GRAVITY
         blow -= (blow + 3) // 4
         blow, matter.velocity[1] = max(blow, min(blow + own * steps // 2, steps * steps * weight // 4)), 0
         meets = y and not sealed and places[y - 1].pooled and not matter.same_liquid(places[y - 1].matter)
-        odd = divided((places[y - 1].matter.mass - c.FULL) * weight, c.WATER_WEIGHT) if meets else 0
+        odd = (
+            divided(clamp(places[y - 1].matter.mass - c.FULL, -c.HALF, c.HALF) * weight, c.WATER_WEIGHT)
+            if meets
+            else 0
+        )
         pressure = clamp(load + blow + odd, 1, c.MAX_PRESSURE)
         if not (sealed and place.sealed and abs(pressure - place.pressure) <= c.PRESSURE_SLACK // 4):
             place.pressure, place.sealed = pressure, sealed

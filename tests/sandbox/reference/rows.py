@@ -33,7 +33,8 @@ def press(rules, line, start, end, before, after):
     pressures = [place.pressure for place in chain]
     excesses = [(place.matter.mass - c.FULL) * place.sealed for place in chain]
     mean = sum(pressures) // count
-    sloping = max(pressures) - min(pressures) > c.PRESSURE_SLACK + min(pressures) // 1024
+    slack = c.PIPE_SLACK if any(place.sealed for place in chain) else c.PRESSURE_SLACK
+    sloping = max(pressures) - min(pressures) > slack + min(pressures) // 1024
     crowded = max(excesses) - min(excesses) > c.MASS_SLACK
     heads = running_excess(pressures, mean, sloping)
     crowds = running_excess([excess * count for excess in excesses], sum(excesses), crowded)
@@ -77,7 +78,7 @@ def slips(rules, here, there):
     if matter.phase == c.LIQUID:
         contrast = abs(rules.trait(matter, c.WEIGHT) - rules.trait(beside, c.WEIGHT))
         pressed = here.pressure - there.pressure > 13 * contrast + c.FULL // 8
-        return pressed and in_chain(there) and not matter.same_liquid(beside)
+        return pressed and rules.is_pressed(here) and in_chain(there) and not matter.same_liquid(beside)
     if matter.phase != c.POWDER:
         return False
     if beside.phase == c.GAS:

@@ -35,6 +35,7 @@ HALF = FULL // 2
 FILM = FULL // 16  # less does not spread onto dry ground
 MASS_SLACK = 4  # smaller differences are left alone, so that liquid comes to rest
 PRESSURE_SLACK = FULL // 32
+PIPE_SLACK = FULL // 5  # the same where liquid is sealed, and would take long to seep level
 MAX_PRESSURE = (1 << 24) - 1
 SEALED = 1 << 24  # the liquid's column has no free surface
 WATER_WEIGHT = 256

@@ -56,6 +56,8 @@ class Cells:
         self._words = DeviceArray.zeros(scope, (1, self.slices, cell.WORDS, BRICK, BRICK), np.int32)
         self.status = DeviceArray.zeros(scope, cell.ESCAPED + 2 * 256, np.int32)
         self._packed = None if self.flat else PackedCells(scope, size, table)
+        self._unpackers: dict[int, Kernels] = {}
+        """By the number of buffers that hold the store's pages."""
         self._closed_at = np.zeros(0 if self.flat else self.brick_count, np.int32)
         """For a closed brick, when it was last stirred."""
         self._last_closed = 0
@@ -235,8 +237,10 @@ class Cells:
     def unpack(self) -> None:
         """Fills the homes that have been given since the last call."""
         if self._packed is not None:
-            kernels = self._packed.kernels("sandbox", TWINS, self.constants)
-            kernels.unpack(self.each_home(), **self._packed.arguments | self.arguments)
+            shards = len(self._packed.pool.shards)
+            if shards not in self._unpackers:
+                self._unpackers[shards] = self._packed.kernels("sandbox", TWINS, self.constants)
+            self._unpackers[shards].unpack(self.each_home(), **self._packed.arguments | self.arguments)
 
     def make_room(self) -> None:
         """Before a batch of steps: finds the homes that the last batch lacked."""

@@ -13,6 +13,7 @@ from voxca.automata.sandbox.cpu.cells import (
     is_denser,
     is_loose,
     is_pooled,
+    is_pressed,
     line_through,
     mass_of,
     passes,
@@ -83,11 +84,13 @@ def press(g: Grid, line: Line, start: int, end: int, before: int, after: int) ->
     ats = line.ats
     pressures = excesses = most = 0
     least, emptiest, fullest = c.MAX_PRESSURE, c.MAX_MASS, -FULL
+    slack = c.PRESSURE_SLACK
     for j in range(start, end):
+        slack = c.PIPE_SLACK if g.words[ats[j] + c.LOAD] & c.SEALED else slack
         pressure, excess = pressure_at(g, ats[j]), excess_at(g, ats[j])
         pressures, least, most = pressures + pressure, min(least, pressure), max(most, pressure)
         excesses, emptiest, fullest = excesses + excess, min(emptiest, excess), max(fullest, excess)
-    sloping, crowded = most - least > c.PRESSURE_SLACK + (least >> 10), fullest - emptiest > c.MASS_SLACK
+    sloping, crowded = most - least > slack + (least >> 10), fullest - emptiest > c.MASS_SLACK
     spout = ats[end - 1] if after > before else ats[start]
     count = end - start
     mean = divided(pressures, count)
@@ -137,7 +140,11 @@ def slips(g: Grid, at: int, to: int) -> bool:
         return False
     if cell & PHASE_BITS == LIQUID:
         contrast = abs(trait_of(g, cell, c.WEIGHT) - trait_of(g, beside, c.WEIGHT))
-        return in_chain(g, to) & (pressure_at(g, at) - pressure_at(g, to) > 13 * contrast + FULL // 8)
+        return (
+            in_chain(g, to)
+            & is_pressed(g, at)
+            & (pressure_at(g, at) - pressure_at(g, to) > 13 * contrast + FULL // 8)
+        )
     if cell & PHASE_BITS != POWDER:
         return False
     if beside & PHASE_BITS == GAS:

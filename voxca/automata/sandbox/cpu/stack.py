@@ -179,7 +179,7 @@ def weigh(g: Grid, line: Line, low: int, end: int, high: int) -> None:
         if is_pooled(cell):
             weight, speed = trait_of(g, cell, c.WEIGHT), -velocity(g, at, 1)
             if not is_pooled(above):
-                filled = is_pressed(g, at) | (mass_of(cell) >= FULL - c.FILM)
+                filled = is_pressed(g, at) | (mass_of(cell) >= FULL - c.MASS_SLACK)
                 sealed = c.SEALED if filled and is_sealed(g, line, y + 1, high) else 0
                 if load == 0 and sealed:
                     load = load_on(g, line, y, low)
@@ -193,7 +193,7 @@ def weigh(g: Grid, line: Line, low: int, end: int, high: int) -> None:
                 stir(g, at)
             below = word(g, line.ats[y - 1]) if y > low else 0
             meets = (sealed == 0) & is_pooled(below) & (not same_liquid(cell, below))
-            odd = divided((mass_of(below) - FULL) * weight, c.WATER_WEIGHT) if meets else 0
+            odd = divided(clamp(mass_of(below) - FULL, -HALF, HALF) * weight, c.WATER_WEIGHT) if meets else 0
             pressure = clamp(load + blow + odd, 1, c.MAX_PRESSURE) | sealed
             if sealed and abs(pressure - old) <= c.PRESSURE_SLACK // 4:
                 pressure = old
