@@ -150,7 +150,6 @@ void weigh(PARAMS, ivec4 line, int low, int end, int high) {
             bool meets = sealed == 0 && is_pooled(below) && !same_liquid(cell, below);
             int odd = meets ? divided(clamp(mass_of(below) - FULL, -HALF, HALF) * weight, WATER_WEIGHT) : 0;
             pressure = clamp(load + blow + odd, 1, MAX_PRESSURE) | sealed;
-            if (sealed != 0 && magnitude(pressure - old) <= PRESSURE_SLACK / 4) pressure = old;
         } else {
             bool adrift = load > 0 && is_loose(cell) && (cell & FOOTING) == SUPPORTED;
             load = adrift ? load + FULL : 0;

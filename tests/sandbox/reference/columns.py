@@ -249,9 +249,7 @@ def weigh(rules, places):
             if meets
             else 0
         )
-        pressure = clamp(load + blow + odd, 1, c.MAX_PRESSURE)
-        if not (sealed and place.sealed and abs(pressure - place.pressure) <= c.PRESSURE_SLACK // 4):
-            place.pressure, place.sealed = pressure, sealed
+        place.pressure, place.sealed = clamp(load + blow + odd, 1, c.MAX_PRESSURE), sealed
 
 
 def step_column(rules, line):

@@ -195,8 +195,6 @@ def weigh(g: Grid, line: Line, low: int, end: int, high: int) -> None:
             meets = (sealed == 0) & is_pooled(below) & (not same_liquid(cell, below))
             odd = divided(clamp(mass_of(below) - FULL, -HALF, HALF) * weight, c.WATER_WEIGHT) if meets else 0
             pressure = clamp(load + blow + odd, 1, c.MAX_PRESSURE) | sealed
-            if sealed and abs(pressure - old) <= c.PRESSURE_SLACK // 4:
-                pressure = old
         else:
             adrift = (load > 0) & is_loose(cell) & (cell & c.FOOTING == SUPPORTED)
             load, blow = (load + FULL) * adrift, 0
