@@ -66,13 +66,14 @@ bool meet(PARAMS, int here, int there, int draw) {
 // A triangle wave from -256 to 256, with a period of 1024.
 int wave(int phase) { return magnitude((phase & 1023) - 512) - 256; }
 
-// Draws a gas towards the wind, its buoyancy, and eddies: three shear waves, which together neither gather nor spread it.
+// Draws a gas towards the wind, its buoyancy, and eddies: three shear waves, which neither gather nor thin it.
 void swirl(PARAMS, int at, ivec3 place, int draw) {
     int a = wave(17 * place.x + 23 * place.y + 7 * place.z - 13 * time);
     int b = wave(-31 * place.x + 19 * place.y + 13 * place.z - 14 * time);
     int c = wave(5 * place.x + 21 * place.y - 29 * place.z - 11 * time);
     int buoyancy = is_denser(ARGS, words[at], AIR) ? -SPEED / 2 : SPEED * 5 / 8;
-    int x = size.x > 1 ? traits[WIND_X] + 8 * a + 5 * b : 0, z = size.z > 1 ? traits[WIND_Z] + 8 * c - 4 * b + 2 * a : 0;
+    int x = size.x > 1 ? traits[WIND_X] + 8 * a + 5 * b : 0;
+    int z = size.z > 1 ? traits[WIND_Z] + 8 * c - 4 * b + 2 * a : 0;
     int y = buoyancy - 6 * a + 8 * b + (size.z > 1 ? 6 * c : 0);
     set_drift(ARGS, at, 0, divided(7 * velocity(ARGS, at, 0) + x, 8));
     set_drift(ARGS, at, 2, divided(7 * velocity(ARGS, at, 2) + z, 8));

@@ -16,6 +16,7 @@ uint four_looks(PARAMS, int at) {
 void run(PARAMS) {
     int home = chosen[group_index];
     int at = (home << HOME_SHIFT) + local_id.x / BRICK * (WORDS * SLICE) + local_id.x % BRICK * BRICK;
-    uvec4 row = uvec4(four_looks(ARGS, at), four_looks(ARGS, at + 4), four_looks(ARGS, at + 8), four_looks(ARGS, at + 12));
+    uvec4 row = uvec4(four_looks(ARGS, at), four_looks(ARGS, at + 4),
+                      four_looks(ARGS, at + 8), four_looks(ARGS, at + 12));
     put_brick(ARGS, RECORD_OF(home, BRICK_HELD), row);
 }

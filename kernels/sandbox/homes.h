@@ -13,7 +13,8 @@ bool in_world(PARAMS, ivec3 place) {
 }
 
 int brick_at(PARAMS, ivec3 place) {
-    return ((SLICES > 1 ? place.z >> 4 : 0) * ((size.y + 15) >> 4) + (place.y >> 4)) * ((size.x + 15) >> 4) + (place.x >> 4);
+    int layer = SLICES > 1 ? place.z >> 4 : 0;
+    return (layer * ((size.y + 15) >> 4) + (place.y >> 4)) * ((size.x + 15) >> 4) + (place.x >> 4);
 }
 
 // 0 if the brick is closed. A flat world's homes are in the order of its bricks, which saves a load.
@@ -23,7 +24,8 @@ int home_at(PARAMS, ivec3 place) {
 }
 
 int cell_at(PARAMS, ivec3 place) {
-    return (home_at(ARGS, place) << HOME_SHIFT) + (place.z & 15) * (WORDS * SLICE) + (place.y & 15) * BRICK + (place.x & 15);
+    int within = (place.z & 15) * (WORDS * SLICE) + (place.y & 15) * BRICK + (place.x & 15);
+    return (home_at(ARGS, place) << HOME_SHIFT) + within;
 }
 
 ivec3 origin_of(PARAMS, int home) {

@@ -17,7 +17,7 @@ int outlet(PARAMS, int at, int beside) {
     return open && mass_of(words[at]) >= FILM ? pressure_at(ARGS, at) : 0;
 }
 
-// Adds `push` to the velocity of a pooled cell, and slows it by its drag and by `braking`. Returns whether that changed it.
+// Adds `push` to the velocity of a pooled cell, and slows it by its drag and `braking`. Returns whether it moves.
 bool accelerate(PARAMS, int at, int push, int braking) {
     int cell = words[at], old = velocity(ARGS, at, AXIS), speed = clamp(old + push, -2 * MAX_SPEED, 2 * MAX_SPEED);
     if (speed == 0 && old == 0) return false;
@@ -34,7 +34,8 @@ bool accelerate(PARAMS, int at, int push, int braking) {
 // little mass seep at once, which calms ripples. `crowd` does the same for mass where a column is sealed, and
 // sealed cells take the mean pressure, which is how that travels along a pipe.
 void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
-    int pressures = 0, excesses = 0, least = MAX_PRESSURE, most = 0, emptiest = MAX_MASS, fullest = -FULL, slack = PRESSURE_SLACK;
+    int pressures = 0, excesses = 0, least = MAX_PRESSURE, most = 0;
+    int emptiest = MAX_MASS, fullest = -FULL, slack = PRESSURE_SLACK;
     for (int j = start; j < end; j++) {
         int at = AT(j), pressure = pressure_at(ARGS, at), excess = excess_at(ARGS, at);
         pressures += pressure;
@@ -54,6 +55,7 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
     bool piped = (words[AT(after > before ? end - 1 : start) + LOAD] & SEALED) != 0, both = before > 0 && after > 0;
     int mouth = min(both ? max(count / 2, 1) : count, 4 + (piped ? 0 : mean / (3 * FULL)));
     int back = before > 0 ? divided(before * THRUST, mouth) : 0, forth = after > 0 ? divided(after * THRUST, mouth) : 0;
+    bool wavers = both && count == 1 && forth >= 2 * weight;  // less is all lost to drag
     if (both && count == 1) {
         if ((draw_for(line.w, 4 * start) & 1) == 0) back = 0;
         else forth = 0;
@@ -71,7 +73,7 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
         // Deep water that ran into a wall would shoot up it in a spike, so it is slowed near one.
         int wall = min(before == WALL ? j - start : 16, after == WALL ? end - 1 - j : 16);
         int braking = (words[at + LOAD] & SEALED) != 0 ? 0 : min(pressure_at(ARGS, at) >> 10, 100) * max(16 - wall, 0);
-        bool stirred = accelerate(ARGS, at, push, braking) || (both && count == 1);
+        bool stirred = accelerate(ARGS, at, push, braking) || wavers;
         if ((sloping || crowded) && j + 1 < end) {
             int pushed = divided(head + (head < 0 ? 1 - resistance : resistance - 1), resistance);
             int most_back = min(mass_of(next), MAX_MASS - mass_of(cell)) / 3;
@@ -79,7 +81,8 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
             seepage = clamp(pushed + (crowded ? divided(crowd, count) : 0), -most_back, most_forth);
         }
         words[at] = cell + (arrived - seepage) * (1 << MASS_SHIFT);
-        if (sloping && (words[at + LOAD] & SEALED) != 0 && magnitude(pressure_at(ARGS, at) - mean) > PRESSURE_SLACK / 4) {
+        int off_mean = magnitude(pressure_at(ARGS, at) - mean);
+        if (sloping && (words[at + LOAD] & SEALED) != 0 && off_mean > PRESSURE_SLACK / 4) {
             words[at + LOAD] = mean | SEALED;
             stirred = true;
         }
@@ -240,7 +243,8 @@ void step_segment(PARAMS, ivec4 line, int low, int high, int length) {
                     set_climb(ARGS, at, shock / 2);
                     STIR(j);
                 }
-                advance(ARGS, line, j, way, i, way > 0 ? length - 1 - j : j, min(2 * from_cut + 1, 2 * TAPER), rounding);
+                int beyond = way > 0 ? length - 1 - j : j;
+                advance(ARGS, line, j, way, i, beyond, min(2 * from_cut + 1, 2 * TAPER), rounding);
             }
             if (blasted) shock = shock_after(ARGS, cell, shock);
         }

@@ -25,7 +25,8 @@ void run(PARAMS) {
     ivec3 pair = origin + (AXIS == 0 ? ivec3(0, job % 8 * 2, job / 8) : ivec3(job % BRICK, job / BRICK * 2, 0));
     int first = AXIS == 0 ? origin.x : origin.z, length = AXIS == 0 ? size.x : size.z;
     for (int part = 0; part < (first == 0 ? 3 : 1); part++) {
-        int upper = part == 0 ? ((cut_of(ARGS, pair.y) ^ first) / BRICK) & 1 : part - 1, cut = cut_of(ARGS, pair.y + upper);
+        int upper = part == 0 ? ((cut_of(ARGS, pair.y) ^ first) / BRICK) & 1 : part - 1;
+        int cut = cut_of(ARGS, pair.y + upper);
         int low = part == 0 ? first + cut % BRICK : 0, high = min(part == 0 ? low + SEGMENT : cut, length);
         if (low >= high || !in_world(ARGS, pair + ivec3(0, upper, 0))) continue;
         ivec4 line = line_through(ARGS, pair + ivec3(0, upper, 0));

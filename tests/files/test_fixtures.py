@@ -71,3 +71,15 @@ def test_a_sandbox_from_before_momentum_opens_with_all_its_matter():
         for name in ("stone", "sand"):
             kind = world.type_names.index(name)
             assert world.totals()[name] == np.count_nonzero(recorded["type volume"] == kind)
+
+
+def test_a_sandbox_with_momentum_and_heat_opens_whole_and_resumes_as_it_did():
+    world = voxca.load(FIXTURES / "sandbox-heat.voxca", backend="gl")
+    stored = voxca.sources.read(FIXTURES / "sandbox-heat.voxca").fields
+    for name, field in world.fields().items():
+        assert field.any() and np.array_equal(field, stored[name].unpack()), name
+    assert world.totals()["escaped steam"] > 0
+    world.step(10)
+    with np.load(FIXTURES / "sandbox-heat-10-steps-on.npz") as recorded:
+        for name, field in world.fields().items():
+            assert np.array_equal(field, recorded[name]), name

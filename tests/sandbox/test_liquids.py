@@ -112,6 +112,13 @@ def test_oil_and_water_separate_gradually(depth):
     assert np.minimum(water, ideal).sum() >= 0.99 * water.sum()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_liquids_come_to_rest_in_porous_rock(seed):
+    types = random_types((41, 35, 1), {AIR: 6, SAND: 2, WATER: 5, OIL: 2 * (seed % 2), STONE: 1.5}, seed)
+    totals = rested(world_of(types), 6000).totals()
+    assert (totals["water"], totals["oil"]) == ((types == WATER).sum(), (types == OIL).sum())
+
+
 def test_oil_spreads_more_slowly_than_water():
     def spread(kind):
         types = empty(201, 31)

@@ -98,6 +98,7 @@ def press(g: Grid, line: Line, start: int, end: int, before: int, after: int) ->
     mouth = max(count // 2, 1) if both else count
     mouth = min(mouth, 4 + mean // (3 * FULL) * (g.words[spout + c.LOAD] & c.SEALED == 0))
     back, forth = divided(max(before, 0) * c.THRUST, mouth), divided(max(after, 0) * c.THRUST, mouth)
+    wavers = both & (count == 1) & (forth >= 2 * trait_of(g, word(g, spout), c.WEIGHT))
     if both & (count == 1):
         side = draw_for(line.seed, 4 * start) & 1
         back, forth = back * side, forth * (1 - side)
@@ -114,7 +115,7 @@ def press(g: Grid, line: Line, start: int, end: int, before: int, after: int) ->
         push += divided(crowds + crowd, 8 * count) if crowded else 0
         near_before, near_after = (16 - j + start) * (before == WALL), (17 - end + j) * (after == WALL)
         braking = min(pressure_at(g, at) >> 10, 100) * max(near_before, near_after, 0) * (not sealed)
-        stirred = accelerate(g, at, line.axis, push, braking) | both & (count == 1)
+        stirred = accelerate(g, at, line.axis, push, braking) | wavers
         if (sloping | crowded) & (j + 1 < end):
             divisor = resistance * (1 + trait_of(g, cell, c.DRAG) // 32)
             pushed = divided(abs(head) + divisor - 1, divisor)
