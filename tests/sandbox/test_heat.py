@@ -201,8 +201,9 @@ def test_what_has_lost_the_ground_falls_under_collapse(backend, depth):
     )
 
 
-def test_nothing_falls_without_collapse_and_turning_it_on_lets_go():
-    types = gibbet(1)
+@depths
+def test_nothing_falls_without_collapse_and_turning_it_on_lets_go(depth):
+    types = gibbet(depth)
     types[:, :5] = AIR
     world = after(100, types)
     assert np.array_equal(world.types(), types)

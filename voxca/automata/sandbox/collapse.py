@@ -10,8 +10,11 @@ from voxca.compute.store.marks import with_neighbours
 from voxca.core.grid import BRICK, Array, brick_counts
 
 
-def release(cells: Cells, rule: SandboxRule, changed: Array) -> None:
-    """The search starts at the bricks that have changed, and widens only while something may still hang."""
+def release(cells: Cells, rule: SandboxRule, since: int) -> None:
+    """All was held up at the clock `since`, unless that is 0.
+
+    The search starts at the bricks that have changed, and widens only while something may still hang.
+    """
     from voxca.automata.sandbox import regions
 
     falls = np.zeros(256, bool)
@@ -22,8 +25,14 @@ def release(cells: Cells, rule: SandboxRule, changed: Array) -> None:
         solid = np.where(falls[kinds_of(words)], np.uint8(regions.FRAME), np.uint8(regions.GROUND))
         return np.where(phase == cell.SOLID, solid, (phase == cell.POWDER) * np.uint8(regions.LOAD))
 
-    suspects = added = with_neighbours(cells.size, changed)
-    bricks, parts = changed[:0], np.zeros((0, cells.slices, BRICK, BRICK), np.uint8)
+    if since:
+        suspects = with_neighbours(cells.size, cells.stirred_since(since))
+    else:
+        framed = cells.kinds().mapped(falls)
+        plain = np.union1d(np.flatnonzero(framed.fill), framed.index[framed.data.any(axis=(1, 2, 3))])
+        suspects = np.union1d(plain, cells.detailed())
+    added = suspects
+    bricks, parts = suspects[:0], np.zeros((0, cells.slices, BRICK, BRICK), np.uint8)
     across, up, _ = brick_counts(cells.size)
     loose = parts.astype(bool)
     while len(added):

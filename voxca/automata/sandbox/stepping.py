@@ -28,7 +28,7 @@ class Stepper:
         self._awake_at = cells.clock
         """The last step in which a brick was restless."""
         self._held_at = 0
-        """The clock when everything was last known to be held up."""
+        """The clock when everything was last known to be held up, or 0."""
 
     @property
     def asleep(self) -> bool:
@@ -39,7 +39,7 @@ class Stepper:
         """Takes up to `most` steps, and returns how many. If it raises, it has taken none."""
         cells = self._cells
         if rule.collapse and generation % BATCH == 0 and self._unchecked:
-            collapse.release(cells, rule, cells.stirred_since(self._held_at))
+            collapse.release(cells, rule, self._held_at)
             self._held_at = cells.clock
         count = min(most, BATCH - generation % BATCH)
         if self.asleep:

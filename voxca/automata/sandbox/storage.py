@@ -50,6 +50,7 @@ class Cells:
         self.used = 1
         """Homes, with home 0."""
         self.edited_at = 0
+        """The clock when the host last changed or woke a brick."""
         self._traits = DeviceArray.of(scope, table.words)
         self._homes = DeviceArray.zeros(scope, self.brick_count, np.int32)
         self._records = DeviceArray.zeros(scope, (1, cell.RECORD), np.int32)
@@ -64,6 +65,7 @@ class Cells:
         self._untidy = 0
         """Bricks packed since the store was tidied."""
         self._lacking = 0
+        """Homes that the last batch asked for in vain."""
         self._set_used(1)
         if self.flat:
             self._give_homes(np.arange(self.brick_count))
