@@ -15,6 +15,8 @@ from voxca.render.still import still
 from voxca.sources import read_preset
 
 SPECIES = ("live-oak", "maple", "cherry", "scots-pine", "redwood", "poplar", "acacia", "baobab")
+WIDEST = ("live-oak", "cherry", "acacia")
+"""And so the slowest when they are tall."""
 PICTURE = (1280, 720)
 PARTS = ("rule", "new world", "growth", "picture")
 
@@ -67,7 +69,6 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
                 )
         elif device.name == "gl" and device.hardware:
             stage = Stage()
-            yield from (
-                dial_to_picture(name, height, device, stage) for height in (72, 240) for name in names
-            )
+            cases = [(name, 72) for name in names] + [(name, 240) for name in names if name in WIDEST]
+            yield from (dial_to_picture(name, height, device, stage) for name, height in cases)
             stage.release()
