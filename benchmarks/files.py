@@ -22,6 +22,8 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield from _saves(Path(folder), backend, 256 if quick else 1024)
         yield from _packs(Path(folder), backend, quick)
+        if any(device.name == "cpu" for device in devices):
+            yield from _two_cores(Path(folder), quick)
 
 
 def _saves(folder: Path, backend: str, side: int) -> Iterator[Row]:
@@ -51,8 +53,11 @@ def _packs(folder: Path, backend: str, quick: bool) -> Iterator[Row]:
             "ms",
             f"{os.cpu_count()} cores",
         )
+
+
+def _two_cores(folder: Path, quick: bool) -> Iterator[Row]:
     if hasattr(os, "sched_setaffinity") and len(cores := os.sched_getaffinity(0)) > 1:
-        count, took = 12 if quick else 48, []
+        count, took = 12 if quick else 120, []
         try:
             # The first and the last are seldom two threads of one core.
             for chosen in ({min(cores)}, {min(cores), max(cores)}):

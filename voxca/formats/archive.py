@@ -4,6 +4,7 @@ import io
 import json
 import math
 import os
+import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -36,6 +37,8 @@ _BLOCK = 2**20
 """Bytes packed or unpacked at a time."""
 _MARGIN = 2
 """Cells by which a field may outgrow its world, as a staggered grid does."""
+_parsing = threading.Lock()
+"""NumPy reads a header with `ast`, which in Python 3.11 fails if two threads use it at once."""
 
 _FieldSide = Annotated[int, Field(ge=1, le=MAX_SIDE + _MARGIN)]
 
@@ -207,7 +210,9 @@ def _read_array(archive: zipfile.ZipFile, name: str, shape: tuple[int, ...], dty
     with archive.open(name) as member:
         if np.lib.format.read_magic(member) != (1, 0):
             raise _damaged(f"{name!r} is not a version 1 .npy file")
-        if np.lib.format.read_array_header_1_0(member) != (shape, False, dtype):
+        with _parsing:
+            layout = np.lib.format.read_array_header_1_0(member)
+        if layout != (shape, False, dtype):
             raise _damaged(f"{name!r} does not match the header")
         array = np.empty(shape, dtype)
         raw = array.reshape(-1).view(np.uint8)
