@@ -141,6 +141,10 @@ def forest_rows(rig: Rig) -> Iterator[Row]:
     yield Row("its last frame alone", "gl", rig.milliseconds("draw"), "ms", rig.filling())
     yield Row("its whole brickmap rebuilt", "gl", rig.milliseconds("touch", "update"), "ms")
     yield Row("one path-traced sample of it, with three bounces", "gl", rig.path_milliseconds(), "ms")
+    view = rig.world.simulation.view(False)
+    rig.view = replace(view, palette=tuple(replace(look, translucency=0) for look in view.palette))
+    rig.update()
+    yield Row("its last frame, if leaves let no light through", "gl", rig.milliseconds("draw"), "ms")
 
 
 def valley_rows(rig: Rig, side: int) -> Iterator[Row]:

@@ -115,7 +115,14 @@ vec3 light_through_cells(vec3 origin, vec3 direction, float reach, bool to_any_l
 #if HAS_CLEAR || HAS_LEAVES || HAS_LIGHT
     const float FAINTEST = 0.12;
     vec3 depth = vec3(0.0);
-    while (going && seek(ray, false)) {
+    // One loop, and not `seek` inside another: in a wood, rays would keep waiting for each other at leaves.
+    while (going) {
+        steps_taken++;
+        int gap = gap_at(cell_of(ray), false);
+        if (gap != STOP) {
+            going = advance(ray, gap);
+            continue;
+        }
         uint type = fetch_type(cell_of(ray));
         vec4 rates = look_row(type, 4);
         float entry = ray.distance;

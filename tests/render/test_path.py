@@ -93,7 +93,7 @@ def test_in_a_window_it_refines_at_rest_a_strip_at_a_time(stage, window, monkeyp
 def test_strips_shrink_on_a_slow_renderer_and_grow_on_a_quick_one():
     strips = pacing.Strips()
     strips.record(1920 * 16, 1.0)
-    assert len(strips.next(0, (1920, 1080))) == 16
+    assert len(strips.next(0, (1920, 1080))) == 8
     for _ in range(50):
         strips.record(1920 * 16, 1e-5)
     assert strips.next(32, (1920, 1080)) == range(32, 1080)

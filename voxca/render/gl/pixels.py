@@ -10,7 +10,7 @@ from voxca.render.camera import Resolution
 from voxca.render.gl.programs import Define, Screen, Uniforms, assign, has_compute, shader_source
 from voxca.render.gl.scope import GlScope
 
-TILE = (8, 16)
+TILE = (8, 8)
 """Pixels in a work group."""
 
 
