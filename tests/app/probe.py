@@ -20,6 +20,7 @@ from voxca import cli
 from voxca.app.application import Application
 from voxca.app.input.window import Window
 from voxca.compute import gl
+from voxca.core import activity
 
 CONTROLS = (
     "button",
@@ -33,7 +34,9 @@ CONTROLS = (
 )
 CONTROLS += ("input_text", "input_text_with_hint", "slider_int", "slider_float")
 MAX_STORAGE_BLOCK_SIZE = 0x90DE
-places = {}
+STALL = 2.0
+"""Seconds. A longer frame is logged, with what was compiled in it."""
+places, compiled = {}, []
 
 
 def locating(draw):
@@ -44,8 +47,12 @@ def locating(draw):
         result = draw(label, *arguments, **options)
         if imgui.is_item_visible():
             low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+            canvas = imgui.get_window_draw_list()  # a control may be scrolled partly out of sight
+            near, far = canvas.get_clip_rect_min(), canvas.get_clip_rect_max()
             name = label.rpartition("#")[2].rpartition("  ")[2]
-            places[name] = (low.x, low.y, high.x, high.y)
+            box = (max(low.x, near.x), max(low.y, near.y), min(high.x, far.x), min(high.y, far.y))
+            if box[0] < box[2] and box[1] < box[3]:
+                places[name] = box
         return result
 
     return located
@@ -108,9 +115,17 @@ def main():
     def reported(application, seconds):
         nonlocal frames
         places.clear()
+        compiled.clear()
         began = time.perf_counter()
         frame(application, seconds)
         spent, frames = time.perf_counter() - began, frames + 1
+        if spent > STALL and application.state.session.status:
+            session = application.state.session
+            world = session.opened.world
+            print(
+                f"stall: {spent:.1f} s, {world} on {world.backend}, compiling {sorted(set(compiled))}",
+                flush=True,
+            )
         with report.with_suffix(".csv").open("a") as times:
             print(f"{spent * 1000:.3f},{presenting * 1000:.3f}", file=times)
         report.with_suffix(".part").write_text(json.dumps({"frame": frames} | describe(application)))
@@ -118,6 +133,7 @@ def main():
 
     if os.getenv("PROBE_FAKE_MEMORY"):  # llvmpipe crashes on the real queries, so ask it another large number
         gl.DEDICATED_MEMORY = gl.TOTAL_MEMORY = gl.FREE_DEDICATED_MEMORY = MAX_STORAGE_BLOCK_SIZE
+    activity.begin = lambda what, begin=activity.begin: compiled.append(what) or begin(what)
     Application.frame, Window.present = reported, timed_present
     for name in () if os.getenv("PROBE_NO_CONTROLS") else CONTROLS:  # locating them slows the panel
         setattr(imgui, name, locating(getattr(imgui, name)))

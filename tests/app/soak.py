@@ -164,6 +164,9 @@ def soak(display, folder, options, picture):
             failures += 1
             print(f"FAILED: {str(error)[:1500]}\n{app.log[-5000:]}", flush=True)
         times.append(app.frame_times())
+        for line in app.log.splitlines():
+            if line.startswith("stall"):
+                print(line)
     print(f"{actions} random actions, {failures} failures; {summary(np.concatenate(times))}")
     missed = sorted(set(names) - seen.pop("presets", set()))
     print(f"presets: {len(names) - len(missed)} of {len(names)}", *missed and ["missed:", *missed])
