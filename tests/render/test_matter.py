@@ -165,6 +165,5 @@ def test_gas_and_light_follow_edits_of_the_types_and_of_the_shade_alone(stage, b
                 stage.update(view, settings)
             expected = light(fresh, view.types.read(), camera, view.shade.read(), sun_elevation=-20)
             found = stage.radiance(camera, Settings(sun_elevation=-20, haze=0), SIZE)
-            # The two round differently, which may move the edge of a shadow by a pixel.
-            assert np.isclose(found, expected, rtol=0.03, atol=0.003).mean() > 0.99
+            np.testing.assert_allclose(found, expected, rtol=0.03, atol=0.003)
     fresh.release()
