@@ -116,7 +116,7 @@ class _SeedGrid:
             self._album.growing, self._album = False, Album(growing=False)
             self._wanted, self._due = (rule, seeds), time.monotonic() + _SETTLED
         settled = self._due is not None and time.monotonic() > self._due and not imgui.is_any_item_active()
-        if settled and (status.generation >= rule.scene.steps or self._state.session.playback.paused):
+        if settled and (status.generation > 0 or self._state.session.playback.paused):
             worlds = _grown(rule, seeds, status.backend, status.dispatch)
             self._album, self._due = self._state.thumbnails.start(worlds, status.backend), None
         fresh, stale = (
