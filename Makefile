@@ -17,5 +17,5 @@ check:
 	.venv/bin/lint-imports --no-cache
 
 bench:
-	@scripts/set-up dev
+	@scripts/set-up bench
 	.venv/bin/python -m benchmarks $(ARGS)
