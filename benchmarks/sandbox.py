@@ -16,7 +16,7 @@ _STEPS = 8
 """In a timing. All the timings of a random scene end while it is still falling."""
 _MOVED_BYTES = 24
 """Three words of a moving cell, read and written once."""
-_LONGEST_REST = 6000
+_LONGEST_REST = 3200
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
@@ -25,10 +25,10 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
         if device.name == "cpu" and not quick:
             sizes = [(1920, 1080, 1), (128, 128, 128)]
         elif device.hardware and not quick:
-            sizes = [(1920, 1080, 1), (3840, 2160, 1), *[(512, 256, 512)] * (device.name == "gl")]
+            sizes = [(3840, 2160, 1), *([(1920, 1080, 1), (512, 256, 512)] if device.name == "gl" else [])]
         for size in sizes:
             yield from _random_scene(size, device, settle=device.name == "gl" and size == (1920, 1080, 1))
-        if device.hardware or device.name == "cpu":
+        if device.name == "cpu" or (device.hardware and device.name == "gl"):
             yield from (_preset(name, device) for name in ("sandbox", "sandbox-3d"))
 
 

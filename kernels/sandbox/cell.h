@@ -7,7 +7,7 @@
 int low_half(int word) { return ((word & 0xFFFF) ^ 0x8000) - 0x8000; }
 int high_half(int word) { return word >> 16; }
 int halves(int low, int high) { return (low & 0xFFFF) | (high * 65536); }
-int magnitude(int value) { return max(value, -value); }
+int magnitude(int value) { return int(abs(value)); }
 
 // Rounds towards zero, so that left and right are treated alike.
 int divided(int value, int divisor) {

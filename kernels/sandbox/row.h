@@ -82,7 +82,7 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after) {
         }
         words[at] = cell + (arrived - seepage) * (1 << MASS_SHIFT);
         int off_mean = magnitude(pressure_at(ARGS, at) - mean);
-        if (sloping && (words[at + LOAD] & SEALED) != 0 && off_mean > PRESSURE_SLACK / 4) {
+        if (sloping && (words[at + LOAD] & SEALED) != 0 && off_mean > MEAN_SLACK) {
             words[at + LOAD] = mean | SEALED;
             stirred = true;
         }

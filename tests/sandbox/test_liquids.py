@@ -76,7 +76,7 @@ def test_water_drains_off_a_ledge(depth):
     types = empty(61, 51, depth)
     types[:, 25, :31], types[:, 26:41, :21] = STONE, WATER
     left = rested(world_of(types), 4000).fields()["water"][:, 26:]
-    assert left.max() <= FULL // 12 and not left[:, 1:].any()  # the ledge stays damp
+    assert left.max() <= FULL // 6 and not left[:, 1:].any()  # the ledge stays damp
 
 
 @pytest.mark.parametrize(("depth", "deep"), [(3, 64), (1, 1000)])

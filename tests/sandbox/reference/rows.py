@@ -67,7 +67,7 @@ def press(rules, line, start, end, before, after):
         here.matter.mass -= seepage
         there.matter.mass += seepage
     for place in chain:
-        if sloping and place.sealed and abs(place.pressure - mean) > c.PRESSURE_SLACK // 4:
+        if sloping and place.sealed and abs(place.pressure - mean) > c.MEAN_SLACK:
             place.pressure = mean
 
 

@@ -126,7 +126,7 @@ def press(g: Grid, line: Line, start: int, end: int, before: int, after: int) ->
             )
             seepage = clamp(pushed - 2 * pushed * (head < 0) + divided(crowd, count), -most_back, most_forth)
         g.words[at] = cell + (arrived - seepage << c.MASS_SHIFT)
-        if sloping & sealed & (abs(pressure_at(g, at) - mean) > c.PRESSURE_SLACK // 4):
+        if sloping & sealed & (abs(pressure_at(g, at) - mean) > c.MEAN_SLACK):
             g.words[at + c.LOAD] = mean | c.SEALED
             stirred = True
         if stirred | (seepage != arrived):
