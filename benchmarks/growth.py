@@ -92,7 +92,7 @@ def oak_rows(device: Device, quick: bool) -> Iterator[Row]:
     for size in (None, 1024) if quick or not device.hardware else (None, 1024, 4096):
         milliseconds, held = grown_oak(size, device)
         work = f"an oak, from seedling to mature, in {f'{size}^3' if size else 'its own grid'}"
-        floor = floor_ms(device, launches=3 * 170, reads=6)
+        floor = floor_ms(device, launches=3 * 170, reads=6) or None
         yield Row(work, device.name, milliseconds, "ms", f"holds {held / 1e6:.0f} MB", floor)
 
 

@@ -11,6 +11,12 @@ import numpy as np
 from voxca.compute.device import Device, Gpu
 from voxca.compute.scope import Scope
 
+_COPY = """
+#pragma group 256
+#pragma readonly uvec4 source
+#pragma buffer uvec4 target
+void run(PARAMS) { target[group_index * 256 + local_id.x] = source[group_index * 256 + local_id.x]; }
+"""
 _SPIN = """
 #pragma group 64
 #pragma buffer uint sink
@@ -84,7 +90,11 @@ def copy_rate(device: Device) -> float:
     copies = 16 if device.hardware else 1
     with Scope(device, "the copy benchmark") as scope:
         source, target = scope.buffer(nbytes), scope.buffer(nbytes)
-        taken = seconds(lambda: [target.copy_from(source) for _ in range(copies)], device)
+        # A kernel, since a driver's own copy may go through a slower engine.
+        copy = device.kernel("copy.c", {"copy.c": _COPY}).prepare(
+            nbytes // 4096, source=source, target=target
+        )
+        taken = seconds(lambda: [copy() for _ in range(copies)], device)
     return 2 * nbytes * copies / taken
 
 

@@ -119,7 +119,8 @@ class Schedule:
             ) from None
         capacity = self._layers.pool.capacity
         grown = capacity > 1.25 * self._tidy_capacity
-        if capacity > _SMALL_POOL and (self._since_tidy >= _TIDY_EVERY or (grown and not self.awake)):
+        quiet = self.awake <= self._status[layout.SLOTS] // 64
+        if capacity > _SMALL_POOL and (self._since_tidy >= _TIDY_EVERY or (grown and quiet)):
             self.tidy()
 
     def show(self) -> None:
