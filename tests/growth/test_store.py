@@ -1,5 +1,7 @@
 """What growth asks of the store: any kind of tap, little memory, few readbacks, and a clean stop."""
 
+import gc
+import weakref
 from unittest.mock import Mock
 
 import numpy as np
@@ -170,3 +172,21 @@ def test_ctrl_c_between_two_kernels_leaves_a_whole_generation(backend, launches,
     world.step(2)
     undisturbed.step(3)
     assert np.array_equal(state_of(world), state_of(undisturbed))
+
+
+@pytest.mark.parametrize("ending", ["tidy", "close", "drop"])
+def test_a_pool_that_is_done_with_is_freed_at_once(ending):
+    world = voxca.load("forest", (96, 80, 96), backend="cpu")
+    world.step(5)
+    pool = weakref.ref(world.simulation.system.layers.pool.shards[0].data)
+    gc.disable()
+    try:
+        if ending == "tidy":
+            world.simulation.system.schedule.tidy()
+        elif ending == "close":
+            world.close()
+        else:
+            del world
+        assert pool() is None
+    finally:
+        gc.enable()

@@ -79,6 +79,10 @@ class Growth(Simulation[GrowthRule]):
         self.rule, self._toning = rule, _toning(rule, self.size)
         return True
 
+    def release(self) -> None:
+        self.system.schedule.prepare_again()
+        super().release()
+
     @property
     def type_names(self) -> tuple[str, ...]:
         return self.rule.type_names

@@ -9,6 +9,7 @@ Each sweep of a generation is three kernels:
 A sweep that lacks room changes nothing and halts the rest of the batch. The host makes room and goes on.
 """
 
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -56,7 +57,8 @@ class System(Protocol):
 
 class Schedule:
     def __init__(self, layers: Layers, system: System, sweeps: Sequence[Sweep]) -> None:
-        self._layers, self._system, self._scope = layers, system, layers.scope
+        self._layers, self._scope = layers, layers.scope
+        self._system: System = weakref.proxy(system)  # so that a world which is dropped is freed at once
         self._sweeps, self._marks = sweeps, Marks(layers, sweeps)
         self._jobs, self._awake = (DeviceArray.zeros(self._scope, (1, 4), np.int32) for _ in range(2))
         self._stale = DeviceArray.zeros(self._scope, 1, np.int32)
@@ -65,7 +67,9 @@ class Schedule:
         self._launches: list[list[Launch]] = []
         self._prepared_for: tuple = ()
         self._sweep = 0
+        """The one to go on with, after a halt."""
         self._busy = False
+        """Whether the world has ever had enough jobs for small groups."""
         self._since_tidy = 0
         self._tidy_capacity = 0
         self.awake = 0
@@ -96,8 +100,8 @@ class Schedule:
             self._expected_jobs[number] += len(bricks) * sweep.written.bit_count()
 
     def prepare_again(self) -> None:
-        """For a system whose launches have changed."""
-        self._prepared_for = ()
+        """Forgets the launches, and so lets go of the arrays that they use."""
+        self._launches, self._prepared_for = [], ()
 
     # Stepping
 
@@ -134,6 +138,7 @@ class Schedule:
 
     def tidy(self) -> None:
         self.show()
+        self.prepare_again()
         tidy(self._layers, self._marks.asleep, max(self._expected_jobs) if self.awake else 0)
         self._system.tidied()
         self._since_tidy, self._tidy_capacity = 0, self._layers.pool.capacity
@@ -271,9 +276,8 @@ class Schedule:
             room = expected + expected // 4 + 16
         else:  # one tree can double its work within a batch
             room = expected + max(expected // 4, min(2 * expected + 256, 2048))
-        step = max(
-            1 << room.bit_length() >> 4, 512 if self._scope.device.hardware else 8
-        )  # so it seldom changes
+        # Rounded up, so that it seldom changes.
+        step = max(1 << room.bit_length() >> 4, 512 if self._scope.device.hardware else 8)
         return max(min(room + -room % step, most), 1)
 
     def _at_least(self, array: DeviceArray, rows: int) -> DeviceArray:
