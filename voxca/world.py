@@ -227,6 +227,10 @@ class World:
         """The cells of each type; for a liquid its exact mass, in full cells."""
         return self.simulation.totals()
 
+    def escaped(self) -> dict[str, float]:
+        """The cells of each gas that have left a sandbox through an open sky."""
+        return self.simulation.escaped()
+
     def paint(
         self,
         tool: str,

@@ -108,7 +108,11 @@ def started(*more):
     command = [sys.executable, "-m", "voxca", "batch", "column.toml", "--seeds", "1-50", "--backend", "cpu"]
     environment = os.environ | {"PYTHONPATH": str(Path(voxca.__file__).parents[1])}
     process = subprocess.Popen(
-        [*command, "-o", "pack/{seed}.npy", *more], env=environment, stderr=subprocess.PIPE, text=True
+        [*command, "-o", "pack/{seed}.npy", *more],
+        env=environment,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     )
     while not Path("pack/.voxca-batch/journal.jsonl").exists():
         assert process.poll() is None

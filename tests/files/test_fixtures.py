@@ -78,7 +78,7 @@ def test_a_sandbox_with_momentum_and_heat_opens_whole_and_resumes_as_it_did():
     stored = voxca.sources.read(FIXTURES / "sandbox-heat.voxca").fields
     for name, field in world.fields().items():
         assert field.any() and np.array_equal(field, stored[name].unpack()), name
-    assert world.totals()["escaped steam"] > 0
+    assert world.escaped()["steam"] > 0
     world.step(10)
     with np.load(FIXTURES / "sandbox-heat-10-steps-on.npz") as recorded:
         for name, field in world.fields().items():

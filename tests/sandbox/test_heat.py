@@ -81,8 +81,7 @@ def test_gas_leaves_through_an_open_sky_and_is_counted(backend, tmp_path):
     assert 0 < world.totals()["gas"] < 100
     world.save(tmp_path / "half.voxca")
     world = rested(voxca.load(tmp_path / "half.voxca", backend=backend), 300)
-    totals = world.totals()
-    assert (totals["gas"], totals["escaped gas"], totals["escaped steam"]) == (0, 100, 30)
+    assert (world.totals()["gas"], world.escaped()) == (0, {"gas": 100, "steam": 30})
 
 
 @depths
@@ -93,7 +92,7 @@ def test_water_boils_in_a_stone_pot_over_a_flame(depth):
     world = after(30, types, text='sky = "open"')
     assert world.totals()["water"] == 160 * depth
     world.step(600)
-    assert world.totals()["escaped steam"] > 40 * depth and world.totals()["stone"] == (types == STONE).sum()
+    assert world.escaped()["steam"] > 40 * depth and world.totals()["stone"] == (types == STONE).sum()
 
 
 def test_heat_is_conserved_and_metal_carries_it_further_than_wood():

@@ -48,5 +48,4 @@ def test_the_step_is_that_of_the_plain_reference(scene):
             found = world.fields()
             for name, expected in reference.fields().items():
                 assert np.array_equal(found[name], expected), (name, step)
-    totals = world.totals()
-    assert all(totals[f"escaped {name}"] * FULL == mass for name, mass in reference.rules.escaped.items())
+    assert world.escaped() == {name: mass / FULL for name, mass in reference.rules.escaped.items()}

@@ -182,16 +182,15 @@ class Sandbox(Simulation[SandboxRule]):
             liquid = words[:, words[0] & (cell.PHASE_BITS | cell.BURNING) == cell.LIQUID]
             masses += np.bincount(kinds_of(liquid), mass_of(liquid), 256)
         counts[AIR] = math.prod(self.size) - counts[1:].sum()
-        totals = {
+        return {
             name: float(masses[kind]) / FULL
             if self.rule.materials[name].phase == "liquid"
             else int(counts[kind])
             for kind, name in enumerate(self.type_names)
         }
-        gone = self._all_escaped()
-        gases = [name for name in self.type_names[1:] if self.rule.materials[name].phase == "gas"]
-        listed = gases if self.rule.sky == "open" else gone
-        return totals | {f"escaped {name}": gone.get(name, 0) / FULL for name in listed}
+
+    def escaped(self) -> dict[str, float]:
+        return {name: mass / FULL for name, mass in self._all_escaped().items()}
 
     def _all_escaped(self) -> dict[str, int]:
         gone = dict(self._escaped)

@@ -45,6 +45,10 @@ class State(ABC, Generic[RuleT]):
     def totals(self) -> dict[str, float]:
         """The cells of each type; for a liquid its exact mass, in full cells."""
 
+    def escaped(self) -> dict[str, float]:
+        """What has left the world, by type, in full cells."""
+        return {}
+
     @abstractmethod
     def layout(self) -> Layout:
         """The [z, y, x] shape and the dtype of each field."""
