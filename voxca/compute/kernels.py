@@ -102,7 +102,7 @@ class Kernels:
 
     def _on_gpu(self, name: str) -> Callable[..., None]:
         kernel = self._kernel(name)
-        buffers = [each.name for each in kernel.source.arguments if each.kind in ("buffer", "readonly")]
+        buffers = [each.name for each in kernel.source.buffers]
 
         def launch(work: Work | int, **arguments: Any) -> None:
             for key in buffers:

@@ -1,10 +1,6 @@
 """A scope owns allocations: it checks each against free memory, counts them, and frees them together."""
 
-import math
-from typing import Any, Protocol, Self, TypeVar
-
-import numpy as np
-from numpy.typing import DTypeLike
+from typing import Protocol, Self, TypeVar
 
 from voxca.compute.device import Buffer, Device, Gpu
 from voxca.compute.volume import Volume
@@ -18,7 +14,7 @@ class Resource(Protocol):
     def release(self) -> None: ...
 
 
-_Owned = TypeVar("_Owned", bound=Resource | Array)
+_Owned = TypeVar("_Owned", bound=Resource)
 
 
 class Scope:
@@ -28,7 +24,7 @@ class Scope:
         self.device = device
         self.what = what
         """Names the owner in a message, as in "a 64x64x64 life world"."""
-        self._owned: dict[int, Any] = {}
+        self._owned: dict[int, Resource] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -48,11 +44,11 @@ class Scope:
         self._owned[id(resource)] = resource
         return resource
 
-    def free(self, *resources: Resource | Array | None) -> None:
+    def free(self, *resources: Resource | None) -> None:
         """Releases some things early. What the scope does not own is left alone."""
         for resource in resources:
-            if self._owned.pop(id(resource), None) is not None and not isinstance(resource, np.ndarray):
-                resource.release()  # type: ignore[union-attr]
+            if (owned := self._owned.pop(id(resource), None)) is not None:
+                owned.release()
 
     def release(self) -> None:
         self.free(*reversed(self._owned.values()))
@@ -63,11 +59,6 @@ class Scope:
 
     def temporary(self) -> "Scope":
         return Scope(self.device, self.what)
-
-    def array(self, shape: int | tuple[int, ...], dtype: DTypeLike) -> Array:
-        """Zeros on the host."""
-        self.require(math.prod(shape if isinstance(shape, tuple) else [shape]) * np.dtype(dtype).itemsize)
-        return self.own(np.zeros(shape, dtype))
 
     def buffer(self, nbytes: int) -> Buffer:
         assert isinstance(self.device, Gpu)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from voxca.core.grid import BRICK, Array, Box, Point, Size, ceil_div
+from voxca.core.grid import BRICK, Array, Box, Point, Size, brick_counts, brick_places, ceil_div
 
 _BATCH = 1024
 """Bricks worked on at a time, which bounds the temporary arrays."""
@@ -20,6 +20,13 @@ _TILE = 4 * BRICK
 def brick_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
     """An axis shorter than a brick is not padded."""
     return tuple(min(side, BRICK) for side in shape)
+
+
+def clear_overhang(blocks: Array, bricks: Array, size: Size) -> None:
+    """Zeroes the cells of some bricks, [len(bricks), z, y, x], that lie past the edge of the world."""
+    places = np.unravel_index(bricks, brick_counts(size)[::-1])
+    for axis, (place, side) in enumerate(zip(places, size[::-1], strict=True)):
+        blocks.swapaxes(1, axis + 1)[place == side // BRICK, side % BRICK :] = 0
 
 
 @dataclass(frozen=True)
@@ -98,7 +105,7 @@ class Bricks:
 
     def origins(self, bricks: Array) -> Array:
         """The low corner (x, y, z) of each of some bricks."""
-        return np.stack(np.unravel_index(bricks, self.grid)[::-1], axis=1) * BRICK
+        return brick_places(bricks, brick_counts(self.size)) * BRICK
 
     def occupied(self, background: float = 0) -> Array:
         """The bricks, ascending, that may hold a value other than the background."""
@@ -234,10 +241,7 @@ class Bricks:
     def _differing(self, bricks: Array, background: float) -> Array:
         """For each cell of some bricks, whether it is within the array and is not the background."""
         differs: Array = self.blocks(bricks) != background
-        for axis, (place, side) in enumerate(
-            zip(np.unravel_index(bricks, self.grid), self.shape, strict=True)
-        ):
-            differs.swapaxes(1, axis + 1)[place == side // BRICK, side % BRICK :] = False
+        clear_overhang(differs, bricks, self.size)
         return differs
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -19,6 +20,11 @@ def ceil_div(a: int, b: int) -> int:
 
 def brick_counts(size: Size) -> Size:
     return ceil_div(size[0], BRICK), ceil_div(size[1], BRICK), ceil_div(size[2], BRICK)
+
+
+def brick_places(bricks: Array, counts: Size) -> Array:
+    """[n, 3]: the x, y and z, in bricks, of some flat indices."""
+    return np.stack(np.unravel_index(bricks, counts[::-1])[::-1], axis=1)
 
 
 def size_text(size: tuple[int, ...]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxca.core.grid import BRICK, Array, Box, Size, brick_counts
+from voxca.core.grid import BRICK, Array, Box, Size, brick_counts, brick_places
 
 _CUBE = (BRICK, BRICK, BRICK)
 
@@ -44,7 +44,7 @@ class Mask:
 
     def origins(self) -> Array:
         """The low corner (x, y, z) of each brick."""
-        return np.stack(np.unravel_index(self.bricks, brick_counts(self.size)[::-1])[::-1], axis=1) * BRICK
+        return brick_places(self.bricks, brick_counts(self.size)) * BRICK
 
     def pieces(self) -> Iterator[tuple[Box, Array]]:
         """Each brick's box within the world, and the mask over it."""

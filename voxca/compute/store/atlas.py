@@ -22,9 +22,8 @@ class Atlas:
         if capacity > _SIDE**3:
             raise VoxcaError(f"{scope.what} has more than {_SIDE**3:,} bricks to draw; choose a smaller size")
         self._scope, self.shift = scope, 0
-        if (
-            scope.device.name == "gl"
-        ):  # elsewhere a volume is plain memory, in which a page is best kept whole
+        # Off GL a volume is plain memory, in which a page is best kept whole.
+        if scope.device.name == "gl":
             self.shift = next(shift for shift in range(4, 8) if capacity <= _SIDE << 2 * shift)
         side = 1 << self.shift
         layers = ceil_div(capacity, side * side)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from voxca.compute.store.layout import CONSTANT_PAGES, PAGE_BYTES
-from voxca.core.bricks import Bricks, brick_shape
+from voxca.core.bricks import Bricks, brick_shape, clear_overhang
 from voxca.core.grid import BRICK, Array, Size, brick_counts
 
 CUBE = (BRICK, BRICK, BRICK)
@@ -44,9 +44,7 @@ def cubes_of(field: Bricks, bricks: Array) -> Array:
     depth, height, width = brick_shape(field.shape)
     cubes = np.zeros((len(bricks), *CUBE), np.uint8)
     cubes[:, :depth, :height, :width] = field.blocks(bricks)
-    places = np.unravel_index(bricks, brick_counts(field.shape))  # type: ignore[arg-type]
-    for axis, (place, side) in enumerate(zip(places, field.shape, strict=True)):
-        cubes.swapaxes(1, axis + 1)[place == side // BRICK, side % BRICK :] = 0
+    clear_overhang(cubes, bricks, field.size)
     return cubes
 
 

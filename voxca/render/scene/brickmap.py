@@ -20,11 +20,11 @@ import moderngl
 import numpy as np
 
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import BRICK, Array, Size, ceil_div, size_text
+from voxca.core.grid import BRICK, Array, Size, brick_places, ceil_div, size_text
 from voxca.render.gl.scope import GlScope
 from voxca.render.scene.looks import Looks
 from voxca.render.scene.mirror import Mirror
-from voxca.render.scene.transfer import ChangeReader, brick_places
+from voxca.render.scene.transfer import ChangeReader
 
 FAR = 1 << 20
 """Past the edge of any world: the low corner of an empty box."""

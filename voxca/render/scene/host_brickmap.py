@@ -3,11 +3,11 @@
 import moderngl
 import numpy as np
 
-from voxca.core.grid import BRICK, Array
+from voxca.core.grid import BRICK, Array, brick_places
 from voxca.render.scene.brickmap import EXTENT_SHIFTS, FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
 from voxca.render.scene.looks import LookKind, Looks
 from voxca.render.scene.mirror import Mirror, packed_places
-from voxca.render.scene.transfer import batches, brick_places, read_cubes, write_around, write_blocks
+from voxca.render.scene.transfer import batches, read_cubes, write_around, write_blocks
 
 
 class HostBrickmap(Brickmap):

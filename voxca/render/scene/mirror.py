@@ -18,13 +18,12 @@ from voxca.compute.store.layout import CONSTANT_PAGES
 from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.volume import HostVolume, Volume
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import BRICK, Array, ceil_div
+from voxca.core.grid import BRICK, Array, brick_places, ceil_div
 from voxca.render.gl.programs import Define, run_compute
 from voxca.render.gl.scope import GlScope
 from voxca.render.scene.transfer import (
     ChangeReader,
     batches,
-    brick_places,
     read_cubes,
     write_around,
     write_blocks,

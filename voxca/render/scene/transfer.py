@@ -8,7 +8,7 @@ import moderngl
 import numpy as np
 
 from voxca.compute.volume import Volume
-from voxca.core.grid import BRICK, Array, Size
+from voxca.core.grid import BRICK, Array, brick_places
 
 _BATCH = 8192
 """Bricks fetched at a time."""
@@ -38,11 +38,6 @@ class ChangeReader:
 
 def batches(bricks: Array) -> Iterator[Array]:
     return (bricks[start : start + _BATCH] for start in range(0, len(bricks), _BATCH))
-
-
-def brick_places(bricks: Array, counts: Size) -> Array:
-    """[n, 3]: the x, y and z, in bricks, of some flat indices."""
-    return np.stack(np.unravel_index(bricks, counts[::-1])[::-1], axis=1)
 
 
 def read_cubes(volume: Volume, bricks: Array) -> Array:

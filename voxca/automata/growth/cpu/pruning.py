@@ -3,7 +3,8 @@
 import numpy as np
 
 from voxca.compute.jit import inline, serial
-from voxca.core.bricks import Bricks
+from voxca.compute.store.marks import with_neighbours
+from voxca.core.bricks import Bricks, clear_overhang
 from voxca.core.grid import BRICK, Array
 from voxca.core.mask import Mask
 
@@ -15,7 +16,7 @@ _AHEAD = 3
 
 def loose_cells(types: Bricks, materials: tuple[str, ...], cut: Mask, ground: set[int]) -> Mask:
     """The wood beside a cut that no longer reaches a layer of the `ground`, and the leaves that it bears."""
-    bricks = _with_neighbours(types.grid, np.union1d(types.occupied(), cut.bricks))
+    bricks = with_neighbours(types.size, np.union1d(types.occupied(), cut.bricks))
     kinds = np.array([{"air": AIR, "leaf": LEAF}.get(material, WOOD) for material in materials], np.uint8)
     blocks = types.blocks(bricks)
     cells = np.pad(kinds[blocks], [(0, 0), *((0, BRICK - side) for side in blocks.shape[1:])])
@@ -27,18 +28,10 @@ def loose_cells(types: Bricks, materials: tuple[str, ...], cut: Mask, ground: se
     rooted = np.flatnonzero((cells == WOOD) & on_ground[:, None, :, None])
     _sort_out(cells.reshape(-1), _beside(types.grid, bricks, places), rooted, erased)
 
-    for axis, side in enumerate(types.shape):
-        cells.swapaxes(1, axis + 1)[places[:, axis] == side // BRICK, side % BRICK :] = AIR
     loose = cells == LOOSE
+    clear_overhang(loose, bricks, types.size)
     some = loose.any(axis=(1, 2, 3))
     return Mask(types.size, bricks[some], loose[some])
-
-
-def _with_neighbours(grid: tuple[int, ...], bricks: Array) -> Array:
-    places = np.array(np.unravel_index(bricks, grid))[..., None] + np.mgrid[-1:2, -1:2, -1:2].reshape(
-        3, 1, -1
-    )
-    return np.unique(np.ravel_multi_index(tuple(places), grid, mode="clip"))
 
 
 def _beside(grid: tuple[int, ...], bricks: Array, places: Array) -> Array:
