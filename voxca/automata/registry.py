@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 FAMILIES = {
     "growth": ("GrowthRule", "Growth"),
     "sandbox": ("SandboxRule", "Sandbox"),
+    "landscape": ("LandscapeRule", "Landscape"),
     "life": ("LifeRule", "Life"),
     "creeper": ("CreeperRule", "Creeper"),
     "river": ("RiverRule", "River"),

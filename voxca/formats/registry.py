@@ -30,7 +30,7 @@ class Reader(NamedTuple):
 
 READERS = {
     ".voxca": Reader("voxca world", "archive:read", 65536 * MB, Path),
-    ".toml": Reader("voxca rule", "toml_rule:parse", 4 * MB),
+    ".toml": Reader("voxca rule", "toml_rule:read", 4 * MB, Path),
     ".txt": Reader("classic kernels", "classic:read", 4 * MB),
     ".vox": Reader("MagicaVoxel model", "vox_reader:read", 2048 * MB, disk.read_bytes),
     ".rle": Reader("Golly pattern", "rle:read", 256 * MB),

@@ -1,18 +1,25 @@
 """Rule files: TOML for any family."""
 
 import tomllib
+from pathlib import Path
 from typing import Any
 
 from voxca.automata.registry import parse_rule
 from voxca.core.errors import VoxcaError
 from voxca.core.rule import KeyPath, Rule, RuleError
+from voxca.formats import disk
 
 VERSION = 1
 _LOCATED_UP_TO = 100_000
 """Characters. Finding a line in a longer file would take seconds, so an error there names only its key."""
 
 
-def parse(text: str) -> Rule:
+def read(path: Path) -> Rule:
+    return parse(disk.read_text(path), path.parent)
+
+
+def parse(text: str, folder: Path = Path()) -> Rule:
+    """`folder` is where to look for the files that a landscape names."""
     try:
         data = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -21,6 +28,10 @@ def parse(text: str) -> Rule:
         if (version := data.pop("version", VERSION)) != VERSION:
             cause = f"this voxca reads version {VERSION}, not {version!r}; correct it, or upgrade voxca"
             raise RuleError(("version",), cause)
+        if data.get("family") == "landscape":
+            from voxca.formats import landscape
+
+            return landscape.parse(data, folder)
         return parse_rule(data).read_from(text)
     except RuleError as error:
         line = _line_of(text, error.path) if len(text) < _LOCATED_UP_TO else None

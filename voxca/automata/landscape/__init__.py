@@ -1,0 +1,1 @@
+"""The landscape family: trees that live among the sandbox's matter."""
