@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from voxca import sources
+from voxca import gallery, sources
 from voxca.core.dials import parse_settings
 from voxca.core.errors import VoxcaError, VoxcaWarning, one_line, unknown
 from voxca.core.grid import parse_size
@@ -270,14 +270,12 @@ def batch(
 
 @app.command()
 def presets() -> None:
-    """List the presets, with a line about each."""
-    import tomllib
-
-    names = sources.presets()
-    width = max(map(len, names))
-    for name in names:  # validating every rule would take a second
-        description = tomllib.loads(disk.read_text(sources.preset_path(name))).get("description", "")
-        print(f"{name:{width}}  {description}")
+    """List the presets by kind, with a line about each."""
+    width = max(map(len, sources.presets()))
+    for index, (heading, group) in enumerate(gallery.by_kind().items()):
+        print("\n" * bool(index) + heading)
+        for name, description in group:
+            print(f"  {name:{width}}  {description}")
 
 
 @app.command()

@@ -94,9 +94,15 @@ def test_a_warning_is_one_line(command):
     )
 
 
-def test_presets_lists_each_with_a_line(command):
-    lines = [line.split(maxsplit=1) for line in command("presets")[1].splitlines()]
-    assert [name for name, _ in lines] == voxca.presets()
+def test_presets_lists_each_under_its_kind_with_a_line(command):
+    groups = {}
+    for heading, *lines in map(str.splitlines, command("presets")[1].split("\n\n")):
+        groups[heading] = dict(line.split(maxsplit=1) for line in lines)
+    assert sorted(name for group in groups.values() for name in group) == voxca.presets()
+    kinds = {name: heading for heading, group in groups.items() for name in group}
+    assert [kinds[name] for name in ("oak", "maple", "volcano", "life-445", "forest")] == [
+        *("Trees", "Trees", "Sandboxes", "Life", "Others")
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,11 @@
 """Reads what the user chose to open, and keeps a world's ties to its files."""
 
-import functools
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from voxca import sources
 from voxca.app.session.watcher import Watcher
@@ -16,15 +14,6 @@ from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
 from voxca.formats import disk, registry
 from voxca.world import origin_of
-
-_KINDS = {
-    "tree": "Trees",
-    "landscape": "Landscapes",
-    "sandbox": "Sandboxes",
-    "life": "Life",
-    "river": "Flowing water",
-    "other": "Others",
-}
 
 
 @dataclass(frozen=True)
@@ -69,27 +58,6 @@ class Ties:
         rule_path = origin.path if isinstance(origin.start, Rule) else None
         save_path = origin.path if origin.path and origin.path.suffix.lower() == ".voxca" else None
         return cls(origin, size, Watcher(rule_path), origin.rule, save_path)
-
-
-class Preset(NamedTuple):
-    name: str
-    kind: str
-    """The heading that it is listed under."""
-    description: str
-
-
-@functools.cache
-def presets() -> tuple[Preset, ...]:
-    """By kind, and those with the most dials first. No rule is validated, which would take a second."""
-    tables = {name: tomllib.loads(disk.read_text(sources.preset_path(name))) for name in sources.presets()}
-    names = sorted(tables, key=lambda name: -len(tables[name].get("dials", ())))
-    listed = [Preset(name, _kind(tables[name]), tables[name].get("description", "")) for name in names]
-    return tuple(sorted(listed, key=lambda preset: list(_KINDS.values()).index(preset.kind)))
-
-
-def _kind(table: dict[str, Any]) -> str:
-    single = "dials" in table and table.get("scene", {}).get("layout") != "scatter"
-    return _KINDS.get("tree" if table["family"] == "growth" and single else table["family"], _KINDS["other"])
 
 
 def read_origin(

@@ -9,11 +9,11 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image
 
-from voxca.app.session.origins import Preset
 from voxca.app.ui import painter, theme, widgets
 from voxca.app.ui.widgets import em
 from voxca.app.view.thumbnails import texture_of
 from voxca.core.resources import data_folder
+from voxca.gallery import Preset
 
 CAPTION_HEIGHT, _CAPTION_SIZE = 1.1, 0.87
 """In ems."""

@@ -1,10 +1,8 @@
 """The gallery of presets, with a box that filters them and that also takes a life rule string."""
 
-import itertools
-
 from imgui_bundle import imgui
 
-from voxca.app.session.origins import presets
+from voxca import gallery
 from voxca.app.session.session import Session
 from voxca.app.ui import pictures, widgets
 from voxca.app.ui.widgets import em
@@ -32,11 +30,16 @@ class PresetMenu:
         prompt = "Find a preset, or type a life rule such as B36/S23 or 4/4/5/M"
         _, self._typed = imgui.input_text_with_hint("##Find", prompt, self._typed)
         word = self._typed.strip()
-        found = [each for each in presets() if word.lower() in " ".join(each).lower()]
+        groups = {
+            kind: matches
+            for kind, group in gallery.by_kind().items()
+            if (matches := [each for each in group if word.lower() in " ".join((kind, *each)).lower()])
+        }
+        found = [each for group in groups.values() for each in group]
         if word and imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter):
             best = min(found, key=lambda each: (each.name != word, word not in each.name), default=None)
             self._open(best.name if best else word)
-        for kind, group in itertools.groupby(found, lambda each: each.kind):
+        for kind, group in groups.items():
             widgets.heading(kind)
             tiles = [pictures.preset_tile(each, document.origin.name) for each in group]
             if (clicked := pictures.grid(tiles, max(int(size.x / em(5.9)), 1))) is not None:

@@ -1,12 +1,11 @@
 """The panel's tab for directing a tree: its species, dials, colours and seed."""
 
-import functools
 import time
 from collections.abc import Iterator
 
 from imgui_bundle import imgui
 
-from voxca.app.session.origins import presets
+from voxca import gallery
 from voxca.app.session.playback import grow_in_spells
 from voxca.app.session.status import WorldStatus
 from voxca.app.state import State
@@ -52,7 +51,8 @@ class TreeTab:
         name, side = self._state.session.opened.origin.name, int(widgets.share(_COLUMNS) * 0.9)
         height = side + imgui.get_style().scrollbar_size + em(pictures.CAPTION_HEIGHT)
         if imgui.begin_child("species", (0, height), 0, imgui.WindowFlags_.horizontal_scrollbar.value):
-            names = _species()
+            trees = gallery.by_kind()[gallery.TREES]
+            names = [each.name for each in trees]
             if name != self._species and name in names:
                 pitch = side + imgui.get_style().item_spacing.x
                 left = names.index(name) * pitch
@@ -60,7 +60,7 @@ class TreeTab:
             self._species = name
             if imgui.is_window_hovered() and (wheel := imgui.get_io().mouse_wheel):
                 imgui.set_scroll_x(imgui.get_scroll_x() - wheel * side)
-            tiles = [pictures.preset_tile(each, name) for each in presets() if each.name in names]
+            tiles = [pictures.preset_tile(each, name) for each in trees]
             if (clicked := pictures.grid(tiles, len(tiles), side)) is not None:
                 self._grower.set_species(tiles[clicked].name)
         imgui.end_child()
@@ -142,8 +142,3 @@ def _grown(rule: GrowthRule, seeds: range, backend: str, dispatch: str) -> Itera
         yield None
         yield from grow_in_spells(world, _SPELL)
         yield world
-
-
-@functools.cache
-def _species() -> list[str]:
-    return [each.name for each in presets() if each.kind == "Trees"]
