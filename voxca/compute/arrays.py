@@ -92,8 +92,8 @@ class DeviceArray(ABC):
         """Like `put` after `take`, without leaving the device."""
 
     @abstractmethod
-    def flat(self) -> "DeviceArray":
-        """The same memory with one axis, so that `take` and `put` list single values. Do not release it."""
+    def flat(self, *row: int) -> "DeviceArray":
+        """The same memory as single values, or as rows of another shape. Do not release it."""
 
     @abstractmethod
     def clear(self) -> None: ...
@@ -131,9 +131,9 @@ class _HostArray(DeviceArray):
         for first in range(0, len(rows), _BATCH):
             self.put(rows[first : first + _BATCH], source.take(source_rows[first : first + _BATCH]))
 
-    def flat(self) -> DeviceArray:
+    def flat(self, *row: int) -> DeviceArray:
         view = copy.copy(self)
-        view.data = self.data.reshape(-1)
+        view.data = self.data.reshape(-1, *row)
         view.shape = view.data.shape
         return view
 
@@ -185,9 +185,9 @@ class _GpuArray(DeviceArray):
         if len(rows):
             self._copy(source.data, self.data, len(rows), np.concatenate([source_rows, rows]), (0, len(rows)))
 
-    def flat(self) -> DeviceArray:
+    def flat(self, *row: int) -> DeviceArray:
         view = copy.copy(self)
-        view.shape, view._row = (math.prod(self.shape),), 1
+        view.shape, view._row = (math.prod(self.shape) // math.prod(row), *row), math.prod(row)
         return view
 
     def _copy(self, source: Buffer, target: Buffer, rows: int, lists: Array, starts: tuple[int, int]) -> None:

@@ -35,13 +35,35 @@ class PackedCells(Layers):
 
     def __init__(self, scope: Scope, size: Size, table: Table) -> None:
         super().__init__(scope, size, LAYERS)
+        self.set_table(table)
+
+    def set_table(self, table: Table) -> None:
+        """The kinds that are stored must be the same in it."""
         self._at_rest = at_rest(table)
 
-    def read(self, bricks: Array) -> Array:
+    def read_kinds(self, bricks: Array) -> Array:
+        return self._cubes(self.entries.take(self.table.take(bricks))[:, FIRST_LAYER])
+
+    def write_kinds(self, bricks: Array, kinds: Array) -> None:
+        """For bricks that have no other layer. If it raises, no cell has changed."""
+        numbers = self._own_slots(bricks)
+        slots, pages = self.entries.take(numbers), cubes.uniform_values(kinds)
+        old = slots[:, FIRST_LAYER, 0]
+        varied, owned = pages == cubes.VARIED, old >= CONSTANT_PAGES
+        needed = int(np.count_nonzero(varied & ~owned))
+        self.pool.reserve(needed, spare=self.pool.capacity // 4)
+        pages[varied & owned], pages[varied & ~owned] = old[varied & owned], self.pool.free.take(needed)
+        self.pool.free.give(old[owned & ~varied])
+        self.pool.write(pages[varied], kinds[varied])
+        slots[:, FIRST_LAYER] = pages[:, None] * (1, 0)
+        self.entries.put(numbers, slots)
+
+    def read(self, bricks: Array, count: int = cell.WORDS) -> Array:
+        """The first `count` words."""
         entries = self.entries.take(self.table.take(bricks))[:, FIRST_LAYER:]
-        words = np.zeros((cell.WORDS, len(bricks), *cubes.CUBE), np.int32)
+        words = np.zeros((count, len(bricks), *cubes.CUBE), np.int32)
         planes = words.view(np.uint8).reshape(*words.shape, 4)
-        for layer in range(1, LAYERS):
+        for layer in range(1, 1 + 4 * count):
             if len(used := np.flatnonzero(entries[:, layer, 0])):
                 planes[(layer - 1) // 4, used, ..., (layer - 1) % 4] = self._cubes(entries[used, layer])
         words[0] ^= self._at_rest[self._cubes(entries[:, 0])]

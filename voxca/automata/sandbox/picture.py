@@ -1,5 +1,7 @@
 """The volumes that renderers read. Only bricks that have changed are drawn again."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from voxca.automata.sandbox import cell
@@ -7,6 +9,7 @@ from voxca.automata.sandbox.looks import AT_AIR_TEMPERATURE
 from voxca.automata.sandbox.storage import TWINS, Cells
 from voxca.compute.kernels import Kernels, Work
 from voxca.compute.scope import Scope
+from voxca.compute.store import cubes
 from voxca.compute.store.layout import DEFINES, PAGE_ROWS
 from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.volume import Volume
@@ -23,10 +26,12 @@ class Picture:
         self._style: int | None = None
         self._drawn_at = 0
         self._stale = True
+        self._unstirred: set[int] = set()
 
-    def touch(self) -> None:
-        """Some cells may have changed."""
+    def touch(self, unstirred: Iterable[int] = ()) -> None:
+        """Some cells may have changed: in the bricks that have been stirred, and in these."""
         self._stale = True
+        self._unstirred.update(unstirred)
 
     def forget(self) -> None:
         """All of them have, or their looks."""
@@ -42,14 +47,24 @@ class Picture:
         else:
             self._draw_deep(cells, since, style)
         self._style, self._drawn_at, self._stale = style, cells.clock, False
+        self._unstirred.clear()
 
     def _draw_deep(self, cells: Cells, since: int, style: int) -> None:
         assert isinstance(self.types, PagedVolume) and isinstance(self.shade, PagedVolume)
-        if not since:
-            heat = np.minimum(np.arange(256), 1).astype(np.uint8) * AT_AIR_TEMPERATURE
+        heat = np.minimum(np.arange(256), 1).astype(np.uint8) * AT_AIR_TEMPERATURE
+        if since:
+            bricks = np.union1d(cells.stirred_since(since), np.fromiter(self._unstirred, np.int64))
+            plain = cells.are_plain(bricks)
+            for part in cubes.batches(int(plain.sum())):
+                kinds = cells.read_kinds(batch := bricks[plain][part])
+                self.types.write_bricks(batch, heat[kinds] if style == cell.HEAT_MAP else kinds)
+                self.shade.write_bricks(batch, np.zeros_like(kinds))
+            bricks = bricks[~plain]
+        else:
             self.types.load(cells.kinds().mapped(heat) if style == cell.HEAT_MAP else cells.kinds())
             self.shade.clear()
-        for homes in cells.visit(cells.stirred_since(since) if since else cells.detailed()):
+            bricks = cells.detailed()
+        for homes in cells.visit(bricks):
             for shades, volume in enumerate((self.types, self.shade)):
                 arguments = cells.arguments | volume.writer(len(homes))
                 work = Work(len(homes), len(homes))

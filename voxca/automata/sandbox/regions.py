@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from voxca.automata.sandbox.collapse import EMPTY, FRAME, GROUND, LOAD
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.cubes import cubes_of
 from voxca.core.bricks import Bricks
 from voxca.core.grid import BRICK, Array, Point, Size, brick_counts
 from voxca.core.mask import Mask
 
-EMPTY, GROUND, FRAME, LOAD = range(4)
-"""What bears no weight; a solid that never falls; one that can; a powder, which bears only from below."""
 _OUTSIDE = -1
 _UNKNOWN = -2
 

@@ -187,6 +187,13 @@ class SandboxRule(Rule):
         }
         return self.edited(materials=materials | {name: entry})
 
+    def only_adds_to(self, other: Self) -> bool:
+        """Whether it is the other rule but for more materials or more tones at the ends of those tables."""
+        materials = dict(list(self.materials.items())[: len(other.materials)])
+        return (
+            self.model_copy(update={"materials": materials, "tones": self.tones[: len(other.tones)]}) == other
+        )
+
     @model_validator(mode="before")
     @classmethod
     def _take_in_standard(cls, data: Any) -> Any:

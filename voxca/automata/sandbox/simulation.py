@@ -1,7 +1,7 @@
 """The sandbox family."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from voxca.automata.sandbox import cell, looks, scene, table
 from voxca.automata.sandbox.cell import AIR, FULL, STONE
 from voxca.automata.sandbox.checkpoint import Checkpoint, KeptFields
 from voxca.automata.sandbox.convert import rotated
+from voxca.automata.sandbox.exchange import Exchange
 from voxca.automata.sandbox.fields import FIELDS, FIRST_FIELDS, Coder, mass_of
 from voxca.automata.sandbox.packed import kinds_of
 from voxca.automata.sandbox.picture import Picture
@@ -32,7 +33,6 @@ from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Action, Shape, Stroke, Tool
 
 _SHAPES: tuple[Shape, ...] = ("brush", "line", "box", "fill")
-_NEED_RELOADING = ("kinds", "sky")
 _NO_BRICKS = np.zeros(0, np.int64)
 
 
@@ -48,6 +48,7 @@ class Sandbox(Simulation[SandboxRule]):
         self._escaped: dict[str, int] = {}
         """The mass that had left through the sky when the cells were last replaced."""
         self._cell_scope: Scope | None = None
+        self.exchange = Exchange(self._load_kinds, self._touch, lambda: self.rule.collapse)
         self.scope.require(math.prod(size) * 18 if size[2] == 1 else math.prod(brick_counts(size)) * 32)
 
     def _take_rule(self, rule: SandboxRule, built: table.Table) -> None:
@@ -73,13 +74,16 @@ class Sandbox(Simulation[SandboxRule]):
     def adopt(self, rule: SandboxRule) -> bool:
         """Cells keep their material by name. One that the new rule lacks turns to air."""
         old, built, every = (self.rule, self._table), table.build(rule), np.arange(256)
-        same_cells = np.array_equal(built.trait(cell.FRESH), self._table.trait(cell.FRESH))
-        same_cells &= np.array_equal(built.inert, self._table.inert)
-        if same_cells and all(getattr(rule, key) == getattr(self.rule, key) for key in _NEED_RELOADING):
-            self._cells.set_table(built)
+        same_numbers = not self.rule.tones or rule.type_names == self.type_names
+        if built.extends(self._table) and same_numbers and rule.sky == self.rule.sky:
+            appended = rule.only_adds_to(self.rule)
+            self._cells.set_table(built, wake=not appended)
             self._take_rule(rule, built)
-            self._stepper.recheck()
-            if self._picture is not None:
+            if not appended:
+                self._stepper.recheck()
+            if appended and not self._cells.flat:  # the looks of embers and films have moved up the palette
+                self._touch(self._cells.detailed().tolist())
+            elif self._picture is not None:
                 self._picture.forget()
             return True
         fields, extras = dict(self.snapshot().fields), self.extras()
@@ -114,6 +118,7 @@ class Sandbox(Simulation[SandboxRule]):
         if self._cell_scope is not None:
             self._escaped = self._all_escaped()
         cells.status.write(np.zeros(len(cells.status) - cell.ESCAPED), cell.ESCAPED)
+        self.exchange.follow(cells)
         self.scope.free(self._cell_scope)
         self._cells, self._cell_scope, self._stepper = cells, scope, Stepper(cells, self.seed)
         if self._picture is not None:
@@ -268,9 +273,9 @@ class Sandbox(Simulation[SandboxRule]):
         picture.update(self._cells, cell.HEAT_MAP if overlay else cell.SIDE_ON if flat else cell.IN_DEPTH)
         return View(picture.types, self._heat_map if overlay else self._looks, picture.shade)
 
-    def _touch(self) -> None:
+    def _touch(self, unstirred: Iterable[int] = ()) -> None:
         if self._picture is not None:
-            self._picture.touch()
+            self._picture.touch(unstirred)
 
     # Editing
 

@@ -4,7 +4,8 @@ A brick is *open* while it has a *home*: a place in one array of words, where ke
 is never used. Any other brick is *closed*. A flat world's bricks are one cell deep, and never close.
 
 A brick is *active* if it may hold anything but new cells of inert kinds, *restless* if it has been stirred in
-the last PERIOD steps, and *wanted* if this step may change it. The clock is the number of the next step.
+the last PERIOD steps, and *wanted* if this step may change it. It is *plain* if its kinds in the store say
+all that there is to say of it, whether or not it is open. The clock is the number of the next step.
 """
 
 import math
@@ -113,7 +114,7 @@ class Cells:
             chosen = np.union1d(stirring, detailed)
             self.reserve(len(chosen))
         for bricks in self.batches(chosen.astype(np.int64)):
-            inside = self._inside(bricks)
+            inside = self.inside(bricks)
             given = words_of(bricks, inside[tuple(map(slice, (len(bricks), *brick_shape(kinds.shape))))])
             words = np.zeros((cell.WORDS, *inside.shape), np.int32)
             words[tuple(map(slice, given.shape))] = given
@@ -126,6 +127,16 @@ class Cells:
         homes = self.wake(bricks)
         self._words.put(homes, words.transpose(1, 2, 0, 3, 4))
 
+    def write_kinds(self, bricks: Array, kinds: Array) -> None:
+        """Gives some plain bricks new cells of inert kinds, and neither opens nor wakes any."""
+        assert self._packed is not None
+        self._packed.write_kinds(bricks, kinds)
+        homes = self._homes_of(bricks)
+        if len(homes := homes[homes > 0]):
+            self._records.flat().put(homes * cell.RECORD + OPENED, self.clock)
+            self._records.flat().put(homes * cell.RECORD + PACKED, 1)
+            self._unpack_now(homes)
+
     def copy(self, scope: Scope) -> Self:
         """The open bricks do not leave the device."""
         other = type(self)(scope, self.size, self.table)
@@ -137,10 +148,13 @@ class Cells:
             other._packed.load(list(self._packed.stored(LAYERS)), self._packed.background)
         return other
 
-    def set_table(self, table: Table) -> None:
-        """Takes a table whose new cells are the same as the old one's."""
+    def set_table(self, table: Table, wake: bool) -> None:
+        """Takes a table in which new cells of the old one's kinds are the same."""
         traits = DeviceArray.of(self.scope, table.words)
-        self.wake(np.flatnonzero(self._homes.peek() & ACTIVE))
+        if wake:
+            self.wake(np.flatnonzero(self._homes.peek() & ACTIVE))
+        if self._packed is not None:
+            self._packed.set_table(table)
         self.scope.free(self._traits)
         self.table, self._traits = table, traits
 
@@ -157,13 +171,41 @@ class Cells:
             if many and self.table.inert[kind]:
                 self._close(homes)
         near = with_neighbours(self.size, mask.bricks)
-        self.wake(near if self.flat else near[self._homes.take(near) & ACTIVE != 0])
+        self.wake(near if self.flat else self.active(near))
 
     # Reading
 
     def detailed(self) -> Array:
         """The bricks, ascending, that `kinds` does not describe."""
         return np.flatnonzero(self._homes.peek())
+
+    def active(self, bricks: Array) -> Array:
+        """Those of some bricks that are."""
+        return bricks[self._homes.take(bricks) & ACTIVE != 0]
+
+    def are_plain(self, bricks: Array) -> Array:
+        entries = self._homes.take(bricks)
+        plain = (entries & ACTIVE == 0) & (not self.flat)
+        # The kernels mark a brick as active only in the step after they have stirred it.
+        unsure = plain & (entries != 0)
+        plain[unsure] = self._records.take(entries[unsure] >> HOME_AT)[:, STIRRED] == 0
+        return plain
+
+    def read_kinds(self, bricks: Array) -> Array:
+        """Of some plain bricks."""
+        assert self._packed is not None
+        return self._packed.read_kinds(bricks)
+
+    def read_matter(self, bricks: Array) -> Array:
+        """The first word alone, [brick, z, y, x], with any footing for air."""
+        homes = self._homes_of(bricks)
+        rows = (homes[homes > 0, None].astype(np.int64) * self.slices + np.arange(self.slices)) * cell.WORDS
+        opened = self._words.flat(BRICK, BRICK).take(rows.ravel()).reshape(-1, self.slices, BRICK, BRICK)
+        if self._packed is None or homes.all():
+            return opened
+        matter = np.empty((len(bricks), *cubes.CUBE), np.int32)
+        matter[homes > 0], matter[homes == 0] = opened, self._packed.read(bricks[homes == 0], 1)[0]
+        return matter
 
     def kinds(self) -> Bricks:
         if self._packed is None:
@@ -268,7 +310,7 @@ class Cells:
             tidy(self._packed, lambda bricks: np.ones(len(bricks), bool), spare=0)
             self._untidy = 0
 
-    def _inside(self, bricks: Array) -> Array:
+    def inside(self, bricks: Array) -> Array:
         """Which cells of some bricks lie in the world."""
         places = np.unravel_index(bricks, brick_counts(self.size)[::-1])
         z, y, x = (
@@ -286,9 +328,12 @@ class Cells:
         if not homes.all():
             closed = homes == 0
             homes[closed] = self._give_homes(bricks[closed], packed=True)
-            self.unpack()
-            self._records.flat().put(homes[closed] * cell.RECORD + PACKED, 0)
+            self._unpack_now(homes[closed])
         return homes
+
+    def _unpack_now(self, homes: Array) -> None:
+        self.unpack()
+        self._records.flat().put(homes * cell.RECORD + PACKED, 0)
 
     def _give_homes(self, bricks: Array, packed: bool = False) -> Array:
         self.reserve(len(bricks))

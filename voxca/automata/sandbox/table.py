@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,16 +35,25 @@ class Table:
         """For each state."""
         return self.words[cell.FIRST_ROW + trait : cell.PAIRS : cell.ROW]
 
-    @property
+    @cached_property
     def inert(self) -> Array:
         """For each of the 256 kinds, whether a new cell of it does nothing until it is touched."""
         matter, _, heat, _ = self.fresh(np.arange(256))
         still = (matter & cell.PHASE_BITS == cell.SOLID) | (matter & cell.KIND_BITS == 0)
         return still & (matter & cell.LIVELY == 0) & (heat == 0)
 
-    def fresh(self, kinds: Array) -> Array:
+    def extends(self, other: "Table") -> bool:
+        """Whether it starts with the other's kinds, and new cells of those are the same in both."""
+        count, states = len(other.names), len(other.names) << KIND_SHIFT
+        return (
+            self.names[:count] == other.names
+            and np.array_equal(self.trait(cell.FRESH)[:states], other.trait(cell.FRESH)[:states])
+            and np.array_equal(self.inert[:count], other.inert[:count])
+        )
+
+    def fresh(self, kinds: Array, burning: Array | bool = False) -> Array:
         """The words [WORDS, ...] of new, still cells of some kinds."""
-        states = kinds.astype(np.int32) << KIND_SHIFT
+        states = kinds.astype(np.int32) << KIND_SHIFT | burning
         matter = self.trait(cell.FRESH)[states]
         return np.stack([matter, 0 * matter, self.trait(cell.WARMTH)[states] << 16, 0 * matter])
 
