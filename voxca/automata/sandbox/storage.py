@@ -275,7 +275,8 @@ class Cells:
     def wake(self, bricks: Array) -> Array:
         """Opens some bricks and makes them restless. Returns their homes."""
         homes = self._open(bricks)
-        self._mark_edited(bricks, homes)
+        if len(bricks):
+            self._mark_edited(bricks, homes)
         return homes
 
     def unpack(self) -> None:
