@@ -90,7 +90,7 @@ def stencil(model: Bricks, at: Point | None, size: Size) -> Mask:
     if (bounds := model.bounds()) is None:
         raise VoxcaError("the model is empty, so there is nothing to stamp; choose another")
     at, flat = at or (size[0] // 2, 0, size[2] // 2), size[2] == 1
-    shift = np.subtract(at, bounds.low) - np.array(bounds.size) // 2 * (1, 0, 1)
+    shift = _shift_to(at, bounds)
 
     def corner(box: Box) -> Array:
         x, y, z = box.low + shift
@@ -109,6 +109,17 @@ def stencil(model: Bricks, at: Point | None, size: Size) -> Mask:
     if _overlap(extent, corner(bounds), size)[0].size != extent:
         disk.warn(f"the model is {size_text(extent)}, and at {at} part of it is outside the world")
     return mask
+
+
+def placed(model: Bricks, at: Point, size: Size) -> Bricks:
+    """A model's cells in a world with depth, where `stencil` has them, and with its checks."""
+    stencil(model, at, size)
+    x, y, z = _shift_to(at, model.bounds() or Box(at, at)).tolist()
+    return model.moved((x, y, z), size)
+
+
+def _shift_to(at: Point, bounds: Box) -> Array:
+    return np.subtract(at, bounds.low) - np.array(bounds.size) // 2 * (1, 0, 1)
 
 
 def _overlap(inner: tuple[int, ...], corner: Array, outer: Size) -> tuple[Box, Box]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,6 +27,8 @@ from voxca.core.tools import Shape, Stroke
 from voxca.formats import disk
 
 if TYPE_CHECKING:
+    from voxca.automata.landscape.simulation import Landscape
+    from voxca.automata.landscape.tree import TreeRecord
     from voxca.render.stage import Stage
 
 
@@ -251,16 +253,60 @@ class World:
         arguments.instance(replace, int | np.bool_, "replace is True or False")
         self.simulation.apply(Stroke(tool, *ends, radius, shape, bool(replace)))
 
-    def stamp(self, source: "str | os.PathLike[str] | World", type: str, at: Point | None = None) -> None:
-        """Fills a model's cells with one type. The middle of its base goes to `at`, or to mid-floor."""
-        arguments.choice(type, "type", self.type_names)
-        model = source if isinstance(source, World) else load(source, backend="cpu")
-        if at is None and self._simulation.plane == "xz":  # the floor of a map is buried
+    def stamp(
+        self, source: "str | os.PathLike[str] | World", type: str | None = None, at: Point | None = None
+    ) -> None:
+        """Fills a model's cells with one type. The middle of its base goes to `at`, or to mid-floor.
+
+        In a landscape, a model with no type keeps its colours, as stone.
+        """
+        is_land = self.rule.family == "landscape"
+        if type is not None or not is_land:
+            arguments.choice(type, "type", self.type_names)
+        model = (source if isinstance(source, World) else load(source, backend="cpu")).simulation
+        if at is None and (self._simulation.plane == "xz" or is_land):  # the floor is buried
             x, z = self.size[0] // 2, self.size[2] // 2
-            at = (x, int(np.count_nonzero(self.types(((x, 0, z), (x + 1, self.size[1], z + 1))))), z)
+            column = self.types(((x, 0, z), (x + 1, self.size[1], z + 1))).ravel()
+            at = (x, int(np.append(column, 0).argmin()), z)
         place = None if at is None else arguments.point(at)
-        mask = sources.stencil(model.simulation.type_bricks(), place, self.size)
-        self.simulation.paint(mask, self.type_names.index(type))
+        if type is None and place is not None:
+            drawn = model.drawn()
+            self._landscape("stamp").place(
+                replace(drawn, cells=sources.placed(drawn.cells, place, self.size))
+            )
+        elif type is not None:
+            mask = sources.stencil(model.type_bricks(), place, self.size)
+            self.simulation.paint(mask, self.type_names.index(type))
+
+    def plant(
+        self, source: str | os.PathLike[str], at: tuple[int, ...], dials: Mapping[str, float] | None = None
+    ) -> None:
+        """Plants a tree in a landscape: on the top surface at (x, z), or on the first at or under (x, y, z).
+
+        The source is one of the landscape's species, a preset or a rule file.
+        """
+        from voxca.automata.growth.rule import GrowthRule
+        from voxca.automata.landscape.species import name_for
+
+        land, rule = self._landscape("plant"), None
+        flat = isinstance(at, tuple | list | np.ndarray) and len(at) == 2
+        place = arguments.point((at[0], 0, at[1]))[::2] if flat else arguments.point(at)
+        if not isinstance(source, str) or land.rule.species_named(source) is None:
+            origin = sources.read(source)
+            rule = origin if isinstance(origin, Rule) else origin.rule
+            if not isinstance(rule, GrowthRule):
+                raise VoxcaError(f"{source} is a {rule.family} world, not a tree; plant one such as maple")
+            source = name_for(os.fspath(source)).lower()
+        land.plant(source, rule, place, {} if dials is None else dials)
+
+    def trees(self) -> "list[TreeRecord]":
+        """A record for each tree of a landscape, living or dead: its species, foot, age and `alive`."""
+        return self._landscape("trees").trees()
+
+    def _landscape(self, method: str) -> "Landscape":
+        if self.rule.family != "landscape":
+            raise VoxcaError(f"{method} needs a landscape, not a {self.rule.family} world; load garden")
+        return cast("Landscape", self.simulation)
 
     def act(self, action: str) -> None:
         """Does one of the world's actions, such as the sandbox's `rotate left`."""

@@ -46,6 +46,11 @@ class Mask:
         """The low corner (x, y, z) of each brick."""
         return brick_places(self.bricks, brick_counts(self.size)) * BRICK
 
+    def points(self) -> Array:
+        """[n, 3]: the x, y and z of each cell, brick by brick."""
+        row, cell = np.divmod(np.flatnonzero(self.cells), BRICK**3)
+        return self.origins()[row] + np.stack(np.unravel_index(cell, _CUBE)[::-1], axis=1)
+
     def pieces(self) -> Iterator[tuple[Box, Array]]:
         """Each brick's box within the world, and the mask over it."""
         for (x, y, z), cube in zip(self.origins().tolist(), self.cells, strict=True):

@@ -181,7 +181,8 @@ def _check_field(archive: zipfile.ZipFile, name: str, field: _FieldHeader, heade
     depth, height, width = field.shape
     spare = [width - header.size[0], depth - header.size[2]] + [height - header.size[1]] * (height > 1)
     parts = _parts(field)
-    if not all(0 <= cells <= _MARGIN for cells in spare) or field.stored > parts["fill"][0][0]:
+    fits = "/" in name or all(0 <= cells <= _MARGIN for cells in spare)  # in a folder it has its own grid
+    if not fits or field.stored > parts["fill"][0][0]:
         raise _damaged(f"field {name!r} does not fit {world}")
     sizes = {part: math.prod(shape) * dtype.itemsize for part, (shape, dtype) in parts.items()}
     for part, needed in sizes.items():

@@ -6,17 +6,19 @@ height. It depends on the types alone, so any world that has a volume of types c
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from voxca.automata.growth.channels import Channel
+from voxca.automata.growth.tones import Tones
 from voxca.compute.kernels import Kernels, Work
 from voxca.compute.scope import Scope
 from voxca.compute.store import layout
 from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.volume import HostVolume
 from voxca.core.grid import Array
-from voxca.core.look import Palette
+from voxca.core.look import Look, Palette
 
 FULL_SCORE = 1024
 FIRST_TONE, TONE_COUNT, BY_DEPTH, BY_PATCH, BY_HEIGHT, WAVES = range(6)
@@ -36,10 +38,15 @@ _NOISE_SPAN = 160
 _DEFINES = layout.DEFINES | {name: value for name, value in globals().items() if type(value) is int}
 
 
+class Toned(NamedTuple):
+    look: Look
+    tones: Tones | None
+
+
 class Toning:
     """The looks of some types: each type's own first, and then every tone."""
 
-    def __init__(self, channels: Sequence[Channel], height: int) -> None:
+    def __init__(self, channels: Sequence[Channel | Toned], height: int) -> None:
         self.height = int(height)
         self.table = np.zeros((len(channels), TONING_COLUMNS), np.int32)
         looks, types = [channel.look for channel in channels], list(range(len(channels)))

@@ -58,11 +58,11 @@ class LandscapeRule(SandboxRule):
     def species_named(self, name: str) -> Species | None:
         return next((each for each in self.species if each.name == name), None)
 
-    def with_species(self, name: str, rule: GrowthRule) -> Self:
+    def with_species(self, name: str, rule: GrowthRule, dials: dict[str, float] | None = None) -> Self:
         """Adds a species that grows only where it is planted."""
         if len(self.species) == MAX_SPECIES:
             raise VoxcaError(f"a landscape holds {MAX_SPECIES} species at most; plant one that it has")
-        added = {"name": name, "rule": rule.plain(), "share": 0, "seeds": 0}
+        added = {"name": name, "rule": rule.plain(), "dials": dials or {}, "share": 0, "seeds": 0}
         return self.edited(species=[*self.species, added])
 
     def species_kinds(self, number: int) -> tuple[int, ...]:

@@ -76,6 +76,10 @@ class Model(Simulation[ModelRule]):
         colours = enumerate((AIR_COLOUR, *self.rule.colours))
         return tuple(Look(colour, roughness=0.03, **finishes.get(kind, {})) for kind, colour in colours)
 
+    @property
+    def blocks(self) -> tuple[str | None, ...]:
+        return (None, *(block or None for block in self.rule.blocks)) if self.rule.blocks else super().blocks
+
     def view(self, flat: bool, overlay: str | None = None) -> View:
         return View(self._volume, self.palette)
 

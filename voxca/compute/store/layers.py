@@ -15,6 +15,7 @@ from voxca.compute.store.layout import (
     CONSTANT_PAGES,
     FIRST_LAYER,
     MASK_AT,
+    PAGE_BYTES,
     RING,
     SCALE_AT,
     SHIFT_AT,
@@ -174,10 +175,26 @@ class Layers:
             old = entries[chosen]
             cells = self._cubes(old)
             np.copyto(cells, wanted[layers[part], None, None, None], where=mask.cells[rows[part]])
-            owned, spared = (old[:, 0] >= CONSTANT_PAGES) & (old[:, 1] <= 0), old[:, 1] < 0
-            self.pool.free.give(np.concatenate([old[owned, 0], -old[spared, 1]]))
-            entries[chosen] = self._store(cells)[:, None] * (1, 0)
+            entries[chosen] = self._replaced(old, cells)
         self.entries.put(numbers, slots)
+
+    def set_cubes(self, layer: int, bricks: Array, cells: Array) -> Array:
+        """Replaces one layer of some bricks, and returns those that differed."""
+        old = self._cubes(self.entries.take(self.table.take(bricks))[:, FIRST_LAYER + layer])
+        differs = (old != cells).reshape(len(bricks), PAGE_BYTES).any(axis=1)
+        if differs.any():
+            numbers = self._own_slots(bricks[differs])
+            self.pool.reserve(len(numbers), spare=self.pool.capacity // 4)
+            slots = self.entries.take(numbers)
+            slots[:, FIRST_LAYER + layer] = self._replaced(slots[:, FIRST_LAYER + layer], cells[differs])
+            self.entries.put(numbers, slots)
+        return bricks[differs]
+
+    def _replaced(self, old: Array, cells: Array) -> Array:
+        """The entries for some cubes, in place of some whose pages are given back."""
+        owned, spared = (old[:, 0] >= CONSTANT_PAGES) & (old[:, 1] <= 0), old[:, 1] < 0
+        self.pool.free.give(np.concatenate([old[owned, 0], -old[spared, 1]]))
+        return self._store(cells)[:, None] * (1, 0)
 
     def _cubes(self, entries: Array) -> Array:
         cells = self.pool.read(entries[:, 0])

@@ -1,0 +1,51 @@
+"""Raising and lowering the ground, by a low dome under the brush."""
+
+import numpy as np
+
+from voxca.automata.landscape.land import Land
+from voxca.automata.landscape.traits import BEARS, FERTILE
+from voxca.core.grid import Array
+from voxca.core.tools import Stroke
+
+_UP = np.array([0, 1, 0])
+_STEEPNESS = 0.25
+"""The dome's height, as a share of its radius."""
+
+
+def reshape(land: Land, stroke: Stroke, soil: int, raises: bool) -> None:
+    """Grass stays on top, and water flows in or is pushed out. Ground under a tree is left as it is."""
+    columns, amounts = _dome(land, stroke)
+    tops = np.insert(columns, 1, _bed(land, columns), axis=1)
+    cover = land.codes.at(tops)
+    turf = land.traits[cover] & FERTILE != 0
+    for layer in range(int(amounts.max(initial=0))):
+        above = tops + _UP
+        moving = (amounts > layer) & (land.owners.at(above) == 0) & (land.traits_at(above) & BEARS == 0)
+        moving &= land.holds(above) if raises else (tops[:, 1] > 0) & (land.owners.at(tops - _UP) == 0)
+        land.put(tops[moving & (turf | (not raises))], soil if raises else 0)
+        tops[moving] += _UP if raises else -_UP
+        if raises:
+            land.put(tops[moving], np.where(cover & 255, cover & 255, soil)[moving])
+        else:
+            bared = moving & turf & (land.traits_at(tops) & FERTILE != 0)
+            land.put(tops[bared], cover[bared] & 255)
+
+
+def _dome(land: Land, stroke: Stroke) -> tuple[Array, Array]:
+    """The columns (x, z) under a stroke, and by how many cells each moves."""
+    width, _, depth = land.size
+    (x0, _, z0), (x1, _, z1) = stroke.start, stroke.end
+    amounts: dict[tuple[int, int], int] = {}
+    for layer in range(tallest := max(round(_STEEPNESS * stroke.radius), 1)):
+        radius = stroke.radius * (1 - (layer / tallest) ** 0.75) ** 0.75
+        box, cells = Stroke("", (x0, 0, z0), (x1, 0, z1), radius).cells((width, 1, depth))
+        amounts |= dict.fromkeys(map(tuple, np.argwhere(cells[:, 0].T) + box.low[::2]), layer + 1)
+    return np.array(list(amounts), np.int64).reshape(-1, 2), np.array(list(amounts.values()), np.int64)
+
+
+def _bed(land: Land, columns: Array) -> Array:
+    """The top of the ground, under any liquid."""
+    tops = np.insert(columns, 1, land.surface(columns), axis=1)
+    while (wet := (land.traits_at(tops) & BEARS == 0) & (tops[:, 1] >= 0)).any():
+        tops[wet] -= _UP
+    return tops[:, 1]

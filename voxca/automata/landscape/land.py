@@ -1,0 +1,233 @@
+"""The host's copy of a landscape's matter, and which tree owns each cell.
+
+The sandbox is the authority. `notice` learns which bricks it may have changed, `refresh` copies them, `put`
+changes the copy, and `flush` sends that back. Read or write only what has been refreshed since `notice`.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from voxca.automata.landscape.paged import Cells, Paged, corner_of, value_at
+from voxca.automata.landscape.traits import BEARS, FREE, LEAF, SHADE_AT, WATER, WOOD
+from voxca.automata.sandbox.exchange import Exchange
+from voxca.compute.jit import serial
+from voxca.compute.store import cubes
+from voxca.core.bricks import Bricks
+from voxca.core.grid import BRICK, Array, Box, Point, brick_counts, brick_places
+from voxca.core.mask import Mask
+
+BLOCK = 4
+"""The side of the cubes over which light and moisture are worked out."""
+_BLOCKS = BRICK // BLOCK
+SHADE, WETNESS = range(2)
+
+
+class Land:
+    def __init__(self, exchange: Exchange, traits: Array, owners: Bricks, shed: Bricks) -> None:
+        self._exchange, self.traits, self.size = exchange, traits, owners.size
+        exchange.changed()
+        self.codes = Paged.of(exchange.codes())
+        self.owners = Paged.of(owners)
+        """The number of the tree that a cell is part of, or 0."""
+        self.shed = Paged.of(shed)
+        """Where a tree has dropped a leaf for the winter: the type of its species that will come back."""
+        self._stale = np.zeros(0, np.int64)
+        self._unsent: list[Array] = []
+        self._watches: list[set[int]] = []
+        self._unsummed = self.watch()
+        self._sums = np.zeros((0, 2, _BLOCKS, _BLOCKS, _BLOCKS), np.uint16)
+        """For each page of the codes: the shade, and the cells of water, in each block."""
+
+    @property
+    def nbytes(self) -> int:
+        return self.codes.nbytes + self.owners.nbytes + self.shed.nbytes + self._sums.nbytes
+
+    def release(self) -> None:
+        """It holds nothing on a device. Its scope only counts it."""
+
+    def watch(self) -> set[int]:
+        """A set that every brick joins when its codes change. It starts with all that hold anything."""
+        self._watches.append(set(np.union1d(self.codes.occupied(), self.owners.occupied()).tolist()))
+        return self._watches[-1]
+
+    def set_traits(self, traits: Array) -> None:
+        """For a rule under which every code in use still stands for the same material."""
+        if (traits != self.traits)[self.traits != 0].any():
+            self._changed(self.codes.occupied())
+        self.traits = traits
+
+    # Keeping up with the sandbox
+
+    def notice(self) -> None:
+        self.flush()
+        if len(changed := self._exchange.changed()):
+            self._stale = np.union1d(self._stale, changed)
+
+    def refresh(self, box: Box | None = None) -> None:
+        """All of the copy, or the bricks that a box touches."""
+        if not len(self._stale):
+            return
+        wanted = np.ones(len(self._stale), bool)
+        if box is not None:
+            corners = BRICK * brick_places(self._stale, brick_counts(self.size))
+            wanted = ((corners < box.high) & (corners + BRICK > box.low)).all(axis=1)
+        bricks, self._stale = self._stale[wanted], self._stale[~wanted]
+        for part in cubes.batches(len(bricks), 256):
+            blocks = self._exchange.read(bricks[part])
+            differs = (blocks != self.codes.blocks(bricks[part])).reshape(len(blocks), -1).any(axis=1)
+            self.codes.set_blocks(bricks[part][differs], blocks[differs])
+            self._changed(bricks[part][differs])
+
+    def put(self, points: Array, codes: ArrayLike) -> None:
+        """Makes new cells at [n, (x, y, z)], all within the world."""
+        if len(points):
+            self._changed(self.codes.put(points, codes))
+            self._unsent.append(points)
+
+    def flush(self) -> None:
+        if self._unsent:
+            mask = Mask.of_points(self.size, np.concatenate(self._unsent))
+            self._exchange.write(mask.bricks, mask.cells, self.codes.blocks(mask.bricks))
+            self._unsent = []
+
+    def _changed(self, bricks: Array) -> None:
+        for watch in self._watches:
+            watch.update(bricks.tolist())
+
+    # Looking
+
+    def traits_at(self, points: Array) -> Array:
+        """Outside the world there is air."""
+        return self.traits[self.codes.at(points)]
+
+    def holds(self, points: Array) -> Array:
+        return ((points >= 0) & (points < self.size)).all(axis=1)
+
+    def is_free(self, points: Array) -> Array:
+        """Whether a tree could take each of some cells."""
+        return self.holds(points) & (self.traits_at(points) & FREE != 0) & (self.owners.at(points) == 0)
+
+    def surface(self, columns: Array, top: int | None = None) -> Array:
+        """For [n, (x, z)]: the y of the highest solid or liquid, up to `top`, that no tree owns; or -1."""
+        top = self.size[1] - 1 if top is None else min(top, self.size[1] - 1)
+        return _surface(self.codes.cells, self.owners.cells, self.traits, columns.astype(np.int64), top)
+
+    def block_sums(self, low: Point, high: Point, which: int) -> Array:
+        """[y, z, x] for a box of blocks, all within the grid of bricks: SHADE or WETNESS."""
+        if self._unsummed:
+            pages = np.unique(self.codes.table.ravel()[list(self._unsummed)])
+            self._unsummed.clear()
+            if missing := len(self.codes.pages) - len(self._sums):
+                self._sums = np.concatenate(
+                    [self._sums, np.zeros((missing, *self._sums.shape[1:]), np.uint16)]
+                )
+            _sum_blocks(self.codes.pages, pages, self.traits, self._sums)
+        return _gather_sums(self.codes.table, self._sums, low, high, which)
+
+    def blocks_round(self, box: Box, margin: int) -> Box:
+        """The blocks that hold a box of cells, and `margin` more on each side, within the world."""
+        x0, y0, z0 = (at // BLOCK - margin for at in box.low)
+        x1, y1, z1 = (-(-at // BLOCK) + margin for at in box.high)
+        width, height, depth = (-(-side // BLOCK) for side in self.size)
+        return Box((x0, y0, z0), (x1, y1, z1)).clipped((width, height, depth))
+
+    # Trees' cells
+
+    def give(self, points: Array, codes: ArrayLike, owner: int) -> None:
+        if len(points):
+            self.put(points, codes)
+            self.owners.put(points, owner)
+
+    def take(self, points: Array) -> None:
+        """Takes cells from the trees that own them, and leaves air."""
+        self.put(points[self.shed.at(points) == 0], 0)
+        self.disown(points)
+
+    def disown(self, points: Array) -> None:
+        if len(points):
+            self._changed(self.owners.put(points, 0))
+            if len(shed := points[self.shed.at(points) != 0]):
+                self.shed.put(shed, 0)
+
+    def hold_unowned(self, bricks: Array, trait: int) -> Array:
+        """Which of some bricks hold a cell with a trait that is no tree's."""
+        return _hold_unowned(self.codes.cells, self.owners.cells, self.traits & trait != 0, bricks)
+
+    def lost(self, bricks: Array) -> Array:
+        """The owned cells of some bricks whose matter is no longer part of a tree."""
+        return _lost(self.codes.cells, self.owners.cells, self.shed.cells, self.traits, bricks)
+
+
+def emptied(watch: set[int]) -> Array:
+    """The bricks of a watch, ascending."""
+    bricks = np.array(sorted(watch), np.int64)
+    watch.clear()
+    return bricks
+
+
+@serial
+def _surface(codes: Cells, owners: Cells, traits: Array, columns: Array, top: int) -> Array:
+    found = np.empty(len(columns), np.int64)
+    for n in range(len(columns)):
+        x, y, z = columns[n, 0], top, columns[n, 1]
+        while y >= 0:
+            trait = traits[value_at(codes, x, y, z)]
+            if not trait & FREE and not (trait & BEARS and value_at(owners, x, y, z)):
+                break
+            y -= 1
+        found[n] = y
+    return found
+
+
+@serial
+def _sum_blocks(pages: Array, chosen: Array, traits: Array, sums: Array) -> None:
+    for page in chosen:
+        sums[page] = 0
+        for z in range(BRICK):
+            for y in range(BRICK):
+                for block in range(_BLOCKS):
+                    shade = water = 0
+                    for x in range(BLOCK):
+                        trait = traits[pages[page, z, y, BLOCK * block + x]]
+                        shade += trait >> SHADE_AT
+                        water += trait & WATER != 0
+                    sums[page, SHADE, y // BLOCK, z // BLOCK, block] += shade
+                    sums[page, WETNESS, y // BLOCK, z // BLOCK, block] += water
+
+
+@serial
+def _gather_sums(table: Array, sums: Array, low: Point, high: Point, which: int) -> Array:
+    found = np.empty((high[1] - low[1], high[2] - low[2], high[0] - low[0]), np.int32)
+    for y in range(low[1], high[1]):
+        for z in range(low[2], high[2]):
+            for x in range(low[0], high[0]):
+                page = table[z >> 2, y >> 2, x >> 2]
+                value = sums[page, which, y & 3, z & 3, x & 3] if page else 0
+                found[y - low[1], z - low[2], x - low[0]] = value
+    return found
+
+
+@serial
+def _hold_unowned(codes: Cells, owners: Cells, wanted: Array, bricks: Array) -> Array:
+    found = np.zeros(len(bricks), np.bool_)
+    for n, brick in enumerate(bricks):
+        matter = codes[1][codes[0].reshape(-1)[brick]].reshape(-1)
+        owned, count = owners[1][owners[0].reshape(-1)[brick]].reshape(-1), 0
+        for at in range(BRICK**3):
+            count += wanted[matter[at]] & (owned[at] == 0)
+        found[n] = count > 0
+    return found
+
+
+@serial
+def _lost(codes: Cells, owners: Cells, shed: Cells, traits: Array, bricks: Array) -> Array:
+    found = []
+    for brick in bricks:
+        page = owners[0].reshape(-1)[brick]
+        left, bottom, back = corner_of(owners[0], brick)
+        for at, owner in enumerate(owners[1][page].reshape(-1)[: BRICK**3 * (page != 0)]):
+            if owner:
+                x, y, z = left + (at & 15), bottom + (at >> 4 & 15), back + (at >> 8)
+                if not traits[value_at(codes, x, y, z)] & (WOOD | LEAF) and not value_at(shed, x, y, z):
+                    found.append((x, y, z))
+    return np.array(found) if found else np.zeros((0, 3), np.int64)

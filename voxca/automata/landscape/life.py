@@ -1,0 +1,155 @@
+"""A tree's life, from one visit to the next: how it fares, when it dies, and how it rots away."""
+
+from collections import Counter
+
+import numpy as np
+
+from voxca.automata.landscape import senses, sowing
+from voxca.automata.landscape.forest import Forest, Parts
+from voxca.automata.landscape.joining import pieces_of
+from voxca.automata.landscape.seasons import is_winter
+from voxca.automata.landscape.traits import BEARS, BURNT, FERTILE, FREE, WATER, WOOD
+from voxca.automata.landscape.tree import Tree
+from voxca.compute.hashing import hash_pair
+from voxca.core.grid import Array
+
+TENDING = 32
+"""Generations from one look at the whole landscape to the next."""
+VISIT = 256
+"""Generations from one visit to a tree to the next. Each tending visits its share of them."""
+_FATAL_STRAIN = 4
+_SOIL_SLACK = 0.1
+"""A tree lives in soil this much drier or wetter than a seed needs."""
+_LIT_SHARE = 0.25
+"""A tree thrives while this share of its leaves has the light that its species lives on."""
+_CHARRED = 4
+"""A tree dies when one in so many cells of its wood is burnt."""
+_SNAG_VISITS = 4
+"""For which a large snag stands. A smaller one has one for each _SNAG_WOOD."""
+_SNAG_WOOD = 150
+_SOUND_VISITS = 2
+"""Before a log starts to rot."""
+_MOUND = 3
+"""The side of a patch of soil that a log leaves."""
+_LIFE, _ROTTING = 11, 12
+_BESIDE = np.array([(1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)])
+
+
+def tend(forest: Forest) -> None:
+    rule, turn = forest.rule, forest.generation // TENDING
+    sows = rule.seeding and not is_winter(rule, forest.generation)
+    living = census(forest)
+    for number in sorted(n for n in forest.trees if (n + turn) % (VISIT // TENDING) == 0):
+        tree = forest.trees[number]
+        if tree.alive:
+            _live(forest, tree)
+            if sows and tree.stage == "grown" and not tree.strain:
+                sowing.drop_seeds(forest, tree, living)
+        elif tree.stage != "falling" and forest.generation >= tree.since + VISIT:
+            _decay(forest, tree)
+    if sows:
+        sowing.blow_in(forest, TENDING)
+
+
+def census(forest: Forest) -> Counter[str]:
+    return Counter(tree.species for tree in forest.trees.values() if tree.alive)
+
+
+def _live(forest: Forest, tree: Tree) -> None:
+    species, parts = forest.species_of(tree), forest.parts(tree)
+    tree.flooded = tree.flooded + VISIT if _stands_in_water(forest, tree, parts) else 0
+    lifespan = species.life * (512 + forest.draw(_LIFE, tree.born, tree.number) % 1024) // 1024
+    burnt = np.count_nonzero(forest.land.traits[parts.codes[parts.wood]] & BURNT)
+    if (
+        tree.flooded > species.floods
+        or (forest.rule.ageing and forest.generation - tree.born > lifespan)
+        or burnt * _CHARRED > np.count_nonzero(parts.wood)
+    ):
+        return forest.kill(tree)
+
+    if tree.stage == "grown":
+        thrives = _has_light(forest, tree, parts) and sowing.suits(forest, species, tree.foot, _SOIL_SLACK)
+        tree.strain = max(tree.strain - 1, 0) if thrives else tree.strain + 1
+        if tree.alive and tree.strain >= _FATAL_STRAIN:
+            forest.kill(tree)
+    if tree.alive and tree.bare != (species.deciduous and is_winter(forest.rule, forest.generation)):
+        (_leaf_out if tree.bare else _shed)(forest, tree)
+
+
+def _stands_in_water(forest: Forest, tree: Tree, parts: Parts) -> bool:
+    """Whether there is more water than air round its foot."""
+    land, foot = forest.land, parts.points[parts.wood & (parts.points[:, 1] == tree.foot[1])]
+    round_it = land.traits_at((foot[:, None] + _BESIDE).reshape(-1, 3))
+    return np.count_nonzero(round_it & WATER) > np.count_nonzero(round_it & FREE)
+
+
+def _has_light(forest: Forest, tree: Tree, parts: Parts) -> bool:
+    """Leaves that others shade too deeply are lost for good. Its own shade is its rule's affair."""
+    leaves = parts.points[~parts.wood]
+    if tree.bare or not len(leaves):
+        return not tree.strain
+    light = senses.daylight(forest.land, tree.box, parts.points).at(leaves)
+    needed = forest.species_of(tree).light * senses.FULL
+    if (starved := light < needed * 0.75).any():
+        forest.land.take(leaves[starved])
+        forest.settle(tree)
+    return bool(np.count_nonzero(light >= needed) >= _LIT_SHARE * tree.leaves)
+
+
+def _shed(forest: Forest, tree: Tree) -> None:
+    land, parts, types = forest.land, forest.parts(tree), np.zeros(len(forest.land.traits), np.uint8)
+    kinds = forest.kinds_of(tree)
+    types[kinds] = np.arange(len(kinds))
+    leaves = ~parts.wood & (types[parts.codes] != 0)
+    land.shed.put(parts.points[leaves], types[parts.codes[leaves]])
+    land.put(parts.points[leaves], 0)
+    tree.bare = True
+
+
+def _leaf_out(forest: Forest, tree: Tree) -> None:
+    land, parts = forest.land, forest.parts(tree)
+    points, free = parts.points[parts.shed], land.traits[parts.codes[parts.shed]] & FREE != 0
+    land.put(points[free], forest.kinds_of(tree).take(land.shed.at(points[free]), mode="clip"))
+    land.shed.put(points, 0)
+    tree.bare = False
+    if not free.all():
+        land.disown(points[~free])
+        forest.settle(tree)
+
+
+def _decay(forest: Forest, tree: Tree) -> None:
+    """Dead wood loses whatever is furthest from the ground. A snag then falls, and a log rots away."""
+    land, parts = forest.land, forest.parts(tree)
+    land.take(parts.points[~parts.wood])
+    visits = (forest.generation - tree.since) // VISIT
+    if not forest.rule.ageing or (tree.stage == "log" and visits < _SOUND_VISITS):
+        return None
+    parts = Parts(*(each[parts.wood] for each in parts))
+    points = parts.points
+    if not len(points):
+        return forest.forget(tree)
+    if tree.stage == "snag" and visits > min(len(points) // _SNAG_WOOD, _SNAG_VISITS):
+        return forest.fell(tree)
+
+    rooted = forest.rooted(tree, parts)
+    _, steps = pieces_of(points, parts.wood, rooted)
+    if tree.stage == "log" and steps.max() <= 1:
+        land.take(points)
+        _leave_soil(forest, points[rooted])
+        return forest.forget(tree)
+    kept = steps <= (steps.max() * 5 // 6 if tree.stage == "snag" else steps.max() * 2 // 3)
+    land.take(points[~kept])
+    if tree.stage == "log":
+        rotten = forest.kind("rotten wood")
+        sound = (land.traits[parts.codes] & (WOOD | BURNT) == WOOD) & (parts.codes != rotten)
+        land.put(points[kept & sound], rotten)
+
+
+def _leave_soil(forest: Forest, points: Array) -> None:
+    """In hollows, and in a few low mounds. So the ground evens out, and does not pile up."""
+    land = forest.land
+    points = points[land.traits_at(points - (0, 1, 0)) & FERTILE != 0]
+    walled = (land.traits_at((points[:, None] + _BESIDE).reshape(-1, 3)) & BEARS != 0).reshape(-1, 4)
+    draws = hash_pair(hash_pair(forest.draw(_ROTTING), points[:, 0] // _MOUND), points[:, 2] // _MOUND)
+    mounded = hash_pair(draws, points[:, 1]) % 4 == 0
+    land.put(points[mounded | (walled.sum(axis=1) >= 2)], forest.kind("soil"))

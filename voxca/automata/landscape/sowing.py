@@ -1,0 +1,170 @@
+"""Where new trees start: in the opening scene, round their parents, and from seeds that blow in."""
+
+import itertools
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from voxca.automata.growth.rule import GrowthRule
+from voxca.automata.landscape import senses
+from voxca.automata.landscape.forest import Forest
+from voxca.automata.landscape.rule import LandscapeRule
+from voxca.automata.landscape.seasons import SUMMER_DIAL, is_winter
+from voxca.automata.landscape.species import Species
+from voxca.automata.landscape.traits import FERTILE, LIQUID
+from voxca.automata.landscape.tree import MAX_TREES, Tree, box_of
+from voxca.core.errors import VoxcaError
+from voxca.core.grid import Box, Point, size_text
+
+_ACRE = 256 * 256
+"""The land for which a scene counts its trees."""
+_TRIES = 24
+"""Places that are tried for each opening tree."""
+_BLOWN_IN = 64
+"""Generations from one seed that blows into an acre to the next."""
+_SPROUTING_LIGHT = 0.3
+"""A seed needs this much more light than its tree lives on."""
+_ROOM = 0.22
+"""No seed sprouts nearer to a trunk than this share of its own height."""
+_SIZES = 3
+_OPENING, _BLOWING, _DROPPING = range(1, 4)
+
+
+def foot_at(forest: Forest, x: int, z: int, top: int | None = None) -> Point:
+    """The cell on the surface there, if a tree can be planted in it."""
+    land = forest.land
+    if not land.holds(np.array([(x, top or 0, z)])).all():
+        place = (x, z) if top is None else (x, top, z)
+        raise VoxcaError(f"{place} is outside this {size_text(land.size)} world; plant further in")
+    land.refresh(Box((x, 0, z), (x + 1, land.size[1], z + 1)))
+    y = int(land.surface(np.array([(x, z)]), top)[0])
+    if land.traits_at(np.array([(x, y, z)]))[0] & LIQUID:
+        raise VoxcaError(f"the ground at {(x, z)} is under water; plant on dry land")
+    if not land.is_free(np.array([(x, y + 1, z)]))[0]:
+        raise VoxcaError(f"there is no room for a tree at {(x, y + 1, z)}; plant beside what is there")
+    return x, y + 1, z
+
+
+def species_for(
+    rule: LandscapeRule, name: str, source: GrowthRule | None, dials: Mapping[str, float]
+) -> tuple[LandscapeRule, Species]:
+    """The species that a planting belongs to, and the landscape's rule, to which that may have been added.
+
+    A species has one set of colours. So a tree whose dials, or whose file, would give it others starts a
+    species of its own, such as "maple 2".
+    """
+    named = rule.species_named(name)
+    base = named.rule if named and (source is None or named.data == source.plain()) else source
+    assert base is not None
+    base.with_dials(dials)
+    colouring = {
+        dial: value
+        for dial, value in dials.items()
+        if not (dial == "season" and rule.seasons) and base.with_dials({dial: value}).palette != base.palette
+    }
+    data = named.data if named and base is named.rule else base.plain()
+    wanted = base.with_dials(colouring).palette
+    for number in itertools.count(1):
+        candidate = name if number == 1 else f"{name[:21]} {number}"
+        if (species := rule.species_named(candidate)) is None:
+            turned = (named.dials if named and base is named.rule else {}) | colouring
+            rule = rule.with_species(candidate, GrowthRule.parse(data), turned)
+            return rule, rule.species[-1]
+        if species.data == data and species.rule.palette == wanted:
+            break
+    return rule, species
+
+
+def plant(forest: Forest, species: Species, foot: Point, dials: Mapping[str, float], slowness: int) -> Tree:
+    if forest.rule.seasons and "season" in species.rule.dials:
+        dial = species.rule.dials["season"]
+        dials = {**dials, "season": min(max(SUMMER_DIAL, dial.low), dial.high)}
+    tree = forest.plant(species, foot, dials, slowness)
+    tree.bare = species.deciduous and is_winter(forest.rule, forest.generation)
+    return tree
+
+
+def open_scene(forest: Forest) -> None:
+    rule, (width, _, depth) = forest.rule, forest.land.size
+    for number, planting in enumerate(rule.scene.plantings, 1):
+        species, (across, along) = rule.species_named(planting.species), planting.at
+        assert species is not None
+        try:
+            foot = foot_at(forest, min(int(across * width), width - 1), min(int(along * depth), depth - 1))
+        except VoxcaError as error:
+            raise VoxcaError(f"scene.plantings[{number}]: {error}") from None
+        plant(forest, species, foot, planting.dials, 1)
+
+    wanted = round(rule.scene.trees * width * depth / _ACRE)
+    shares = np.cumsum([round(1024 * each.share) for each in rule.species])
+    planted = 0
+    for attempt in range(_TRIES * wanted * bool(shares.any())):
+        draws = [forest.draw(_OPENING, attempt, n) for n in range(4)]
+        species = rule.species[np.searchsorted(shares, draws[0] % shares[-1], side="right")]
+        planted += _sprout(forest, species, draws[1] % width, draws[2] % depth, draws[3])
+        if planted == wanted:
+            break
+
+
+def blow_in(forest: Forest, generations: int) -> None:
+    """Sows the seeds that come from beyond the world in some generations. Every species has its turn."""
+    width, _, depth = forest.land.size
+    seeding = [each for each in forest.rule.species if each.seeds]
+    count = _rounded(
+        generations * width * depth / _ACRE / _BLOWN_IN, forest.draw(_BLOWING, forest.generation)
+    )
+    for seed in range(count * bool(seeding)):
+        draws = [forest.draw(_BLOWING, forest.generation, seed, n) for n in range(4)]
+        _sprout(forest, seeding[draws[0] % len(seeding)], draws[1] % width, draws[2] % depth, draws[3])
+
+
+def drop_seeds(forest: Forest, tree: Tree, living: Counter[str]) -> None:
+    """The commoner a species is, the more of its seeds are lost, as they are to its pests."""
+    species, keys = forest.species_of(tree), (_DROPPING, forest.generation, tree.number)
+    rarity = 1 - living[species.name] / (living.total() + len(living))
+    for seed in range(_rounded(species.seeds * rarity**2, forest.draw(*keys))):
+        draws = [forest.draw(*keys, seed, n) for n in range(3)]
+        x, z = (tree.foot[2 * n] + draws[n] % (2 * species.scatter + 1) - species.scatter for n in range(2))
+        _sprout(forest, species, x, z, draws[2])
+
+
+def suits(forest: Forest, species: Species, foot: Point, slack: float = 0) -> bool:
+    """Whether the soil there is neither too dry nor too wet."""
+    driest, wettest = species.moisture
+    if driest <= slack and wettest >= 1 - slack:
+        return True
+    moisture = senses.moisture(forest.land, np.array([foot]), forest.rule.dampness)[0] / senses.FULL
+    return bool(driest - slack <= moisture <= wettest + slack)
+
+
+def _rounded(mean: float, draw: int) -> int:
+    return int(mean + draw / 2**32)
+
+
+def _sprout(forest: Forest, species: Species, x: int, z: int, draw: int) -> bool:
+    land = forest.land
+    try:
+        foot = foot_at(forest, x, z)
+    except VoxcaError:
+        return False
+    cell = np.array([foot])
+    if len(forest.trees) == MAX_TREES or not land.traits_at(cell - (0, 1, 0))[0] & FERTILE:
+        return False
+    room = round(_ROOM * (species.rule.scene.extent or species.rule.scene.size)[1])
+    if forest.stands_near(foot, room) or not suits(forest, species, foot):
+        return False
+    light = senses.daylight(land, box_of(cell)).at(cell)[0] / senses.FULL
+    if light < min(species.light + _SPROUTING_LIGHT, 0.95):
+        return False
+    plant(forest, species, foot, _sized(species, draw), species.slowness)
+    return True
+
+
+def _sized(species: Species, draw: int) -> dict[str, float]:
+    """Trees of one size share a nursery, so there are only a few sizes."""
+    dial = species.rule.dials.get("height")
+    if dial is None or not species.variety:
+        return {}
+    scale = 1 + species.variety * (2 * (draw % _SIZES) / (_SIZES - 1) - 1)
+    return {"height": min(max(round(dial.value * scale, 2), dial.low), dial.high)}
