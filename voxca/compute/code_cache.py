@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 
 _UNUSABLE = (OSError, EOFError, UnpicklingError, RuntimeError)
 """A full disk, a damaged file, or numba finding no folder to write to. The code then runs uncached."""
@@ -44,8 +45,10 @@ class CodeCache(NullCache):
         return files
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba's own method first imports all of its compiler, and SciPy. Stored code needs only its runtime.
+        rtsys.initialize(target_context)
         with suppress(*_UNUSABLE):
-            return self._files.load_overload(sig, target_context)
+            return self._files._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         with suppress(*_UNUSABLE):
