@@ -74,7 +74,7 @@ def open_window(
     inside: Inside = None,
 ) -> int:
     """Open the window; the word `open` may be left out. With no display, write a picture instead."""
-    sides = _sides(size, "--size", "256, 256x128x256 or 640x360")
+    sides = _size(size)
     if sys.platform in ("win32", "darwin") or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
         from voxca.app import main
 
@@ -162,9 +162,9 @@ def run(
 
     if renderer is not None:
         check_renderer(renderer)
-    sides = _sides(size, "--size", "256, 256x128x256 or 640x360")
+    sides = _size(size)
     picture = {
-        "size": _sides(resolution, "--resolution", "1920x1080", (2,)),
+        "size": _resolution(resolution),
         "renderer": renderer,
         "samples": samples,
         "transparent": transparent or None,
@@ -255,7 +255,7 @@ def batch(
         out,
         seeds,
         settings or [],
-        size=_sides(size, "--size", "256, 256x128x256 or 640x360"),
+        size=_size(size),
         steps=steps,
         sheet=sheet,
         backend=backend,
@@ -263,7 +263,7 @@ def batch(
         directions=directions,
         stages=stages,
         cluster=cluster,
-        resolution=_sides(resolution, "--resolution", "1920x1080", (2,)),
+        resolution=_resolution(resolution),
         **options,
     )
 
@@ -324,7 +324,15 @@ def _complain(kind: str, message: str) -> None:
     print(f"voxca: {kind}: {one_line(message)}", file=sys.stderr)
 
 
-def _sides(text: str | None, flag: str, example: str, counts: tuple[int, ...] = (1, 2, 3)) -> Any:
+def _size(text: str | None) -> Any:
+    return _sides(text, "--size", "256, 256x128x256 or 640x360", (1, 2, 3))
+
+
+def _resolution(text: str | None) -> Any:
+    return _sides(text, "--resolution", "1920x1080", (2,))
+
+
+def _sides(text: str | None, flag: str, example: str, counts: tuple[int, ...]) -> Any:
     if text is None:
         return None
     sides = parse_size(text)

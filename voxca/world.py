@@ -56,10 +56,10 @@ def origin_of(
     if inside is None:
         return directed(origin, dials)
     (origin if isinstance(origin, Rule) else origin.rule).with_dials(dials or {})  # before the height is used
-    return directed(origin, dials, _shape(inside, (dials or {}).get("height")))
+    return directed(origin, dials, shape_of(inside, (dials or {}).get("height")))
 
 
-def _shape(inside: Any, height: float | None) -> Array:
+def shape_of(inside: Any, height: float | None) -> Array:
     """Booleans [z, y, x], from a silhouette, an array, or the solid cells of a world or a source."""
     if isinstance(inside, World):
         return inside.types() > 0

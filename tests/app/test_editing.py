@@ -167,7 +167,7 @@ def test_history_keeps_to_its_cap_and_releases_what_it_drops():
     for generation in range(5):
         assert history.record(kept(generation))
     assert released == [0, 1] and history.nbytes <= 13_000
-    assert history.travel(True, lambda _: kept(9), lambda step: entered.append(step.state.generation))
+    assert history.undo_or_redo(True, lambda _: kept(9), lambda step: entered.append(step.state.generation))
     assert entered == [4]
     assert not history.record(kept(10, side=32))
     assert sorted(released) == [0, 1, 2, 3, 4, 9, 10]

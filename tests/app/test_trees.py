@@ -1,10 +1,16 @@
 """Dials, seeds and species, as the Tree tab changes them."""
 
+import threading
+
 import numpy as np
 import pytest
+from PIL import Image
 
 import voxca
+from tests.app.desktop import PATIENCE
 from voxca.app.session.requests import Question
+from voxca.compute.backends import open_device
+from voxca.core import activity
 
 POLE = """
 # A pole for beans.
@@ -101,3 +107,42 @@ def test_a_saved_rule_has_its_dials_its_colours_and_its_comments(pole, tmp_path)
     saved = voxca.load(tmp_path / "mine.toml", backend="cpu")
     assert (saved.rule.dials["height"].value, saved.palette[1].colour) == (12, "#102030")
     assert "# A pole for beans." in (tmp_path / "mine.toml").read_text() and not app.session.opened.unsaved
+
+
+def test_a_tree_grows_inside_a_chosen_shape_until_that_is_undone(bench, tmp_path):
+    figure = np.zeros((30, 20, 4), np.uint8)
+    figure[:20], figure[:, 8:12] = 255, 255
+    Image.fromarray(figure).save(tmp_path / "figure.png")
+    app = bench("poplar", None, "cpu")
+    free = app.world.rule
+    app.state.grower.ask_for_shape()
+    app.answer(tmp_path / "figure.png")
+    expected = voxca.load("poplar", backend="cpu", inside=tmp_path / "figure.png")
+    expected.grow()
+    assert np.array_equal(app.world.types(), expected.types())
+    app.key("ctrl+z")
+    assert app.world.rule == free
+
+
+def test_gl_stands_in_while_the_code_for_the_cpu_is_compiled(pole, monkeypatch):
+    compiled = threading.Event()
+
+    def slow_compile(rule):
+        with activity.compiling("code for this processor"):
+            compiled.wait(PATIENCE)
+
+    monkeypatch.setattr("voxca.app.session.rehearsal._rehearse", slow_compile)
+    monkeypatch.setattr(
+        "voxca.app.session.session.open_device", lambda name: open_device(name.replace("auto", "cpu"))
+    )
+    monkeypatch.setattr("voxca.world.open_device", lambda name: open_device(name.replace("auto", "cpu")))
+    try:
+        app, _ = pole("auto")
+        app.key("period", "period")
+        assert (app.world.backend, app.world.generation) == ("gl", 2)
+    finally:
+        compiled.set()
+    app.until(lambda: app.session.status.backend == "cpu")
+    app.key(*["period"] * 10)
+    assert np.array_equal(app.world.types(), mature(app.world.rule))
+    assert app.session.backend == "auto"

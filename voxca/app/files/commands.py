@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from voxca.app.brush import Brush, Stamp
 from voxca.app.files.exporting import Exporting
 from voxca.app.files.photographer import Photographer
@@ -25,9 +23,9 @@ _SEQUENCES = (".png", ".glb", ".ply", ".vox", ".npy")
 class Files:
     def __init__(self, session: Session, viewer: Viewer, brush: Brush) -> None:
         self._session, self._viewer, self._brush = session, viewer, brush
-        self.recorder = ScreenRecorder(session, viewer)
         self.rule = RuleFile(session)
         self.exporting = Exporting()
+        self.recorder = ScreenRecorder(session, viewer, self.exporting)
         self.photographer = Photographer(session, viewer)
 
     def ask_to_open(self) -> None:
@@ -95,14 +93,12 @@ class Files:
         def stages() -> Stages:
             yield Thread.WORKER
             model = load(path, backend="cpu")
-            solid = model.types() > 0
-            if not solid.any():
+            if (bounds := model.bounds()) is None:
                 raise VoxcaError(f"{path}: the model is empty, so there is nothing to stamp; choose another")
-            x, y, z = (int(np.ptp(np.flatnonzero(solid.any(axes)))) + 1 for axes in ((0, 1), (0, 2), (1, 2)))
             yield Thread.UI
             names, tool = self._session.opened.world.type_names, self._brush.tool
             type_name = tool.name if tool and tool.name in names else names[-1]
-            self._brush.stamp = Stamp(path.name, model, (x, y, z), type_name)
+            self._brush.stamp = Stamp(path.name, model, bounds.size, type_name)
 
         self._session.submit(stages(), f"Reading {path.name}")
 

@@ -17,7 +17,7 @@ from voxca.formats.registry import WRITERS
 
 
 @dataclass
-class _OneCell:
+class _StandIn:
     """Stands in for a world, to ask a format whether it takes the rule and the size."""
 
     rule: Rule
@@ -42,7 +42,7 @@ class Exporting:
     lods: int = 1
     sway: bool = False
     teardown: bool = False
-    _asked: _OneCell | None = None
+    _asked: _StandIn | None = None
     _suffixes: list[str] = field(default_factory=list)
 
     def options(self, suffix: str) -> dict[str, Any]:
@@ -51,7 +51,7 @@ class Exporting:
         return {name: getattr(self, name) for name in WRITERS[suffix].options if name not in idle}
 
     def suffixes(self, status: WorldStatus) -> list[str]:
-        if (world := _OneCell(status.rule, status.size)) != self._asked:
+        if (world := _StandIn(status.rule, status.size)) != self._asked:
             self._asked = world
             self._suffixes = [
                 each for each, writer in WRITERS.items() if not writer.selective or world.fits(each)

@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from voxca.app.files.exporting import Exporting
 from voxca.app.files.photographer import write_picture
 from voxca.app.session.session import Session
 from voxca.app.view.viewer import Viewer
@@ -20,8 +21,8 @@ FPS = 30
 class ScreenRecorder:
     """The world moves by one frame's worth of its pace between frames, however long they take to draw."""
 
-    def __init__(self, session: Session, viewer: Viewer) -> None:
-        self._session, self._viewer = session, viewer
+    def __init__(self, session: Session, viewer: Viewer, exporting: Exporting) -> None:
+        self._session, self._viewer, self._exporting = session, viewer, exporting
         self._encoder = ThreadPoolExecutor(1, "voxca-recorder")
         self._encoding: Future[None] | None = None
         self._video: Recorder | None = None
@@ -99,7 +100,8 @@ class ScreenRecorder:
 
     def _write_data(self, output: Output, world: World, number: int) -> None:
         try:
-            world.save(output.frame_path(number))
+            if not output.writer.needs_cells or world.bounds():
+                world.save(output.frame_path(number), **self._exporting.options(output.path.suffix.lower()))
         except Exception:
             self.output, self._session.playback.lockstep = None, False
             raise

@@ -96,9 +96,9 @@ class Document:
             self.keep(lambda: before, gesture)
             self.revision = next(_revisions)
 
-    def travel(self, back: bool) -> bool:
+    def undo_or_redo(self, back: bool) -> bool:
         """Undoes or redoes one edit, if there is one."""
-        return self.history.travel(back, self._capture, self._enter)
+        return self.history.undo_or_redo(back, self._capture, self._enter)
 
     def _step(self, state: Snapshot | Rule) -> Step:
         return Step(state, self.ties, self.cells_revision)

@@ -1,11 +1,15 @@
-"""Replaces the open tree with a mature one of other dials, another seed or another species."""
+"""Replaces the open tree with a mature one of other dials, or of another seed, species or shape."""
+
+from pathlib import Path
 
 from voxca.app.session.origins import Origin, Ties, read_origin
 from voxca.app.session.playback import grow_in_spells
+from voxca.app.session.requests import FileRequest
 from voxca.app.session.runner import Stages, Thread, thread_for
 from voxca.app.session.session import Session
+from voxca.automata.growth.directing import directed
 from voxca.core.rule import Rule
-from voxca.world import World
+from voxca.world import shape_of
 
 _SPELL = 0.03
 """Seconds of growing between frames, where the two share a thread."""
@@ -48,6 +52,21 @@ class Grower:
             f"open {preset}", proceed, rule_kept=only_dials and not session.opened.ties.camera_path_edited
         )
 
+    def ask_for_shape(self) -> None:
+        self._session.request = FileRequest("Grow inside a shape", (".png", ".vox", ".voxca"), self.fill)
+
+    def fill(self, path: Path) -> None:
+        """Grows the tree inside a model or a silhouette."""
+
+        def stages() -> Stages:
+            yield Thread.WORKER
+            rule = directed(self._session.rule, None, shape_of(path, None))
+            assert isinstance(rule, Rule)
+            yield Thread.UI
+            self._regrow(rule)
+
+        self._session.submit(stages(), f"Reading {path.name}")
+
     def replay(self) -> None:
         self._session.playback.paused = False
         self._session.regrow()
@@ -68,9 +87,9 @@ class Grower:
     def _grow(self, rule: Rule, gesture: object, seed: int | None, origin: Origin | None) -> Stages:
         session, old = self._session, self._session.opened.world
         yield (thread := thread_for(old.backend))
-        world = World(rule, None, old.seed if seed is None else seed, old.backend, old.simulation.dispatch)
+        world = session.successor(rule, None, old.seed if seed is None else seed)
         for _ in grow_in_spells(world, _SPELL):
             yield Thread.UI_NEXT_FRAME if thread is Thread.UI else thread
-        session.opened.keep(old.snapshot, gesture)
+        session.keep(old.snapshot, gesture)
         session.playback.pace = rule.scene.pace
         session.take(session.opened.restarted(world, Ties.of(origin, world.size) if origin else None))

@@ -46,7 +46,9 @@ class History:
         self._trim()
         return bool(self.past)
 
-    def travel(self, back: bool, capture: Callable[[Step], Step], enter: Callable[[Step], None]) -> bool:
+    def undo_or_redo(
+        self, back: bool, capture: Callable[[Step], Step], enter: Callable[[Step], None]
+    ) -> bool:
         """Undoes or redoes one edit, if there is one. `capture` gives the present state, of a given kind."""
         source, target = (self.past, self.future) if back else (self.future, self.past)
         if not source:

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +12,15 @@ from voxca import sources
 from voxca.app.session.document import Document
 from voxca.app.session.driver import Display, Driver, Update, Work
 from voxca.app.session.origins import Origin, read_origin
+from voxca.app.session.rehearsal import Rehearsal, has_stand_in
 from voxca.app.session.requests import FileRequest, Question
 from voxca.app.session.runner import Stages, Thread, thread_for
+from voxca.app.session.status import is_tree
 from voxca.automata.registry import simulation_type
 from voxca.compute.backends import open_device
 from voxca.core.errors import in_bytes
 from voxca.core.rule import Rule
+from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Stroke
 from voxca.world import World
 
@@ -44,6 +47,8 @@ class Session(Driver):
         """As asked for. They hold for every world that is opened."""
         self.request: Question | FileRequest | None = None
         """What a dialog is asking the user."""
+        self.awaited: Rehearsal | None = None
+        """What `gl` is standing in for."""
         self._wanted_rule: Rule | None = None
         self._gesture = _Gesture("")
 
@@ -101,15 +106,32 @@ class Session(Driver):
         else:
             proceed()
 
+    def successor(self, start: Rule | Snapshot, size: tuple[int, ...] | None, seed: int) -> World:
+        """From a job: another world on the open one's back end. If `auto` chose that, it may fall back."""
+        old = self.opened.world
+        automatic = self.backend == "auto" and open_device("auto").name == old.backend
+        return World(start, size, seed, "auto" if automatic else old.backend, old.simulation.dispatch)
+
     def _open(self, origin: Origin, size: Any, seed: int | None) -> Stages:
         yield Thread.UI
-        yield thread_for(open_device(self.backend).name)
+        backend = yield from self._backend_for(origin)
+        yield thread_for(open_device(backend).name)
         with sources.blamed(origin.path or "") if origin.name not in sources.presets() else nullcontext():
-            world = World(origin.start, size, seed, self.backend, self._dispatch_for(origin.rule))
+            world = World(origin.start, size, seed, backend, self._dispatch_for(origin.rule))
         self.playback.pace = world.rule.scene.pace
         if self.document is not None:
             self.display = Display()
         self.take(Document.of(world, origin))
+
+    def _backend_for(self, origin: Origin) -> Generator[Thread, None, str]:
+        """On a first run with no GPU, a tree grows on `gl` until the code for `cpu` has been compiled."""
+        first_tree = self.document is None and is_tree(origin.rule)
+        if first_tree and self.backend == "auto" and open_device("auto").name == "cpu" and has_stand_in():
+            yield Thread.WORKER
+            if (rehearsal := Rehearsal(origin.rule)).compiles():
+                self.awaited = rehearsal
+                return "gl"
+        return self.backend
 
     def _dispatch_for(self, rule: Rule) -> str:
         """A family with no such dispatch ignores it, unless the command line asked for both."""
@@ -124,7 +146,7 @@ class Session(Driver):
             if isinstance(origin, Rule):
                 origin = old.rule
             new_seed = old.seed if seed is None else seed
-            world = World(origin, size or document.reset_size, new_seed, old.backend, old.simulation.dispatch)
+            world = self.successor(origin, size or document.reset_size, new_seed)
             if world.rule != old.rule:
                 world.set_rule(old.rule)
             self.take(document.restarted(world))
@@ -146,7 +168,7 @@ class Session(Driver):
                 self.take(document.moved(World(snapshot, backend=backend, dispatch=dispatch)))
             self.backend = backend
 
-        self.submit(stages(), f"Moving to {backend}")
+        self.submit(stages(), "Changing the back end")
 
     def set_dispatch(self, dispatch: str) -> None:
         def work(world: World) -> None:
@@ -183,15 +205,18 @@ class Session(Driver):
         self._gesture.latest = time.monotonic()
         return self._gesture
 
+    def keep(self, capture: Callable[[], Snapshot], gesture: object = None) -> None:
+        """From a job: makes what follows one step of undo, or warns that it cannot."""
+        if not self.opened.keep(capture, gesture):
+            cap = in_bytes(self.opened.history.cap)
+            self.messages.post(f"This world is larger than the {cap} kept for undo", "warning")
+
     def edit(self, work: Work, label: str = "") -> None:
         """Changes the world, as one step of undo together with any `extend` that follows."""
 
         def recorded(world: World) -> None:
-            kept = self.opened.keep(world.simulation.checkpoint)
+            self.keep(world.simulation.checkpoint)
             self.opened.note_edit()
-            if not kept:
-                cap = in_bytes(self.opened.history.cap)
-                self.messages.post(f"This world is larger than the {cap} kept for undo", "warning")
             work(world)
 
         self._do_to_shown(recorded, label)
@@ -209,10 +234,10 @@ class Session(Driver):
         self.edit(lambda world: world.act(action), action.capitalize())
 
     def undo(self) -> None:
-        self.do(lambda _: self._travel(back=True))
+        self.do(lambda _: self._undo_or_redo(back=True))
 
     def redo(self) -> None:
-        self.do(lambda _: self._travel(back=False))
+        self.do(lambda _: self._undo_or_redo(back=False))
 
     def _do_to_shown(self, work: Work, label: str = "") -> None:
         """An edit was aimed at the world on the screen, and is dropped if another has opened by its turn."""
@@ -223,7 +248,10 @@ class Session(Driver):
         super()._end_round(show)
         if not self.jobs.backlog:
             self._wanted_rule = None
+        if self.awaited and self.awaited.done and self.status:
+            self.awaited = None
+            self.set_backend(self.backend)
 
-    def _travel(self, back: bool) -> None:
-        if not self.opened.travel(back):
+    def _undo_or_redo(self, back: bool) -> None:
+        if not self.opened.undo_or_redo(back):
             self.messages.post(f"Nothing to {'undo' if back else 'redo'}")

@@ -10,6 +10,10 @@ from voxca.core.rule import Rule
 from voxca.core.tools import Action, Tool
 
 
+def is_tree(rule: Rule) -> bool:
+    return rule.family == "growth" and bool(rule.dials)
+
+
 @dataclass(frozen=True)
 class WorldStatus:
     lineage: object
@@ -38,7 +42,7 @@ class WorldStatus:
 
     @property
     def is_tree(self) -> bool:
-        return self.rule.family == "growth" and "height" in self.rule.dials
+        return is_tree(self.rule)
 
     @classmethod
     def of(cls, document: Document) -> "WorldStatus":

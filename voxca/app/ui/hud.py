@@ -28,14 +28,14 @@ def draw(state: State, left: float) -> None:
     middle, room = (left + screen.x) / 2, max(screen.x - left - 4 * margin, em(4))
     top = margin
     if session.status is not None:
-        top = _plate(_readout(state, session.status), left + margin, top, 0, room) + margin
+        top = _plate(_readout(state, session.status), left + margin, top, room, align=0) + margin
     for text, colour, busy in _notices(state):
         y = top if session.status else screen.y / 2
-        top = _plate(text, middle, y, 0.5, room, colour, busy) + margin / 2
+        top = _plate(text, middle, y, room, colour, busy=busy) + margin / 2
     bottom = screen.y - margin
     for message in reversed(session.messages.shown()):
         height = imgui.calc_text_size(message.text, wrap_width=room).y + em(0.7)
-        _plate(message.text, middle, bottom - height, 0.5, room, _LEVEL_COLOURS[message.level])
+        _plate(message.text, middle, bottom - height, room, _LEVEL_COLOURS[message.level])
         bottom -= height + margin / 2
     if state.help_shown:
         _keys(state.key_labels, imgui.ImVec2(middle if room > em(40) else screen.x / 2, screen.y / 2))
@@ -82,7 +82,14 @@ def _notices(state: State) -> list[tuple[str, str, bool]]:
 
 
 def _plate(
-    text: str, x: float, y: float, align: float, room: float, colour: str = theme.TEXT, busy: bool = False
+    text: str,
+    x: float,
+    y: float,
+    room: float,
+    colour: str = theme.TEXT,
+    *,
+    align: float = 0.5,
+    busy: bool = False,
 ) -> float:
     """Text on a dark plate, with `align` of its width to the left of x. Returns its lower edge."""
     canvas, size = imgui.get_background_draw_list(), imgui.calc_text_size(text, wrap_width=room)

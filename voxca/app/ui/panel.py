@@ -115,7 +115,7 @@ class Panel:
             "Film": lambda: film.draw(state),
             "Files": lambda: files.draw(state, status),
         }
-        is_tree = state.session.rule.family == "growth" and bool(state.session.rule.dials)
+        is_tree = status.is_tree
         if is_tree:
             tabs = {"Tree": lambda: self._tree.draw(status)} | tabs
         if self._tab not in tabs or (is_tree and not self._was_tree):

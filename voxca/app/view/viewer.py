@@ -17,6 +17,7 @@ from voxca.app.view.viewpoint import KEPT_SETTINGS, Viewpoint
 from voxca.compute import context
 from voxca.compute.view import View
 from voxca.core.grid import Array
+from voxca.core.rule import Rule
 from voxca.formats import camera_path
 from voxca.render.camera import Camera, MapCamera, Pixel, Resolution
 from voxca.render.camera_path import CameraPath
@@ -216,7 +217,7 @@ class Viewer:
             self.flight = Flight(camera_path.from_notes(origin.notes))
             if viewpoint := Viewpoint.from_notes(origin.notes):
                 self._restore(viewpoint)
-        elif status.rule is not before[1].rule and status.rule.dials != before[1].rule.dials:
+        elif _only_turned(before[1].rule, status.rule):
             self.navigator.follow(status.subject, status.size)
         elif status.size != before[1].size:
             self.navigator.frame(status.subject, status.size, status.plane, status.is_tree)
@@ -230,3 +231,9 @@ class Viewer:
         self.navigator.camera = Camera(seen.position, seen.yaw, seen.pitch, seen.fov)
         self.navigator.map = replace(self.navigator.map, centre=seen.map_centre, zoom=seen.map_zoom)
         self.change(**{name: getattr(seen, name) for name in KEPT_SETTINGS})
+
+
+def _only_turned(before: Rule, after: Rule) -> bool:
+    """Whether it is the same tree with other dials, and not one in another shape."""
+    moulds = [getattr(rule.scene, "mould", None) for rule in (before, after)]
+    return after is not before and after.dials != before.dials and moulds[0] == moulds[1]

@@ -4,11 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from voxca.render.options import Aperture, Focus
+from voxca.render.options import Aperture, FieldOfView, Focus, Pitch, Place
 from voxca.render.settings import Backdrop, Settings
 
 _Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
-_Angle = Annotated[float, Field(ge=-90, le=90)]
 _KEY = "viewpoint"
 KEPT_SETTINGS = ("sun_azimuth", "sun_elevation", "backdrop", "exposure", "haze", "aperture", "focus")
 
@@ -18,15 +17,15 @@ class Viewpoint(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
-    position: tuple[_Coordinate, _Coordinate, _Coordinate]
+    position: Place
     yaw: float
-    pitch: _Angle
-    fov: float = Field(ge=1, le=170)
+    pitch: Pitch
+    fov: FieldOfView
     map_centre: tuple[_Coordinate, _Coordinate]
     map_zoom: float = Field(ge=1e-3, le=1e5)
     """Pixels to a cell."""
     sun_azimuth: float
-    sun_elevation: _Angle
+    sun_elevation: Pitch
     backdrop: Backdrop = Settings.backdrop
     exposure: float = Field(Settings.exposure, ge=-10, le=10)
     haze: float = Field(Settings.haze, ge=0, le=100)

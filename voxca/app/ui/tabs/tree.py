@@ -11,7 +11,6 @@ from voxca.app.session.status import WorldStatus
 from voxca.app.state import State
 from voxca.app.ui import pictures, widgets
 from voxca.app.ui.tabs.world import seed_row
-from voxca.app.ui.theme import Icon
 from voxca.app.ui.widgets import em
 from voxca.app.view.thumbnails import Album
 from voxca.automata.growth.rule import GrowthRule
@@ -89,9 +88,13 @@ class TreeTab:
     def _commands(self) -> None:
         files = self._state.files
         commands = {
-            f"{Icon.PLAY}  Replay": (self._grower.replay, "Grows this tree again from its seedling."),
-            f"{Icon.SAVE}  Save rule": (files.rule.ask_to_save, "A rule file with these dials and colours."),
-            f"{Icon.CUBE}  Export": (lambda: files.ask_to_export(".glb"), "A mesh, or a voxel model."),
+            "Replay": (self._grower.replay, "Grows this tree again from its seedling."),
+            "Inside": (
+                self._grower.ask_for_shape,
+                "Fills a model, or a silhouette in a .png.",
+            ),
+            "Save rule": (files.rule.ask_to_save, "A rule file with these dials and colours."),
+            "Export": (lambda: files.ask_to_export(".glb"), "A mesh, or a voxel model."),
         }
         actions, hints = zip(*commands.values(), strict=True)
         if (clicked := widgets.buttons(list(commands), len(commands), hints)) is not None:
@@ -116,7 +119,8 @@ class _SeedGrid:
             self._album.growing, self._album = False, Album(growing=False)
             self._wanted, self._due = (rule, seeds), time.monotonic() + _SETTLED
         settled = self._due is not None and time.monotonic() > self._due and not imgui.is_any_item_active()
-        if settled and (status.generation > 0 or self._state.session.playback.paused):
+        session = self._state.session
+        if settled and not session.awaited and (status.generation > 0 or session.playback.paused):
             worlds = _grown(rule, seeds, status.backend, status.dispatch)
             self._album, self._due = self._state.thumbnails.start(worlds, status.backend), None
         fresh, stale = (
