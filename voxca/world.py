@@ -293,10 +293,10 @@ class World:
         place = arguments.point((at[0], 0, at[1]))[::2] if flat else arguments.point(at)
         if not isinstance(source, str) or land.rule.species_named(source) is None:
             origin = sources.read(source)
-            rule = origin if isinstance(origin, Rule) else origin.rule
-            if not isinstance(rule, GrowthRule):
-                raise VoxcaError(f"{source} is a {rule.family} world, not a tree; plant one such as maple")
-            source = name_for(os.fspath(source)).lower()
+            found = origin if isinstance(origin, Rule) else origin.rule
+            if not isinstance(found, GrowthRule):
+                raise VoxcaError(f"{source} is a {found.family} world, not a tree; plant one such as maple")
+            source, rule = name_for(os.fspath(source)).lower(), found
         land.plant(source, rule, place, {} if dials is None else dials)
 
     def trees(self) -> "list[TreeRecord]":

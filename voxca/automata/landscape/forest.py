@@ -286,7 +286,8 @@ class Forest:
         land, parts = self.land, self.parts(tree)
         points, codes, shed, wood = parts
         if not len(points):
-            return self.forget(tree)
+            self.forget(tree)
+            return
         rooted = self.rooted(tree, parts)
         pieces, _ = pieces_of(points, wood, rooted)
         if tree.stage == "growing":
@@ -303,7 +304,8 @@ class Forest:
             chosen = (pieces == piece) & ~shed
             self._break_off(tree, points[chosen], codes[chosen], wood[chosen])
         if not rooted.any():
-            return self.forget(tree)
+            self.forget(tree)
+            return
         tree.anchor = tuple((points[rooted][np.count_nonzero(rooted) // 2] + _DOWN).tolist())
         leaves = np.count_nonzero(~wood & (pieces == HELD))
         if tree.stage == "grown" and leaves * _LEAST_CROWN < tree.leaves:
@@ -313,7 +315,8 @@ class Forest:
 
     def _break_off(self, tree: Tree, points: Array, codes: Array, wood: Array) -> None:
         if not (number := self._free_number()):
-            return self.land.take(points)
+            self.land.take(points)
+            return
         fall = Fall.of(number, points, codes, wood, self.draw(self.generation, number))
         box = box_of(points)
         self.add(replace(tree, number=number, box=box, stage="falling", listed=False, surveyed=None))

@@ -57,10 +57,10 @@ def graft(
         for n in range(len(changed)):
             kind = int(value_at(proposed, changed[n, 0], changed[n, 1], changed[n, 2]))
             x, y, z = changed[n, 0] - shift[0], changed[n, 1] - shift[1], changed[n, 2] - shift[2]
-            if parts[kind] == part and _takes(world, number, part, x, y, z):
-                if _touches(world, number, WOOD | part, x, y, z):
-                    seen.add((x, y, z))
-                    found.append((x, y, z, kind))
+            wanted = parts[kind] == part and _takes(world, number, part, x, y, z)
+            if wanted and _touches(world, number, WOOD | part, x, y, z):
+                seen.add((x, y, z))
+                found.append((x, y, z, kind))
         reached = first_new
         while reached < len(found):
             left, bottom, back, _ = found[reached]

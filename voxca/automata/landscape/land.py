@@ -101,7 +101,7 @@ class Land:
         return self.traits[self.codes.at(points)]
 
     def holds(self, points: Array) -> Array:
-        return ((points >= 0) & (points < self.size)).all(axis=1)
+        return np.asarray(((points >= 0) & (points < self.size)).all(axis=1))
 
     def is_free(self, points: Array) -> Array:
         """Whether a tree could take each of some cells."""

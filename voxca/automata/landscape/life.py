@@ -65,7 +65,8 @@ def _live(forest: Forest, tree: Tree) -> None:
         or (forest.rule.ageing and forest.generation - tree.born > lifespan)
         or burnt * _CHARRED > np.count_nonzero(parts.wood)
     ):
-        return forest.kill(tree)
+        forest.kill(tree)
+        return
 
     if tree.stage == "grown":
         thrives = _has_light(forest, tree, parts) and sowing.suits(forest, species, tree.foot, _SOIL_SLACK)
@@ -80,7 +81,7 @@ def _stands_in_water(forest: Forest, tree: Tree, parts: Parts) -> bool:
     """Whether there is more water than air round its foot."""
     land, foot = forest.land, parts.points[parts.wood & (parts.points[:, 1] == tree.foot[1])]
     round_it = land.traits_at((foot[:, None] + _BESIDE).reshape(-1, 3))
-    return np.count_nonzero(round_it & WATER) > np.count_nonzero(round_it & FREE)
+    return bool(np.count_nonzero(round_it & WATER) > np.count_nonzero(round_it & FREE))
 
 
 def _has_light(forest: Forest, tree: Tree, parts: Parts) -> bool:
@@ -119,30 +120,35 @@ def _leaf_out(forest: Forest, tree: Tree) -> None:
 
 def _decay(forest: Forest, tree: Tree) -> None:
     """Dead wood loses whatever is furthest from the ground. A snag then falls, and a log rots away."""
-    land, parts = forest.land, forest.parts(tree)
-    land.take(parts.points[~parts.wood])
-    visits = (forest.generation - tree.since) // VISIT
-    if not forest.rule.ageing or (tree.stage == "log" and visits < _SOUND_VISITS):
-        return None
-    parts = Parts(*(each[parts.wood] for each in parts))
-    points = parts.points
-    if not len(points):
-        return forest.forget(tree)
-    if tree.stage == "snag" and visits > min(len(points) // _SNAG_WOOD, _SNAG_VISITS):
-        return forest.fell(tree)
+    parts, visits = forest.parts(tree), (forest.generation - tree.since) // VISIT
+    forest.land.take(parts.points[~parts.wood])
+    wood = Parts(*(each[parts.wood] for each in parts))
+    if not len(wood.points):
+        forest.forget(tree)
+    elif not forest.rule.ageing:
+        return
+    elif tree.stage == "log":
+        if visits >= _SOUND_VISITS:
+            _rot(forest, tree, wood)
+    elif visits > min(len(wood.points) // _SNAG_WOOD, _SNAG_VISITS):
+        forest.fell(tree)
+    else:
+        _, steps = pieces_of(wood.points, wood.wood, forest.rooted(tree, wood))
+        forest.land.take(wood.points[steps > steps.max() * 5 // 6])
 
-    rooted = forest.rooted(tree, parts)
-    _, steps = pieces_of(points, parts.wood, rooted)
-    if tree.stage == "log" and steps.max() <= 1:
-        land.take(points)
-        _leave_soil(forest, points[rooted])
-        return forest.forget(tree)
-    kept = steps <= (steps.max() * 5 // 6 if tree.stage == "snag" else steps.max() * 2 // 3)
-    land.take(points[~kept])
-    if tree.stage == "log":
-        rotten = forest.kind("rotten wood")
-        sound = (land.traits[parts.codes] & (WOOD | BURNT) == WOOD) & (parts.codes != rotten)
-        land.put(points[kept & sound], rotten)
+
+def _rot(forest: Forest, tree: Tree, wood: Parts) -> None:
+    land, rooted, rotten = forest.land, forest.rooted(tree, wood), forest.kind("rotten wood")
+    _, steps = pieces_of(wood.points, wood.wood, rooted)
+    if steps.max() <= 1:
+        land.take(wood.points)
+        _leave_soil(forest, wood.points[rooted])
+        forest.forget(tree)
+        return
+    kept = steps <= steps.max() * 2 // 3
+    sound = (land.traits[wood.codes] & (WOOD | BURNT) == WOOD) & (wood.codes != rotten)
+    land.take(wood.points[~kept])
+    land.put(wood.points[kept & sound], rotten)
 
 
 def _leave_soil(forest: Forest, points: Array) -> None:

@@ -53,6 +53,8 @@ class Nursery:
         count = min(max(_MOST_BRICKS // math.prod(brick_counts(self._plot)), 1), _MOST_PLOTS)
         beds.trees = (beds.trees + [0] * count)[:count]
         self.size: Size = count * width, height, depth
+        self._version = -1
+        """Of the types, when `proposed` was last brought up to date."""
         self._scope = scope.child()
         try:
             self._system = GrowthSystem(self._scope, self.size, seed, rule)

@@ -230,7 +230,7 @@ class Landscape(Simulation[LandscapeRule]):
 
     def tree_at(self, point: Point) -> TreeRecord | None:
         tree = self._tree_at(point)
-        return tree and tree.record(self.generation)
+        return None if tree is None else tree.record(self.generation)
 
     def tree_alone(self, point: Point) -> Snapshot:
         """A small world of its own that holds just the tree at a cell, as it is drawn."""

@@ -65,15 +65,13 @@ def species_for(
     }
     data = named.data if named and base is named.rule else base.plain()
     wanted = base.with_dials(colouring).palette
-    for number in itertools.count(1):
-        candidate = name if number == 1 else f"{name[:21]} {number}"
-        if (species := rule.species_named(candidate)) is None:
-            turned = (named.dials if named and base is named.rule else {}) | colouring
-            rule = rule.with_species(candidate, GrowthRule.parse(data), turned)
-            return rule, rule.species[-1]
+    names = (name if number == 1 else f"{name[:21]} {number}" for number in itertools.count(1))
+    while species := rule.species_named(free := next(names)):
         if species.data == data and species.rule.palette == wanted:
-            break
-    return rule, species
+            return rule, species
+    turned = (named.dials if named and base is named.rule else {}) | colouring
+    rule = rule.with_species(free, GrowthRule.parse(data), turned)
+    return rule, rule.species[-1]
 
 
 def plant(forest: Forest, species: Species, foot: Point, dials: Mapping[str, float], slowness: int) -> Tree:
