@@ -24,7 +24,7 @@ from voxca.automata.sandbox.exchange import ALIGHT, FALLEN
 from voxca.compute.hashing import hash_pair
 from voxca.compute.scope import Scope
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import BRICK, Array, Box, Point
+from voxca.core.grid import BRICK, Array, Point
 
 ROUND = 4
 """Generations. In each round a nursery that is due takes as many of its own, and what is falling moves."""
@@ -192,7 +192,9 @@ class Forest:
         again = tree.grown % _SURVEY_EVERY == 0
         if box == tree.surveyed and not again:
             return
-        corners = np.mgrid[tuple(slice(*ends, BRICK) for ends in zip(*box, strict=True))].reshape(3, -1).T
+        corners = (
+            np.mgrid[tuple(slice(*ends, BRICK) for ends in zip(*box, strict=True))].reshape(3, -1).T.copy()
+        )
         if tree.surveyed and not again:
             corners = corners[((corners < tree.surveyed.low) | (corners >= tree.surveyed.high)).any(axis=1)]
         parts = self.parts(tree)
@@ -207,13 +209,9 @@ class Forest:
                 self.kill(tree)
 
     def _graft(self, nursery: Nursery, tree: Tree, changed: Array) -> None:
-        land, shift, kinds = self.land, nursery.shift(tree), self.kinds_of(tree)
-        low, high = (tuple(corner) for corner in (np.array(nursery.plot_of(tree)) - shift).tolist())
-        land.refresh(Box(low, high))
-        world = land.codes.cells, land.owners.cells, land.shed.cells, land.traits, land.size
+        land, kinds = self.land, self.kinds_of(tree)
         parts = (land.traits[kinds] & (WOOD | LEAF)).astype(np.int64)
-        cells = graft(world, tree.number, tree.foot, nursery.proposed.cells, shift, changed, parts)
-        points, types = cells[:, :3], cells[:, 3]
+        points, types = graft(land, tree, nursery, changed, parts)
         land.take(points[types == 0])
         if tree.bare:
             leaf = parts[types] == LEAF

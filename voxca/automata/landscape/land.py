@@ -7,7 +7,7 @@ changes the copy, and `flush` sends that back. Read or write only what has been 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from voxca.automata.landscape.paged import Cells, Paged, corner_of, value_at
+from voxca.automata.landscape.paged import Cells, Paged, store_point, value_at
 from voxca.automata.landscape.traits import BEARS, FREE, LEAF, SHADE_AT, WATER, WOOD
 from voxca.automata.sandbox.exchange import Exchange
 from voxca.compute.jit import serial
@@ -20,6 +20,7 @@ BLOCK = 4
 """The side of the cubes over which light and moisture are worked out."""
 _BLOCKS = BRICK // BLOCK
 SHADE, WETNESS = range(2)
+_NO_POINTS = np.zeros((0, 3), np.int64)
 
 
 class Land:
@@ -110,7 +111,9 @@ class Land:
     def surface(self, columns: Array, top: int | None = None) -> Array:
         """For [n, (x, z)]: the y of the highest solid or liquid, up to `top`, that no tree owns; or -1."""
         top = self.size[1] - 1 if top is None else min(top, self.size[1] - 1)
-        return _surface(self.codes.cells, self.owners.cells, self.traits, columns.astype(np.int64), top)
+        found, columns = np.empty(len(columns), np.int64), np.ascontiguousarray(columns, np.int64)
+        _surface(self.codes.cells, self.owners.cells, self.traits, columns, top, found)
+        return found
 
     def block_sums(self, low: Point, high: Point, which: int) -> Array:
         """[y, z, x] for a box of blocks, all within the grid of bricks: SHADE or WETNESS."""
@@ -121,8 +124,11 @@ class Land:
                 self._sums = np.concatenate(
                     [self._sums, np.zeros((missing, *self._sums.shape[1:]), np.uint16)]
                 )
-            _sum_blocks(self.codes.pages, pages, self.traits, self._sums)
-        return _gather_sums(self.codes.table, self._sums, low, high, which)
+            self._sums[pages] = 0
+            _sum_blocks(self.codes.cells[1], pages, self.traits, self._sums)
+        found = np.empty(np.subtract(high, low)[[1, 2, 0]], np.int32)
+        _gather_sums(self.codes.table, self._sums, low, which, found)
+        return found
 
     def blocks_round(self, box: Box, margin: int) -> Box:
         """The blocks that hold a box of cells, and `margin` more on each side, within the world."""
@@ -151,11 +157,32 @@ class Land:
 
     def hold_unowned(self, bricks: Array, trait: int) -> Array:
         """Which of some bricks hold a cell with a trait that is no tree's."""
-        return _hold_unowned(self.codes.cells, self.owners.cells, self.traits & trait != 0, bricks)
+        counts = np.zeros(len(bricks), np.int64)
+        self._sift(bricks, self.traits & trait != 0, False, counts, _NO_POINTS)
+        return counts > 0
 
     def lost(self, bricks: Array) -> Array:
         """The owned cells of some bricks whose matter is no longer part of a tree."""
-        return _lost(self.codes.cells, self.owners.cells, self.shed.cells, self.traits, bricks)
+        bricks, foreign = bricks[self.owners.table.ravel()[bricks] != 0], self.traits & (WOOD | LEAF) == 0
+        counts = np.zeros(len(bricks), np.int64)
+        self._sift(bricks, foreign, True, counts, _NO_POINTS)
+        points = np.empty((counts.sum(), 3), np.int64)
+        self._sift(bricks[counts > 0], foreign, True, counts, points)
+        return points
+
+    def _sift(self, bricks: Array, wanted: Array, owned: bool, counts: Array, points: Array) -> None:
+        pages = np.stack([each.table.ravel()[bricks] for each in (self.codes, self.owners, self.shed)])
+        _sift(
+            self.codes.cells,
+            self.owners.cells[1],
+            self.shed.cells[1],
+            bricks,
+            pages,
+            wanted,
+            owned,
+            counts,
+            points,
+        )
 
 
 def emptied(watch: set[int]) -> Array:
@@ -166,8 +193,7 @@ def emptied(watch: set[int]) -> Array:
 
 
 @serial
-def _surface(codes: Cells, owners: Cells, traits: Array, columns: Array, top: int) -> Array:
-    found = np.empty(len(columns), np.int64)
+def _surface(codes: Cells, owners: Cells, traits: Array, columns: Array, top: int, found: Array) -> None:
     for n in range(len(columns)):
         x, y, z = columns[n, 0], top, columns[n, 1]
         while y >= 0:
@@ -176,58 +202,53 @@ def _surface(codes: Cells, owners: Cells, traits: Array, columns: Array, top: in
                 break
             y -= 1
         found[n] = y
-    return found
 
 
 @serial
 def _sum_blocks(pages: Array, chosen: Array, traits: Array, sums: Array) -> None:
     for page in chosen:
-        sums[page] = 0
-        for z in range(BRICK):
-            for y in range(BRICK):
-                for block in range(_BLOCKS):
-                    shade = water = 0
-                    for x in range(BLOCK):
-                        trait = traits[pages[page, z, y, BLOCK * block + x]]
-                        shade += trait >> SHADE_AT
-                        water += trait & WATER != 0
-                    sums[page, SHADE, y // BLOCK, z // BLOCK, block] += shade
-                    sums[page, WETNESS, y // BLOCK, z // BLOCK, block] += water
+        for first in range(0, BRICK**3, BLOCK):
+            shade = water = 0
+            for at in range(BLOCK):
+                trait = traits[pages[page, first + at]]
+                shade += trait >> SHADE_AT
+                water += trait & WATER != 0
+            x, y, z = first >> 2 & 3, first >> 6 & 3, first >> 10
+            sums[page, SHADE, y, z, x] += shade
+            sums[page, WETNESS, y, z, x] += water
 
 
 @serial
-def _gather_sums(table: Array, sums: Array, low: Point, high: Point, which: int) -> Array:
-    found = np.empty((high[1] - low[1], high[2] - low[2], high[0] - low[0]), np.int32)
-    for y in range(low[1], high[1]):
-        for z in range(low[2], high[2]):
-            for x in range(low[0], high[0]):
-                page = table[z >> 2, y >> 2, x >> 2]
-                value = sums[page, which, y & 3, z & 3, x & 3] if page else 0
-                found[y - low[1], z - low[2], x - low[0]] = value
-    return found
+def _gather_sums(table: Array, sums: Array, low: Point, which: int, found: Array) -> None:
+    for row in range(found.shape[0] * found.shape[1]):
+        up, along = divmod(row, found.shape[1])
+        y, z = low[1] + up, low[2] + along
+        for across in range(found.shape[2]):
+            x = low[0] + across
+            page = table[z >> 2, y >> 2, x >> 2]
+            found[up, along, across] = sums[page, which, y & 3, z & 3, x & 3] if page else 0
 
 
 @serial
-def _hold_unowned(codes: Cells, owners: Cells, wanted: Array, bricks: Array) -> Array:
-    found = np.zeros(len(bricks), np.bool_)
-    for n, brick in enumerate(bricks):
-        matter = codes[1][codes[0].reshape(-1)[brick]].reshape(-1)
-        owned, count = owners[1][owners[0].reshape(-1)[brick]].reshape(-1), 0
+def _sift(
+    codes: Cells,
+    owners: Array,
+    shed: Array,
+    bricks: Array,
+    pages: Array,
+    wanted: Array,
+    owned: bool,
+    counts: Array,
+    points: Array,
+) -> None:
+    """Counts, in each brick, the cells with a wanted code that are owned or not, and are not shed leaves.
+    It lists them too, while there is room in `points`."""
+    found = 0
+    for n in range(len(bricks)):
+        matter, owner, dropped = codes[1][pages[0, n]], owners[pages[1, n]], shed[pages[2, n]]
         for at in range(BRICK**3):
-            count += wanted[matter[at]] & (owned[at] == 0)
-        found[n] = count > 0
-    return found
-
-
-@serial
-def _lost(codes: Cells, owners: Cells, shed: Cells, traits: Array, bricks: Array) -> Array:
-    found = []
-    for brick in bricks:
-        page = owners[0].reshape(-1)[brick]
-        left, bottom, back = corner_of(owners[0], brick)
-        for at, owner in enumerate(owners[1][page].reshape(-1)[: BRICK**3 * (page != 0)]):
-            if owner:
-                x, y, z = left + (at & 15), bottom + (at >> 4 & 15), back + (at >> 8)
-                if not traits[value_at(codes, x, y, z)] & (WOOD | LEAF) and not value_at(shed, x, y, z):
-                    found.append((x, y, z))
-    return np.array(found) if found else np.zeros((0, 3), np.int64)
+            if (owner[at] != 0) == owned and wanted[matter[at]] and not dropped[at]:
+                counts[n] += 1
+                if found < len(points):
+                    store_point(codes[0], bricks[n], at, points[found])
+                    found += 1

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, DTypeLike
 from voxca.compute.jit import inline, serial
 from voxca.compute.store import cubes
 from voxca.core.bricks import Bricks, brick_shape, clear_overhang
-from voxca.core.grid import BRICK, Array, Box, Size, brick_counts
+from voxca.core.grid import BRICK, Array, Box, Size, brick_counts, ceil_div
 
 Cells = tuple[Array, Array]
-"""A table and its pages, as compiled code takes them."""
+"""A table, and its pages as rows, as compiled code takes them."""
 
 
 class Paged:
@@ -44,7 +44,7 @@ class Paged:
     @property
     def cells(self) -> Cells:
         """They hold until anything is written."""
-        return self.table, self.pages
+        return self.table, self.pages.reshape(len(self.pages), -1)
 
     @property
     def nbytes(self) -> int:
@@ -63,23 +63,35 @@ class Paged:
 
     def bricks_in(self, box: Box) -> Array:
         """Those that a box touches, ascending. It may reach past the edges."""
-        return _bricks_in(self.table, np.array(box))
+        (x0, y0, z0), (x1, y1, z1) = box.clipped(self.size)
+        _, height, width = self.table.shape
+        x, y, z = (
+            np.arange(low // BRICK, ceil_div(high, BRICK)) for low, high in ((x0, x1), (y0, y1), (z0, z1))
+        )
+        return ((z[:, None, None] * height + y[:, None]) * width + x).ravel()
 
     def at(self, points: Array) -> Array:
         """The values at [n, (x, y, z)]; 0 outside."""
-        return _gather(self.cells, np.ascontiguousarray(points, np.int64))
+        values = np.empty(len(points), self.pages.dtype)
+        _gather(self.cells, np.ascontiguousarray(points, np.int64), values)
+        return values
 
     def blocks(self, bricks: Array) -> Array:
         return self.pages[self.table.ravel()[bricks]]
 
     def find(self, value: int, box: Box) -> Array:
         """The points [n, (x, y, z)] that hold a value other than 0, in the bricks that a box touches."""
-        return _find(self.cells, self.bricks_in(box), value)
+        bricks = self.bricks_in(box)
+        pages = self.table.ravel()[bricks]
+        bricks, pages = bricks[pages != 0], pages[pages != 0]
+        points = np.empty((BRICK**3 * len(bricks), 3), np.int64)
+        return points[: _find(self.cells, bricks, pages, self.pages.dtype.type(value), points)]
 
     def put(self, points: Array, values: ArrayLike) -> Array:
         """Sets some cells, all within the array. Returns their bricks."""
         points = np.ascontiguousarray(points, np.int64)
-        bricks = _bricks_of(self.table, points)
+        runs = np.empty(len(points), np.int64)
+        bricks = np.unique(runs[: _bricks_of(self.table, points, runs)])
         self._own(bricks)
         each = np.empty(len(points), self.pages.dtype)
         each[:] = values
@@ -103,7 +115,9 @@ class Paged:
 
     def _share_uniform(self, bricks: Array) -> None:
         pages = self.table.ravel()[bricks]
-        if (uniform := _are_uniform(self.pages, pages)).any():
+        uniform = np.empty(len(pages), bool)
+        _find_uniform(self.cells[1], pages, uniform)
+        if uniform.any():
             values = self.pages[pages[uniform], 0, 0, 0]
             self._free += pages[uniform].tolist()
             self._share(bricks[uniform], values)
@@ -132,58 +146,44 @@ class Paged:
 
 
 @inline
+def _within(x: int, y: int, z: int) -> int:
+    return (z & 15) << 8 | (y & 15) << 4 | x & 15
+
+
+@inline
 def value_at(cells: Cells, x: int, y: int, z: int) -> Any:
     """0 outside."""
     table, pages = cells
     depth, height, width = table.shape
     inside = 0 <= x < width * BRICK and 0 <= y < height * BRICK and 0 <= z < depth * BRICK
     page = table[z >> 4, y >> 4, x >> 4] if inside else 0
-    return pages[page, z & 15, y & 15, x & 15]
+    return pages[page, _within(x, y, z)]
 
 
 @inline
-def corner_of(table: Array, brick: int) -> tuple[int, int, int]:
-    """The low corner (x, y, z) of a brick."""
+def store_point(table: Array, brick: int, cell: int, point: Array) -> None:
+    """Writes the x, y and z of one cell of a brick."""
     _, height, width = table.shape
-    return brick % width * BRICK, brick // width % height * BRICK, brick // (width * height) * BRICK
-
-
-@inline
-def brick_at(table: Array, x: int, y: int, z: int) -> int:
-    return ((z >> 4) * table.shape[1] + (y >> 4)) * table.shape[2] + (x >> 4)
+    point[0] = brick % width * BRICK + (cell & 15)
+    point[1] = brick // width % height * BRICK + (cell >> 4 & 15)
+    point[2] = brick // (width * height) * BRICK + (cell >> 8)
 
 
 @serial
-def _bricks_in(table: Array, box: Array) -> Array:
-    depth, height, width = table.shape
-    x0, y0, z0 = np.maximum(box[0], 0) // BRICK
-    x1, y1, z1 = (box[1] + BRICK - 1) // BRICK
-    bricks = [
-        (z * height + y) * width + x
-        for z in range(z0, min(z1, depth))
-        for y in range(y0, min(y1, height))
-        for x in range(x0, min(x1, width))
-    ]
-    return np.array(bricks, np.int64)
-
-
-@serial
-def _bricks_of(table: Array, points: Array) -> Array:
-    found, last = set(), -1
+def _bricks_of(table: Array, points: Array, runs: Array) -> int:
+    """Lists the brick of each run of points that share one, and counts them."""
+    count = 0
     for n in range(len(points)):
-        brick = brick_at(table, points[n, 0], points[n, 1], points[n, 2])
-        if brick != last:
-            found.add(brick)
-            last = brick
-    return np.array(list(found), np.int64)
+        x, y, z = points[n, 0] >> 4, points[n, 1] >> 4, points[n, 2] >> 4
+        runs[count] = (z * table.shape[1] + y) * table.shape[2] + x
+        count += count == 0 or runs[count] != runs[count - 1]
+    return count
 
 
 @serial
-def _gather(cells: Cells, points: Array) -> Array:
-    values = np.empty(len(points), cells[1].dtype)
+def _gather(cells: Cells, points: Array, values: Array) -> None:
     for n in range(len(points)):
         values[n] = value_at(cells, points[n, 0], points[n, 1], points[n, 2])
-    return values
 
 
 @serial
@@ -191,36 +191,29 @@ def _scatter(cells: Cells, points: Array, values: Array) -> None:
     table, pages = cells
     for n in range(len(points)):
         x, y, z = points[n, 0], points[n, 1], points[n, 2]
-        pages[table[z >> 4, y >> 4, x >> 4], z & 15, y & 15, x & 15] = values[n]
+        pages[table[z >> 4, y >> 4, x >> 4], _within(x, y, z)] = values[n]
 
 
 @serial
-def _are_uniform(pages: Array, chosen: Array) -> Array:
-    uniform = np.empty(len(chosen), np.bool_)
+def _find_uniform(pages: Array, chosen: Array, uniform: Array) -> None:
     for n in range(len(chosen)):
-        cells, differing = pages[chosen[n]].reshape(-1), 0
-        for at in range(BRICK**3):
-            differing |= cells[at] ^ cells[0]
-        uniform[n] = differing == 0
-    return uniform
+        page, at = pages[chosen[n]], 1
+        while at < BRICK**3 and page[at] == page[0]:
+            at += 1
+        uniform[n] = at == BRICK**3
 
 
 @serial
-def _find(cells: Cells, bricks: Array, value: int) -> Array:
-    table, pages = cells
-    numbers, wanted = table.reshape(-1)[bricks], pages.dtype.type(value)
-    counts = np.zeros(len(bricks), np.int64)
-    for n in np.flatnonzero(numbers):
-        page, count = pages[numbers[n]].reshape(-1), 0
-        for at in range(BRICK**3):
-            count += page[at] == wanted
-        counts[n] = count
-    points, found = np.empty((counts.sum(), 3), np.int64), 0
-    for n in np.flatnonzero(counts):
-        page, (x, y, z) = pages[numbers[n]].reshape(-1), corner_of(table, bricks[n])
-        for at in range(BRICK**3):
-            if page[at] == wanted:
-                points[found, 0], points[found, 1] = x + (at & 15), y + (at >> 4 & 15)
-                points[found, 2] = z + (at >> 8)
-                found += 1
-    return points
+def _find(cells: Cells, bricks: Array, pages: Array, value: int, points: Array) -> int:
+    found = 0
+    for n in range(len(bricks)):
+        page = cells[1][pages[n]]
+        for first in range(0, BRICK**3, 64):
+            hits = 0
+            for at in range(64):
+                hits |= page[np.uint64(first + at)] == value
+            for at in range(first, first + 64 * hits):
+                if page[at] == value:
+                    store_point(cells[0], bricks[n], at, points[found])
+                    found += 1
+    return found

@@ -6,7 +6,7 @@ import numpy as np
 
 from voxca.automata.landscape.land import BLOCK, SHADE, WETNESS, Land
 from voxca.automata.landscape.traits import OPAQUE, SHADE_AT
-from voxca.compute.jit import serial
+from voxca.compute.jit import inline, serial
 from voxca.core.grid import Array, Box, Point
 
 FULL = 255
@@ -47,7 +47,11 @@ def daylight(land: Land, box: Box, without: Array | None = None) -> Daylight:
     if without is not None:
         _subtract(shade, low, without, land.traits_at(without))
     np.minimum(shade, OPAQUE, out=shade)
-    return Daylight(low, _light(shade), shade)
+    light = np.full(shade.shape, FULL, np.int32)
+    shaded = int(np.flatnonzero(shade.any(axis=(1, 2))).max(initial=-1)) + 1
+    beams = np.full((2, _BEAMS, shade.shape[1] + 2, shade.shape[2] + 2), FULL << 8, np.int32)
+    _shine(OPAQUE - shade[:shaded], beams, light)
+    return Daylight(low, light, shade)
 
 
 def moisture(land: Land, points: Array, dampness: float) -> Array:
@@ -57,7 +61,8 @@ def moisture(land: Land, points: Array, dampness: float) -> Array:
     low = x0, max(y0, lowest[1] // BLOCK - _WATER_RISE), z0
     high = x1, min(y1, highest[1] // BLOCK + 2), z1
     land.refresh(_cells_of(low, high))
-    near = _nearness(land.block_sums(low, high, WETNESS), points // BLOCK - low)
+    near, wet = np.zeros(len(points), np.int64), np.nonzero(land.block_sums(low, high, WETNESS) >= _WET_BLOCK)
+    _find_water(np.stack(wet, axis=1), np.ascontiguousarray(points // BLOCK - low), near)
     dry = round(dampness * FULL)
     return dry + (FULL - dry) * near // FULL
 
@@ -75,52 +80,52 @@ def _subtract(shade: Array, corner: Point, points: Array, traits: Array) -> None
 
 
 @serial
-def _light(shade: Array) -> Array:
+def _shine(clear: Array, beams: Array, light: Array) -> None:
     """Beams go down a layer at a time. One that comes in from the side is as bright as it is at the edge."""
-    height, depth, width = shade.shape
-    light = np.full(shade.shape, FULL, np.int32)
-    beams = np.full((_BEAMS, depth + 2, width + 2), FULL << 8, np.int32)
-    after = beams.copy()
-    while height and not shade[height - 1].any():
-        height -= 1
+    height, depth, width = clear.shape
     for y in range(height - 1, -1, -1):
-        layer, clear = light[y], OPAQUE - shade[y]
-        layer[:] = beams[_BEAMS // 2, 1:-1, 1:-1]
-        for beam in range(_BEAMS):
-            for z in range(depth):
-                above, below = beams[beam, z + beam // 3, beam % 3 :], after[beam, z + 1]
+        before, after = beams[y % 2], beams[1 - y % 2]
+        for z in range(depth):
+            row, through, straight = light[y, z], clear[y, z], before[_BEAMS // 2, z + 1, 1:]
+            for x in range(width):
+                row[x] = straight[x]
+            for beam in range(_BEAMS):
+                above, below = before[beam, z + beam // 3, beam % 3 :], after[beam, z + 1, 1:]
                 for x in range(width):
-                    layer[z, x] += above[x]
-                    below[x + 1] = above[x] * clear[z, x] // OPAQUE
-                below[0], below[width + 1] = below[1], below[width]
+                    row[x] += above[x]
+                    below[x] = above[x] * through[x] // OPAQUE
+                after[beam, z + 1, 0], below[width] = below[0], below[width - 1]
+            for x in range(width):
+                row[x] = (row[x] >> 8) // (_BEAMS + 1)
+        for beam in range(_BEAMS):
             for x in range(width + 2):
                 after[beam, 0, x], after[beam, depth + 1, x] = after[beam, 1, x], after[beam, depth, x]
-        beams, after = after, beams
-        layer //= (_BEAMS + 1) << 8
-        _spread(layer, clear)
-        _spread(layer[::-1, ::-1], clear[::-1, ::-1])
-    return light
+        _spread(light[y], clear[y])
 
 
-@serial
+@inline
 def _spread(light: Array, clear: Array) -> None:
-    """Towards greater x and z."""
-    for z in range(light.shape[0]):
-        for x in range(light.shape[1]):
-            left, back = max(x - 1, 0), max(z - 1, 0)
-            best = max(light[z, left] * clear[z, left], light[back, x] * clear[back, x])
-            light[z, x] = max(light[z, x], best * _SIDEWAYS // (256 * OPAQUE))
+    """Over one layer: towards greater x and z, and then back."""
+    depth, width = light.shape
+    for way in range(1, -2, -2):
+        for along in range(depth):
+            z = along if way > 0 else depth - 1 - along
+            back, passed = min(max(z - way, 0), depth - 1), 0
+            for across in range(width):
+                x = across if way > 0 else width - 1 - across
+                best = max(passed, light[back, x] * clear[back, x])
+                light[z, x] = max(light[z, x], best * _SIDEWAYS // (256 * OPAQUE))
+                passed = light[z, x] * clear[z, x]
 
 
 @serial
-def _nearness(wetness: Array, blocks: Array) -> Array:
-    """From 0 to FULL, for each of some blocks (x, y, z): how near the nearest water is."""
-    near = np.zeros(len(blocks), np.int64)
-    for y, z, x in np.argwhere(wetness >= _WET_BLOCK):
+def _find_water(wet: Array, blocks: Array, near: Array) -> None:
+    """For each of some blocks (x, y, z): from 0 to FULL, how near the nearest wet block (y, z, x) is."""
+    for water in range(len(wet)):
         for n in range(len(blocks)):
-            across, along, above = abs(blocks[n, 0] - x), abs(blocks[n, 2] - z), blocks[n, 1] - y
+            across, along = abs(blocks[n, 0] - wet[water, 2]), abs(blocks[n, 2] - wet[water, 1])
+            above = blocks[n, 1] - wet[water, 0]
             if above > -2:
                 aside = 2 * max(across, along) + min(across, along)
                 lost = FULL * aside // (2 * _WATER_REACH) + FULL * max(above - 1, 0) // (_WATER_RISE - 1)
                 near[n] = max(near[n], FULL - lost)
-    return near

@@ -14,9 +14,12 @@ from voxca.automata.landscape.paged import Cells
 from voxca.automata.landscape.senses import FULL, Daylight
 from voxca.automata.landscape.traits import FREE, OPAQUE
 from voxca.compute.jit import inline, serial
+from voxca.compute.store.cubes import CUBE
 from voxca.core.grid import BRICK, Array, Size
 
 OBSTACLE = 255
+_SIDE = BRICK // BLOCK + 2
+"""The blocks of a brick along one axis, and one more at each end."""
 _PUSH = 4.0
 _RISE = 0.03
 """Tips that slide together could be held for ever by the faintest push down. This outweighs it."""
@@ -57,13 +60,13 @@ def sensing(rule: GrowthRule) -> GrowthRule:
 def surroundings(land: Land, light: Daylight, number: int, level: int, corners: Array) -> Array:
     """The channel's cells for a tree whose foot is at y = `level`, in the bricks with these low corners."""
     gloom = np.minimum(_GLOOM[light.light] + light.shade * _NEAR_SOLID // OPAQUE, OBSTACLE - 1)
-    if level:  # the ground that it stands on does not push it
-        gloom[: (level - 1) // BLOCK + 1 - light.corner[1]] = gloom[
-            min((level - 1) // BLOCK + 1 - light.corner[1], len(gloom) - 1)
-        ]
-    cubes = _smoothed(gloom, corners // BLOCK - light.corner)
+    above = min((level - 1) // BLOCK + 1 - light.corner[1], len(gloom) - 1)
+    gloom[:above] = gloom[above]  # the ground that it stands on does not push it
+    cubes = np.zeros((len(corners), BRICK**3), np.uint8)
+    rows, planes = np.empty((_SIDE * _SIDE, BRICK), np.int32), np.empty((_SIDE, BRICK**2), np.int32)
+    _blend(gloom, corners // BLOCK - light.corner, rows, planes, cubes)
     _mark_obstacles(cubes, corners, land.codes.cells, land.owners.cells, land.traits, number, land.size)
-    return cubes
+    return cubes.reshape(-1, *CUBE)
 
 
 @inline
@@ -74,35 +77,31 @@ def _between(cell: int) -> tuple[int, int]:
 
 
 @serial
-def _smoothed(gloom: Array, firsts: Array) -> Array:
-    """Blends between the middles of blocks, an axis at a time. `firsts` are each brick's first block."""
-    side = BRICK // BLOCK + 2
-    cubes = np.zeros((len(firsts), BRICK, BRICK, BRICK), np.uint8)
-    blocks = np.empty((side, side, side), np.int32)
-    rows, planes = np.empty((side, side, BRICK), np.int32), np.empty((side, BRICK * BRICK), np.int32)
+def _blend(gloom: Array, firsts: Array, rows: Array, planes: Array, cubes: Array) -> None:
+    """Blends between the middles of blocks: along x into rows, along y into planes, and along z."""
     height, depth, width = gloom.shape
     for n in range(len(firsts)):
-        for z, y, x in np.ndindex(side, side, side):
-            blocks[z, y, x] = gloom[
-                min(max(firsts[n, 1] + y - 1, 0), height - 1),
-                min(max(firsts[n, 2] + z - 1, 0), depth - 1),
-                min(max(firsts[n, 0] + x - 1, 0), width - 1),
-            ]
-        if not blocks.any():
-            continue
-        for z, y, x in np.ndindex(side, side, BRICK):
-            at, past = _between(x)
-            rows[z, y, x] = blocks[z, y, at] * (8 - past) + blocks[z, y, at + 1] * past
-        for z, y in np.ndindex(side, BRICK):
-            at, past = _between(y)
+        any_gloom = 0
+        for row in range(_SIDE * _SIDE):
+            y = min(max(firsts[n, 1] + row % _SIDE - 1, 0), height - 1)
+            z = min(max(firsts[n, 2] + row // _SIDE - 1, 0), depth - 1)
             for x in range(BRICK):
-                planes[z, BRICK * y + x] = rows[z, at, x] * (8 - past) + rows[z, at + 1, x] * past
-        for z in range(BRICK):
-            at, past = _between(z)
-            plane, before, after = cubes[n, z].reshape(-1), planes[at], planes[at + 1]
-            for cell in range(BRICK * BRICK):
-                plane[cell] = (before[cell] * (8 - past) + after[cell] * past) >> 9
-    return cubes
+                at, past = _between(x)
+                before = gloom[y, z, min(max(firsts[n, 0] + at - 1, 0), width - 1)]
+                after = gloom[y, z, min(max(firsts[n, 0] + at, 0), width - 1)]
+                rows[row, x] = before * (8 - past) + after * past
+                any_gloom |= before | after
+        if any_gloom:
+            for line in range(_SIDE * BRICK):
+                at, past = _between(line % BRICK)
+                row, plane = line // BRICK * _SIDE + at, planes[line // BRICK, line % BRICK * BRICK :]
+                for x in range(BRICK):
+                    plane[x] = rows[row, x] * (8 - past) + rows[row + 1, x] * past
+            for z in range(BRICK):
+                at, past = _between(z)
+                cube, near, far = cubes[n, z * BRICK**2 :], planes[at], planes[at + 1]
+                for cell in range(BRICK**2):
+                    cube[cell] = (near[cell] * (8 - past) + far[cell] * past) >> 9
 
 
 @serial
@@ -110,15 +109,15 @@ def _mark_obstacles(
     cubes: Array, corners: Array, codes: Cells, owners: Cells, traits: Array, number: int, size: Size
 ) -> None:
     for n in range(len(cubes)):
-        x, y, z = corners[n]
-        if not (0 <= x < size[0] and 0 <= y < size[1] and 0 <= z < size[2]):
-            cubes[n] = OBSTACLE
-            continue
-        place = z // BRICK, y // BRICK, x // BRICK
-        if codes[0][place] or owners[0][place]:
-            cube = cubes[n].reshape(-1)
-            matter, owned = codes[1][codes[0][place]].reshape(-1), owners[1][owners[0][place]].reshape(-1)
+        x, y, z, cube = corners[n, 0], corners[n, 1], corners[n, 2], cubes[n]
+        if min(x, y, z) < 0 or max(x - size[0], y - size[1], z - size[2]) > -BRICK:
             for at in range(BRICK**3):
-                if owned[at] != number and (owned[at] or not traits[matter[at]] & FREE):
+                past = max(x + (at & 15) - size[0], y + (at >> 4 & 15) - size[1], z + (at >> 8) - size[2])
+                if min(x, y, z) < 0 or past >= 0:
                     cube[at] = OBSTACLE
-        cubes[n, size[2] - z :] = cubes[n, :, size[1] - y :] = cubes[n, :, :, size[0] - x :] = OBSTACLE
+        if 0 <= x < size[0] and 0 <= y < size[1] and 0 <= z < size[2]:
+            matter, owned = codes[0][z >> 4, y >> 4, x >> 4], owners[0][z >> 4, y >> 4, x >> 4]
+            for at in range(BRICK**3 if matter or owned else 0):
+                owner = owners[1][owned, at]
+                if owner != number and (owner or not traits[codes[1][matter, at]] & FREE):
+                    cube[at] = OBSTACLE
