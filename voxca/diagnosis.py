@@ -3,18 +3,11 @@
 import platform
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib import metadata
 from itertools import takewhile
 
 from voxca.compute.backends import BACKENDS, open_device, passed_over
 from voxca.core.errors import VoxcaError, in_bytes
-
-
-def version() -> str:
-    try:
-        return metadata.version("voxca")
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
+from voxca.core.resources import version
 
 
 def findings() -> Iterator[tuple[str, str]]:

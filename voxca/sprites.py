@@ -44,8 +44,8 @@ class SpriteSheet:
         )
         self._stages = 1 if stages is None else arguments.whole_number(stages, "stages", _MOST, 1)
         self._picture: dict[str, Any] = _DEFAULTS | picture
-        for name in (name for name in _PLACING if name in picture):
-            raise VoxcaError(f"a sprite sheet places its own camera; leave {name} out")
+        if placing := [name for name in _PLACING if name in picture]:
+            raise VoxcaError(f"a sprite sheet places its own camera; leave {placing[0]} out")
         if picture.get("renderer") == "slice" or not self._picture["orthographic"]:
             raise VoxcaError(
                 "a sprite sheet needs an orthographic camera and a 3D renderer; leave those options out"

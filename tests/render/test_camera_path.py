@@ -104,20 +104,22 @@ def test_a_run_flies_the_path_as_the_world_runs(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "options", "message"),
     [
-        ("time = 0.5", "time = 0", {}, r"fly.toml: key\[2\].time: 0 is not after 0"),
+        ("time = 0.5", "time = 0", {}, r"fly.toml: line \d+, key\[2\].time: 0 is not after 0"),
         ("yaw", "yaww", {}, "did you mean 'yaw'"),
         ("fov = 30", "target = [1, 2, 3]", {}, r"key\[2\]: aim the camera"),
         ("pitch = 8", "pitch = nan", {}, r"key\[2\].pitch"),
         ("[-40, 20, 50]", "[-40, 20]", {}, r"key\[2\].position"),
         ("[-60, 4]", "[-60, 4", {}, "not valid TOML"),
         ("version = 1", "version = 2", {}, "reads version 1"),
+        ("version = 1", 'version = "1"', {}, "write version = 1"),
+        ("pitch = 8", "pitch =\N{NO-BREAK SPACE}8", {}, r"correct that line: 'pitch =\\xa08'"),
         (TEXT[TEXT.rindex("[[key]]") :], "", {}, "at least two keyframes"),
         ("", "", {"yaw": 3}, "leave out yaw"),
         ("", "", {"turntable": True}, "leave out turntable"),
     ],
 )
 def test_a_bad_path_is_refused_before_the_first_step(tmp_path, old, new, options, message):
-    (tmp_path / "fly.toml").write_text(TEXT.replace(old, new))
+    (tmp_path / "fly.toml").write_text(TEXT.replace(old, new), encoding="utf-8")
     world = voxca.load("ball", 8, backend="cpu")
     with pytest.raises(VoxcaError, match=message):
         world.save(tmp_path / "a.gif", steps=5, camera=tmp_path / "fly.toml", **options)

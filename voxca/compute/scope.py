@@ -4,7 +4,7 @@ from typing import Protocol, Self, TypeVar
 
 from voxca.compute.device import Buffer, Device, Gpu
 from voxca.compute.volume import Volume
-from voxca.core.grid import Array, Size
+from voxca.core.grid import Size
 
 
 class Resource(Protocol):
@@ -64,11 +64,6 @@ class Scope:
         assert isinstance(self.device, Gpu)
         self.require(nbytes)
         return self.own(self.device.buffer(nbytes))
-
-    def upload(self, array: Array) -> Buffer:
-        buffer = self.buffer(array.nbytes)
-        buffer.write(array)
-        return buffer
 
     def volume(self, size: Size) -> Volume:
         return self.own(self.device.volume(size))

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
+from voxca.core.grid import ceil_div
+
 _Result = TypeVar("_Result")
 
 
@@ -46,7 +48,7 @@ class _Job(Generic[_Result]):
         self._starts = iter(range(0, items, run))
         self._helping: list[threading.Lock] = []
         """A lock for each worker that has joined in, held until it has done."""
-        self.results: list[Any] = [None] * -(-items // run)
+        self.results: list[Any] = [None] * ceil_div(items, run)
         self.error: Exception | None = None
 
     def take_runs(self) -> None:

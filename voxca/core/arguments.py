@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import ValidationError
 
 from voxca.core.errors import VoxcaError, unknown
 from voxca.core.grid import Array, Point, Size
-from voxca.core.rule import MAX_SIDE
+from voxca.core.rule import MAX_SIDE, DataT
 
 _Value = TypeVar("_Value")
 
@@ -45,6 +46,17 @@ def whole_number(value: Any, what: str, most: int, least: int = 0) -> int:
     if not isinstance(value, int | np.integer) or not least <= value <= most:
         raise VoxcaError(f"{what} must be a whole number from {least} to {most}, not {value!r}")
     return operator.index(value)
+
+
+def options(table: type[DataT], given: dict[str, Any]) -> DataT:
+    """Keyword arguments, whose names are known to be right, as a table."""
+    try:
+        return table.model_validate(given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name, cause = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
+        cause = "it needs more numbers" if fault["type"] == "missing" else cause[0].lower() + cause[1:]
+        raise VoxcaError(f"{name} cannot be {given[name]!r:.60}: {cause}") from None
 
 
 def point(given: Any) -> Point:

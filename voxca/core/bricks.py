@@ -13,8 +13,9 @@ from voxca.core.grid import BRICK, Array, Box, Point, Size, brick_counts, brick_
 _BATCH = 1024
 """Bricks worked on at a time, which bounds the temporary arrays."""
 _SMALL = 2**20
-"""Cells."""
+"""Cells. A box of no more is unpacked as whole bricks, and then trimmed."""
 _TILE = 4 * BRICK
+"""The side of the cubes in which an array is moved or searched."""
 
 
 def brick_shape(shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 Texture = Literal["plain", "grain", "noise", "cells"]
 Form = Literal["solid", "liquid", "gas"]
+AIR_COLOUR = "#dfeaf2"
 
 
 def rgb(colour: str) -> tuple[int, int, int]:

@@ -1,10 +1,21 @@
-"""Finds the kernels, shaders and presets that ship with voxca, and expands their includes."""
+"""What ships with voxca: its version, and its kernels, shaders and presets, with their includes expanded."""
 
+import functools
 import re
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _INCLUDE = re.compile(r'#include\s+"(.+)"')
+
+
+@functools.cache
+def version() -> str:
+    from importlib import metadata  # it is slow to import
+
+    try:
+        return metadata.version("voxca")
+    except metadata.PackageNotFoundError:
+        return "(not installed)"
 
 
 def data_folder(name: str) -> Path:

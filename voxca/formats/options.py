@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
+from voxca.core import arguments
 from voxca.core.errors import VoxcaError
 from voxca.core.rule import Data
 
@@ -21,12 +22,7 @@ class ExportOptions(Data):
 
 def parse_export_options(given: dict[str, Any]) -> ExportOptions:
     """`lods` and `sway` are features of an asset, so either asks for one."""
-    try:
-        options = ExportOptions.model_validate(given)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        name, cause = str(fault["loc"][0]), fault["msg"]
-        raise VoxcaError(f"{name} cannot be {given[name]!r:.60}: {cause[0].lower()}{cause[1:]}") from None
+    options = arguments.options(ExportOptions, given)
     if options.lods == 1 and not options.sway:
         return options
     if "asset" in given and not options.asset:

@@ -230,7 +230,8 @@ def _without_history(runs: Array) -> Array:
 
 
 def _fill(pattern: Array, runs: Array, states: int) -> None:
-    for _, y, _, _, state in runs[runs[:, -1] >= states][:1].tolist():
+    if len(unknown := runs[runs[:, -1] >= states]):
+        _, y, _, _, state = unknown[0].tolist()
         raise VoxcaError(
             f"row {y + 1} of the pattern has '{_LETTERS[state - 1]}', which is state {state}, and the "
             f"rule has only {states} states; write b for an empty cell and o for a live one"

@@ -51,14 +51,7 @@ class Solid:
     @classmethod
     def of(cls, simulation: Simulation) -> "Solid":
         drawn = simulation.drawn()
-        types = list(
-            zip(
-                simulation.type_names,
-                simulation.materials,
-                simulation.blocks,
-                strict=True,
-            )
-        )
+        types = list(zip(simulation.type_names, simulation.materials, simulation.blocks, strict=True))
         kinds = (
             Kind(look, kind, *types[kind]) for look, kind in zip(drawn.palette, drawn.types, strict=True)
         )

@@ -6,7 +6,8 @@ from typing import Any
 import tomlkit
 
 from voxca.core.rule import Rule
-from voxca.formats.toml_rule import VERSION, parse
+from voxca.formats.toml_rule import parse
+from voxca.formats.toml_text import VERSION
 
 WIDTH = 100
 """A value that would be longer than this on one line is spread over several."""

@@ -1,10 +1,8 @@
 """The record of a folder's items: how each was made, and the digests of its files."""
 
-import functools
 import json
 import os
 from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,6 +10,7 @@ from pydantic import ValidationError
 
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Size
+from voxca.core.resources import version
 from voxca.core.rule import Data, Rule
 from voxca.formats import disk
 from voxca.packs.items import Outcome, Recipe, digest_of, file_digest
@@ -121,7 +120,7 @@ class Manifest:
 
     def _contents(self, entries: list[Record], digests: set[str]) -> _Contents:
         rules = {digest: self.rules[digest] for digest in sorted(digests & self.rules.keys())}
-        return _Contents(version=1, voxca=_release(), items=entries, rules=rules)
+        return _Contents(version=1, voxca=version(), items=entries, rules=rules)
 
 
 def _parsed(text: str) -> _Contents:
@@ -133,11 +132,3 @@ def _parsed(text: str) -> _Contents:
         raise VoxcaError(
             f"this is not a voxca manifest ({cause}); move it, or write to another folder"
         ) from None
-
-
-@functools.cache
-def _release() -> str:
-    try:
-        return version("voxca")
-    except PackageNotFoundError:  # run from a checkout
-        return "unknown"

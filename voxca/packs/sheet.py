@@ -50,11 +50,9 @@ def _caption(recipe: Recipe, manifest: Manifest) -> list[tuple[str, str]]:
     entry = manifest.entry(recipe)
     lines = [(f"{sources.short_name(recipe.source)}, seed {recipe.seed}", _INK)]
     lines += [(f"{name} {value}", _INK) for name, value in recipe.dials.items()]
-    failed = entry is None or entry.error
-    return [
-        *lines,
-        ("failed", _RED_INK) if failed or not entry else (f"{size_text(entry.extent)} cells", _FAINT_INK),
-    ]
+    if entry is None or entry.error:
+        return [*lines, ("failed", _RED_INK)]
+    return [*lines, (f"{size_text(entry.extent)} cells", _FAINT_INK)]
 
 
 def _shortened(text: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont, width: int) -> str:

@@ -154,9 +154,8 @@ def _merge(quads: Array) -> int:
     for face in range(6):
         last = first
         while last < len(quads) and quads[last, 7] == face:
-            pending[quads[last, 0] + quads[last, 1] * strides[1] + quads[last, 2] * strides[2]] = quads[
-                last, 3
-            ]
+            cell = quads[last, 0] + quads[last, 1] * strides[1] + quads[last, 2] * strides[2]
+            pending[cell] = quads[last, 3]
             last += 1
         u, v = 1 if face < 2 else 0, 2 if face < 4 else 1
         for quad in range(first, last):

@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, field_validator
 
 from voxca.compute.view import Plane
+from voxca.core import arguments
 from voxca.core.errors import VoxcaError, unknown
 from voxca.core.grid import Array, Box
 from voxca.core.rule import Data
@@ -111,19 +112,15 @@ class PictureOptions(Data):
 
 def parse_options(given: dict[str, Any]) -> PictureOptions:
     """An option given as None takes its default."""
-    for name in given.keys() - PictureOptions.model_fields.keys():
-        raise unknown("picture option", name, PictureOptions.model_fields)
+    if strange := sorted(given.keys() - PictureOptions.model_fields.keys()):
+        raise unknown("picture option", strange[0], PictureOptions.model_fields)
     given = {name: value for name, value in given.items() if value is not None}
-    try:
-        options = PictureOptions.model_validate(given)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        name, cause = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
-        cause = "it needs more numbers" if fault["type"] == "missing" else cause[0].lower() + cause[1:]
-        raise VoxcaError(f"{name} cannot be {given[name]!r:.60}: {cause}") from None
+    options = arguments.options(PictureOptions, given)
     if options.position is not None:
-        for name in sorted(given.keys() & {"yaw", "pitch", "zoom", "distance"}):
-            raise VoxcaError(f"position and {name} both place the camera; leave one out, and aim with target")
+        if rivals := sorted(given.keys() & {"yaw", "pitch", "zoom", "distance"}):
+            raise VoxcaError(
+                f"position and {rivals[0]} both place the camera; leave one out, and aim with target"
+            )
         if options.position == options.target:
             raise VoxcaError("position and target are the same point; move one of them")
     return options

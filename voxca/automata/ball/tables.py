@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxca.automata.ball.rule import BallRule
-from voxca.core.grid import BRICK, Array, Size
+from voxca.core.grid import BRICK, Array, Size, ceil_div
 
 _TURN = 4096
 """A wave's whole cycle."""
@@ -37,7 +37,7 @@ class BallTables:
         shortest = min((side for side in size if side > 1), default=1)
         radius = min(max(round(2 * rule.radius * shortest), 1), 2**14)  # all lengths are in half cells
         height = round(2 * rule.ripple * radius**2)
-        length = -(-max(size) // BRICK) * BRICK
+        length = ceil_div(max(size), BRICK) * BRICK
         sides = np.array(size, np.int64)[:, None]
         offsets = 2 * np.minimum(np.arange(length), sides - 1) + 1 - sides
         travelled = generation % rule.period * _TURN // rule.period * np.array([[1], [-2], [1]])

@@ -7,11 +7,10 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from voxca.automata.life import notation
-from voxca.core.rule import Colour, Rule, Scene, Side
+from voxca.core.rule import Colour, Rule, Scene, Share, Side
 
 MAX_AGES = 127
 Edges = Literal["torus", "dead", "alive"]
-Share = Annotated[float, Field(ge=0, le=1)]
 Gradient = Annotated[tuple[Colour, ...], Field(min_length=1)]
 
 

@@ -12,12 +12,11 @@ from voxca.compute.view import View
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box, Size
-from voxca.core.look import Look, Palette
+from voxca.core.look import AIR_COLOUR, Look, Palette
 from voxca.core.mask import Mask
 from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Stroke, Tool
 
-AIR_COLOUR = "#dfeaf2"
 _ERASE = "erase"
 
 

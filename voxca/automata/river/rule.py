@@ -1,13 +1,12 @@
 """The river's rule. Lengths are in cells and times in steps, unless a key says otherwise."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from voxca.core.rule import Data, Rule, Scene, Side
+from voxca.core.rule import Data, Rule, Scene, Share, Side
 
 Edge = Literal["water", "bank", "slider", "source", "sink", "spring", "drain"]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class RiverEdges(Data):

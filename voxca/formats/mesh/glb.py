@@ -11,6 +11,7 @@ from voxca.core.grid import Array
 from voxca.core.look import rgb
 from voxca.formats.mesh.build import Mesh, Part
 from voxca.render.faces import TRIANGLES
+from voxca.render.scene.looks import linear
 
 _COMPONENT_TYPES = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
 _VERTICES, _INDICES = 34962, 34963  # buffer targets
@@ -98,9 +99,8 @@ def _primitive(buffer: _Buffer, part: Part) -> dict[str, Any]:
 
 
 def _material(part: Part, name: str) -> dict[str, Any]:
-    encoded = np.array(rgb(part.kind.look.colour)) / 255
-    linear = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4).round(7)
-    colour, light = linear if part.uvs is None else np.ones(3), part.kind.light
+    colour = linear(np.array(rgb(part.kind.look.colour)) / 255).round(7) if part.uvs is None else np.ones(3)
+    light = part.kind.light
     surface = {
         "baseColorFactor": [*colour.tolist(), part.opacity],
         "metallicFactor": 0.0,

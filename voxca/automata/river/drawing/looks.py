@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxca.automata.river.cells import CellKind
-from voxca.core.look import Look, Palette, rgb
+from voxca.core.look import Look, Palette, blend
 
 DYE = "#7df5dc"
 TYPES: Palette = (
@@ -26,15 +26,10 @@ SOIL, STONE, BEACH, MEADOW, WOOD, POSITIVE, NEGATIVE, WATER = range(len(TYPES), 
 DEPTH_LEVELS, FOAM_LEVELS = 12, 20
 
 
-def _mix(start: str, end: str, share: float) -> str:
-    channels = np.array(rgb(start)) * (1 - share) + np.array(rgb(end)) * share
-    return "#" + np.rint(channels).astype(np.uint8).tobytes().hex()
-
-
 def _water(depth: float, foam: float) -> Look:
     shallow, middling, deep, white = "#62bdb4", "#2385a8", "#12497e", "#f2fbff"
-    clear = _mix(shallow, middling, 2 * depth) if depth < 0.5 else _mix(middling, deep, 2 * depth - 1)
-    return Look(_mix(clear, white, foam), _mix(DYE, white, foam), "plain", 0)
+    clear = blend(shallow, middling, 2 * depth) if depth < 0.5 else blend(middling, deep, 2 * depth - 1)
+    return Look(blend(clear, white, foam), blend(DYE, white, foam), "plain", 0)
 
 
 PALETTE: Palette = (
