@@ -5,15 +5,14 @@ It is apart from `compute.scope` because drawing needs no back end, and runs whe
 
 import functools
 import math
-from typing import Any, Self, TypeVar
+from typing import Any
 
 import moderngl
 import numpy as np
 
 from voxca.compute.gl import GlBuffer, check_allocation
 from voxca.core.grid import Array
-
-_Owned = TypeVar("_Owned")
+from voxca.core.owner import Owner
 
 
 @functools.cache
@@ -22,39 +21,21 @@ def spare_framebuffer(ctx: moderngl.Context) -> moderngl.Framebuffer:
     return ctx.simple_framebuffer((1, 1))
 
 
-class GlScope:
-    """In a `with` block, it holds temporaries. After `release` it is empty, and can be used again."""
-
+class GlScope(Owner):
     def __init__(self, ctx: moderngl.Context) -> None:
+        super().__init__()
         self.ctx = ctx
-        self._owned: dict[int, Any] = {}
         self._texture_bytes: dict[int, int] = {}
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
 
     @property
     def nbytes(self) -> int:
         return sum(self._texture_bytes.values()) + sum(getattr(r, "nbytes", 0) for r in self._owned.values())
 
-    def own(self, resource: _Owned) -> _Owned:
-        self._owned[id(resource)] = resource
-        return resource
-
-    def free(self, *resources: object) -> None:
-        """Releases some things early. What the scope does not own is left alone."""
-        for resource in resources:
-            self._texture_bytes.pop(id(resource), None)
-            if (owned := self._owned.pop(id(resource), None)) is not None:
-                if owned is self.ctx.fbo:
-                    spare_framebuffer(self.ctx).use()
-                owned.release()
-
-    def release(self) -> None:
-        self.free(*reversed(self._owned.values()))
+    def _release_one(self, resource: Any) -> None:
+        self._texture_bytes.pop(id(resource), None)
+        if resource is self.ctx.fbo:
+            spare_framebuffer(self.ctx).use()
+        resource.release()
 
     def buffer(self, nbytes: int) -> GlBuffer:
         """Uninitialised."""
