@@ -75,31 +75,31 @@ class SpriteSheet:
 
     def draw(self, world: Restorable) -> Array:
         """Leaves the world as it was."""
-        foot = _foot(world)
+        foot, pitch = _foot(world), self._picture["pitch"]
         if self._stages == 1:
-            return np.hstack(self._views(world, foot, [world.simulation.type_bricks()]))
+            return np.hstack(self._views(world, foot, _reach([world.simulation.type_bricks()], foot, pitch)))
         last = world.snapshot()
         chosen = [
             self._states[math.ceil(n * len(self._states) / self._stages) - 1]
             for n in range(1, self._stages + 1)
         ]
-        rows = []
+        rows, reach = [], _reach([types for _, types in chosen], foot, pitch)
         try:
             for snapshot, _ in chosen:
                 world.restore(snapshot)
-                rows.append(np.hstack(self._views(world, foot, [types for _, types in chosen])))
+                rows.append(np.hstack(self._views(world, foot, reach)))
         finally:
             world.restore(last)
         return np.vstack(rows) if self._directions > 1 else np.hstack(rows)
 
-    def _views(self, world: Restorable, foot: Array, shapes: list[Bricks]) -> list[Array]:
-        """The world turns about its foot under a fixed sun, framed so that each of `shapes` would fit."""
+    def _views(self, world: Restorable, foot: Array, reach: tuple[float, float, float]) -> list[Array]:
+        """The world turns about its foot under a fixed sun. `reach` is what the frame must hold."""
         picture = self._picture | {"renderer": self._picture.get("renderer", "raymarch")}
         options = parse_options({name: picture[name] for name in picture.keys() - {"size", "renderer"}})
-        radius, bottom, top = _reach(shapes, foot, picture["pitch"])
+        radius, bottom, top = reach
         width, height = picture["size"]
         span = _MARGIN * max(top - bottom, 2 * radius * height / width)
-        frame = Box((0, 0, 0), shapes[0].size)
+        frame = Box((0, 0, 0), world.simulation.size)
         views = []
         for turn in np.arange(self._directions) * 360 / self._directions:
             yaw = options.yaw + turn

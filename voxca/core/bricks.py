@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from voxca.core.grid import BRICK, Array, Box, Point, Size, brick_counts, brick_places, ceil_div
 
-_BATCH = 1024
+_BATCH = 256
 """Bricks worked on at a time, which bounds the temporary arrays."""
 _SMALL = 2**20
 """Cells. A box of no more is unpacked as whole bricks, and then trimmed."""
@@ -197,6 +197,14 @@ class Bricks:
             flat = np.flatnonzero(solid)
             row, z, y, x = np.unravel_index(flat, solid.shape)
             yield self.origins(batch)[row] + np.stack([x, y, z], axis=1), self.blocks(batch).ravel()[flat]
+
+    def values(self) -> list[int]:
+        """The values other than 0, ascending, that some cell of a uint8 array has."""
+        seen, bricks = np.zeros(256, bool), self.occupied()
+        for start in range(0, len(bricks), _BATCH):
+            batch = bricks[start : start + _BATCH]
+            seen[self.blocks(batch)[self._differing(batch, 0)]] = True
+        return np.flatnonzero(seen).tolist()
 
     def mapped(self, table: Array) -> "Bricks":
         """With each value replaced by its entry in a table, which covers every value of the dtype."""

@@ -19,6 +19,7 @@ _MATERIALS = {
     "soil": ("dirt", _DIRT),
     "mud": ("mud", _DIRT),
     "sand": ("sand", _DIRT),
+    "gravel": ("gravel", _DIRT),
     "snow": ("snow_block", _DIRT),
     "ash": ("light_gray_concrete_powder", _DIRT),
     "salt": ("white_concrete_powder", _DIRT),

@@ -60,8 +60,7 @@ def _block_states(solid: Solid) -> tuple[list[str], Bricks]:
     blocks = [_AIR, *map(minecraft_block, solid.kinds[1:])]
     logs = solid.table(lambda kind: bool(_LOG.fullmatch(minecraft_block(kind))), np.bool_)
     leaves = solid.table(lambda kind: minecraft_block(kind).endswith("_leaves"), np.bool_)
-    cells = solid.cells
-    points = np.concatenate([each[logs[values]] for each, values in cells.cells()])
+    cells, points = solid.cells, solid.points(logs)
 
     # A cell's variant is a log's axis, or a leaf's distance from a log.
     reach = distances(cells, points, leaves, FACES, _DECAY - 1)

@@ -67,12 +67,10 @@ class Solid:
     def clear(self) -> Array:
         return self.table(lambda kind: kind.clear, np.bool_)
 
-    def present(self) -> list[int]:
-        """The values other than 0 that some cell has."""
-        seen = np.zeros(256, bool)
-        for _, values in self.cells.cells():
-            seen[values] = True
-        return np.flatnonzero(seen).tolist()
+    def points(self, chosen: Array) -> Array:
+        """[n, 3]: the cells whose value a table of booleans chooses."""
+        batches = (points for points, _ in self.cells.mapped(chosen).cells())
+        return np.concatenate([np.zeros((0, 3), np.int64), *batches])
 
     def cropped(self) -> "Solid":
         """Starts at the lowest solid corner, is padded to whole bricks, and has its pivot at the foot."""

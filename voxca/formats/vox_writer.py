@@ -68,7 +68,7 @@ def _type_numbers(solid: Solid) -> Array:
 def _teardown_numbers(solid: Solid) -> Array:
     numbers, crowded = np.zeros(len(solid.kinds), np.uint8), False
     taken: dict[range, list[str]] = defaultdict(list)
-    for value in solid.present():
+    for value in solid.cells.values():
         colour, allowed = solid.kinds[value].look.colour, teardown_numbers(solid.kinds[value])
         if len(taken[allowed]) < len(allowed):
             numbers[value] = allowed[len(taken[allowed])]

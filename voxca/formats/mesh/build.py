@@ -89,19 +89,18 @@ def _materials(solid: Solid) -> Array:
 
 def _levels(solid: Solid, groups: Array) -> Iterator[tuple[Solid, Quads]]:
     """The full solid, then each time the finest one that has few enough faces."""
-    from voxca.formats.mesh.detail import coarsened
+    from voxca.formats.mesh.detail import ever_coarser
     from voxca.formats.searches import without_hollows
 
-    clear, level, most, made = solid.clear, solid, np.inf, 0
-    while True:
+    clear, most, made = solid.clear, np.inf, 0
+    for level in itertools.chain([solid], ever_coarser(solid)):
         quads = surface(without_hollows(level.cells, clear), groups, clear, merge=True)
         if len(quads.faces) <= most:
             yield level, quads
             most, made = LEVEL_SHARE * len(quads.faces), made + 1
-        if most < len(NORMALS) or level.cell_side >= max(solid.extent):
-            warn(f"the shape is too simple for more than {made} level{'s' * (made > 1)} of detail")
-            return
-        level = coarsened(solid, level.cell_side + 1 + level.cell_side // 6)
+        if most < len(NORMALS):
+            break
+    warn(f"the shape is too simple for more than {made} level{'s' * (made > 1)} of detail")
 
 
 def _asset(solid: Solid, quads: Quads, options: ExportOptions, takes_texture: bool) -> Mesh:

@@ -28,16 +28,12 @@ def sway_weights(solid: Solid, corners: Array, bends: Array) -> Array:
 def bending(solid: Solid) -> Array:
     """For each value, whether it sways: wood and leaves, or everything where there are none."""
     plant = solid.table(lambda kind: kind.material in _PLANT, np.bool_)
-    return plant if plant[solid.present()].any() else solid.table(lambda _: True, np.bool_)
+    return plant if plant[solid.cells.values()].any() else solid.table(lambda _: True, np.bool_)
 
 
 def _roots(solid: Solid, plant: Array) -> Array:
     """The cells, other than leaves, that stand on the floor or on ground."""
     stem = plant & solid.table(lambda kind: kind.material != "leaf", np.bool_)
     ground = ~plant & solid.table(lambda kind: not kind.clear, np.bool_)
-    roots = []
-    for points, values in solid.cells.cells():
-        points = points[stem[values]]
-        below = solid.cells.at((points - (0, 1, 0)).clip(0))
-        roots.append(points[(points[:, 1] == 0) | ground[below]])
-    return np.concatenate(roots)
+    points = solid.points(stem)
+    return points[(points[:, 1] == 0) | ground[solid.cells.at((points - (0, 1, 0)).clip(0))]]
