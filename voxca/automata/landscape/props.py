@@ -1,18 +1,24 @@
 """Models in a landscape. They are stone, and keep their colours as its tones."""
 
 import warnings
+from collections.abc import Iterator
 
 import numpy as np
 
+from voxca.automata.landscape.columns import Columns, eased
+from voxca.automata.landscape.embedded import colour_counts
 from voxca.automata.landscape.rule import LandscapeRule
+from voxca.automata.landscape.scene import Prop, cell_at
 from voxca.core.drawn import Drawn
 from voxca.core.errors import VoxcaWarning
-from voxca.core.grid import Array
+from voxca.core.grid import Array, Point, Size, size_text
 from voxca.core.look import rgb
 
 MOST_KINDS = 148
 """With these, embers and films of liquid, 100 of the 256 looks are left for the tones of trees."""
 _ROUGHNESS = 0.03
+_SKIRT = 20
+"""Cells over which a levelled site joins the land round it."""
 
 
 def stamped(rule: LandscapeRule, drawn: Drawn) -> tuple[LandscapeRule, Array]:
@@ -20,12 +26,9 @@ def stamped(rule: LandscapeRule, drawn: Drawn) -> tuple[LandscapeRule, Array]:
     counts = np.zeros(256, np.int64)
     for _, values in drawn.cells.cells():
         counts += np.bincount(values, minlength=256)
-    used: dict[str, int] = {}
-    for index in np.flatnonzero(counts).tolist():
-        colour = drawn.palette[index].colour.lower()
-        used[colour] = used.get(colour, 0) + int(counts[index])
-    rule = with_colours(rule, used)
-    return rule, kinds_for(rule, [look.colour for look in drawn.palette[1:]])
+    colours = [look.colour for look in drawn.palette[1:]]
+    rule = with_colours(rule, colour_counts(colours, counts))
+    return rule, kinds_for(rule, colours)
 
 
 def with_colours(rule: LandscapeRule, used: dict[str, int]) -> LandscapeRule:
@@ -47,6 +50,41 @@ def kinds_for(rule: LandscapeRule, colours: list[str]) -> Array:
     table = np.zeros(256, np.uint8)
     table[1 : len(colours) + 1] = np.array(kinds)[_distances(colours, list(held)).argmin(axis=1)]
     return table
+
+
+def level_ground(props: tuple[Prop, ...], land: Columns) -> None:
+    """Makes a level site for each prop that stands on the ground, with a slope down or up to the rest."""
+    depth, width = land.heights.shape
+    for prop in props:
+        if prop.y is not None:
+            continue
+        x0, z0, x1, z1 = _site(prop, (width, depth))
+        level = int(np.median(land.heights[max(z0, 0) : z1, max(x0, 0) : x1]))
+        near = np.s_[max(z0 - _SKIRT, 0) : z1 + _SKIRT, max(x0 - _SKIRT, 0) : x1 + _SKIRT]
+        z, x = np.arange(depth)[near[0], None], np.arange(width)[near[1]]
+        along, across = z - z.clip(z0, z1 - 1), x - x.clip(x0, x1 - 1)
+        kept = eased(np.sqrt(along * along + across * across) / _SKIRT)
+        land.heights[near] = level + np.rint((land.heights[near] - level) * kept)
+        land.tops[near] *= kept > 0.5
+
+
+def placed(rule: LandscapeRule, land: Columns, size: Size) -> Iterator[tuple[Point, Array]]:
+    """The low corner and the kinds [z, y, x] of each of the scene's props."""
+    for number, prop in enumerate(rule.scene.props, 1):
+        x0, z0, x1, z1 = _site(prop, size)
+        y = int(np.median(land.heights[max(z0, 0) : z1, max(x0, 0) : x1])) if prop.y is None else prop.y
+        if min(x0, z0) < 0 or x1 > size[0] or y + prop.size[1] > size[1] or z1 > size[2]:
+            message = f"prop {number} is {size_text(prop.size)}, and part of it is outside the world"
+            warnings.warn(message, VoxcaWarning, stacklevel=2)
+        cells = np.rot90(prop.unpacked(), prop.turn // 90, (2, 0))
+        yield (x0, y, z0), kinds_for(rule, list(prop.colours))[cells]
+
+
+def _site(prop: Prop, sides: tuple[int, ...]) -> tuple[int, int, int, int]:
+    """The x and z of its low corner, and then of its high one. They may lie outside the world."""
+    width, _, depth = prop.size[::-1] if prop.turn % 180 else prop.size
+    x, z = cell_at(prop.at, sides)
+    return x - width // 2, z - depth // 2, x - width // 2 + width, z - depth // 2 + depth
 
 
 def _stone(rule: LandscapeRule) -> list[tuple[int, str]]:

@@ -18,8 +18,10 @@ from voxca.core.rule import RuleError
 
 _NEEDED = (
     "fire", "wood", "leaf", "soil", "grass", "burnt grass", "mud", "gravel", "char", "ash",
-    "dead wood", "rotten wood", "snow cover", "tap", "drain",
+    "dead wood", "rotten wood", "snow cover", "tap", "drain", "bolt", "smoke",
 )  # fmt: skip
+_WETTING = 0.9
+"""How much of its dryness fuel loses in a downpour."""
 _MADE_OF = {"dead wood": "wood", "rotten wood": "wood", "burnt grass": "soil", "snow cover": "snow"}
 """The types that are not simply their own material."""
 
@@ -110,10 +112,15 @@ class LandscapeRule(SandboxRule):
             )
             for name, channel in self._grown.items()
         }
+        dryness = (1 - _WETTING * self.rain) ** 2
+        materials = {
+            name: each.model_copy(update={"flammability": each.flammability * dryness})
+            for name, each in (self.materials | grown).items()
+        }
         shared = {key: getattr(self, key) for key in SandboxRule.model_fields.keys() - {"family", "scene"}}
         scene = {key: getattr(self.scene, key) for key in ("size", "seed", "steps", "pace", "shapes")}
         return SandboxRule.parse(
-            shared | {"scene": scene, "materials": self.materials | grown, "reactions": self._reactions()}
+            shared | {"scene": scene, "materials": materials, "reactions": self._reactions()}
         )
 
     def _reactions(self) -> dict[str, Any]:
@@ -138,7 +145,8 @@ class LandscapeRule(SandboxRule):
     def parse(cls, data: dict[str, Any]) -> Self:
         """A rule that has not yet taken in the standard tables takes in the landscape's with them."""
         if data.get("standard_materials", True) is True:
-            data = data | {key: _over(table, data.get(key, {})) for key, table in _changes().items()}
+            tables = {key: _over(_changes()[key], data.get(key, {})) for key in ("materials", "reactions")}
+            data = {"tones": _changes()["tones"]} | data | tables
         rule = super().parse(data)
         rule._check_landscape()
         return rule

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from voxca.automata.growth.rule import GrowthRule
-from voxca.automata.landscape import earthworks, life, props, saving, sowing, terrain
+from voxca.automata.landscape import earthworks, life, props, saving, sowing, terrain, weather
+from voxca.automata.landscape.cover import Cover
 from voxca.automata.landscape.forest import ROUND, Forest
 from voxca.automata.landscape.land import Land
 from voxca.automata.landscape.life import TENDING
@@ -38,6 +39,7 @@ _TOOLS = (
     Tool("raise", "#8fb85a", "Raises the ground", aim="inside"),
     Tool("lower", "#6b4c33", "Lowers the ground", aim="inside"),
     Tool("axe", "#c8ccd4", "Fells a tree", aim="inside", drags=False),
+    *weather.TOOLS,
 )
 
 
@@ -54,6 +56,7 @@ class Landscape(Simulation[LandscapeRule]):
         self.matter.scope.what = self.scope.what
         self.scope.own(self.matter.scope)
         self._forest_scope = self.scope.child()
+        self._showers: list[weather.Shower] = []
         self._picture = Picture(self.scope, self.matter, seed)
 
     # Running
@@ -94,6 +97,8 @@ class Landscape(Simulation[LandscapeRule]):
                 forest.count_losses()
                 life.tend(forest)
                 self._support.check()
+                self._cover.patrol()
+                self._weather.act()
         finally:
             land.flush()
 
@@ -132,7 +137,8 @@ class Landscape(Simulation[LandscapeRule]):
             raise
         self.scope.free(self._forest_scope)
         self.land, self.forest, self._forest_scope = scope.own(land), forest, scope
-        self._support = Support(land)
+        self._support, self._cover = Support(land), Cover(forest)
+        self._weather = weather.Weather(forest, self._showers)
         self._picture.edited()
 
     # State
@@ -175,7 +181,10 @@ class Landscape(Simulation[LandscapeRule]):
         return {"tree": self.land.owners.stored(), "shed": self.land.shed.stored()}
 
     def extras(self) -> dict[str, Any]:
-        return self.matter.extras() | {"forest": saving.extras_of(self.forest)}
+        return self.matter.extras() | {
+            "forest": saving.extras_of(self.forest),
+            "showers": [*map(list, self._showers)],
+        }
 
     def snapshot(self) -> Snapshot:
         fields = {**self.matter.snapshot().fields, **self._own_fields(), **saving.fields_of(self.forest)}
@@ -185,9 +194,11 @@ class Landscape(Simulation[LandscapeRule]):
         fields = snapshot.fields
         gridded = {name: field for name, field in fields.items() if not name.startswith(saving.NURSERIES)}
         self.check_layout(replace(snapshot, fields=gridded))
+        showers = weather.stored_showers(snapshot.extras.get("showers", []))
         self.matter.restore(replace(snapshot, fields={name: fields[name] for name in self.matter.layout()}))
         self.generation = snapshot.generation
         self._open(fields, snapshot.extras.get("forest", {}))
+        self._showers[:] = showers
 
     # Showing
 
@@ -207,7 +218,8 @@ class Landscape(Simulation[LandscapeRule]):
         return ("light", "moisture", *self.matter.overlays)
 
     def view(self, flat: bool, overlay: str | None = None) -> View:
-        return self._picture.view(self.rule, self.generation, self.land, flat, overlay)
+        view = self._picture.view(self.rule, self.generation, self.land, flat, overlay)
+        return view if flat else replace(view, markers=self._weather.streaks())
 
     def subject(self) -> Box:
         """All of the land, up to the top of what stands on it or is yet to grow."""
@@ -274,12 +286,14 @@ class Landscape(Simulation[LandscapeRule]):
     @property
     def tools(self) -> tuple[Tool, ...]:
         brushes = (replace(tool, pours=tool.pours or tool.name == "soil") for tool in self.matter.tools)
-        return (*brushes, *_TOOLS)
+        return (*(tool for tool in brushes if tool.name != "bolt"), *_TOOLS)
 
     def apply(self, stroke: Stroke) -> None:
         self._refresh()
         if stroke.tool == "axe":
             self._chop(stroke)
+        elif stroke.tool in ("rain", "lightning"):
+            self._weather.apply(stroke)
         elif stroke.tool in ("raise", "lower"):
             earthworks.reshape(self.land, stroke, self.forest.kind("soil"), stroke.tool == "raise")
         elif stroke.tool == "soil" and stroke.shape != "fill":  # it is solid as ground, and loose as a tool

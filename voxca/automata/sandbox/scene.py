@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -20,15 +21,25 @@ _CAVE_SPAN = {True: 72, False: 28}
 def draw(rule: SandboxRule, size: Size, seed: int) -> Bricks:
     """The type of each cell. It is worked out a tile at a time, so that no array spans the world."""
     width, height, depth = size
+    paint = painter(rule, size, seed)
+
+    def tile(bottom: int, front: int) -> Array:
+        types = np.zeros((min(BRICK, depth - front), min(_ROWS, height - bottom), width), np.uint8)
+        paint(types, bottom, front)
+        return types
+
+    corners = itertools.product(range(0, height, _ROWS), range(0, depth if rule.scene.shapes else 0, BRICK))
+    return Bricks.of_tiles(size[::-1], np.uint8(0), (((0, y, z), tile(y, z)) for y, z in corners))
+
+
+def painter(rule: SandboxRule, size: Size, seed: int) -> Callable[[Array, int, int], None]:
+    """What draws the shapes over some cells as wide as the world, given their lowest y and z."""
+    width, _, depth = size
     shapes = [(shape, hash_pair(seed, index)) for index, shape in enumerate(rule.scene.shapes)]
     outlines = [caves(size, salt) if shape.shape == "caves" else None for shape, salt in shapes]
 
-    def tile(bottom: int, front: int) -> Array:
-        rows, layers = (
-            np.arange(bottom, min(bottom + _ROWS, height)),
-            np.arange(front, min(front + BRICK, depth)),
-        )
-        types = np.zeros((len(layers), len(rows), width), np.uint8)
+    def paint(types: Array, bottom: int, front: int) -> None:
+        layers, rows = front + np.arange(types.shape[0]), bottom + np.arange(types.shape[1])
         for (shape, salt), outline in zip(shapes, outlines, strict=True):
             deep = _depth_offsets(shape, depth)[layers]
             if deep.min() > 1 or not (inside := _inside(shape, size, rows, deep)).any():
@@ -38,12 +49,10 @@ def draw(rule: SandboxRule, size: Size, seed: int) -> Bricks:
             if shape.scatter < 1:
                 inside = inside & _scatter(layers, rows, width, shape.scatter, salt)
             if shape.over is not None:
-                inside = inside & (types == rule.type_names.index(shape.over))
+                inside = inside & (np.array(rule.kinds) == shape.over)[types]
             np.copyto(types, rule.type_names.index(shape.material), where=inside)
-        return types
 
-    corners = itertools.product(range(0, height, _ROWS), range(0, depth if shapes else 0, BRICK))
-    return Bricks.of_tiles(size[::-1], np.uint8(0), (((0, y, z), tile(y, z)) for y, z in corners))
+    return paint
 
 
 def caves(size: Size, seed: int) -> Array:

@@ -1,0 +1,43 @@
+"""The opening land as seen from above, and the curves that shape it.
+
+Land is the same on every machine, because its arithmetic is only what IEEE 754 rounds exactly.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from voxca.core.grid import Array, Point
+
+
+@dataclass
+class Columns:
+    """Arrays [z, x]."""
+
+    heights: Array
+    """The first cell above the ground."""
+    levels: Array
+    """The first cell above the water, where that is more than the height."""
+    tops: Array
+    """The kind of the ground's top cell, or 0 where its slope and its water are to decide."""
+    taps: list[Point]
+
+
+def eased(share: Any) -> Array:
+    """From 0 to 1 as `share` is, but level at both ends."""
+    share = np.clip(share, 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def wave(turns: Array) -> Array:
+    """Like a sine, with a period of 1."""
+    part = 2 * (turns - np.floor(turns)) - 1
+    return 4 * part * (np.abs(part) - 1)
+
+
+def widened(values: Array) -> Array:
+    """The largest of each value [z, x] and its eight neighbours."""
+    around = np.pad(values, 1, mode="edge")
+    around = np.maximum(np.maximum(around[:-2], around[2:]), around[1:-1])
+    return np.maximum(np.maximum(around[:, :-2], around[:, 2:]), around[:, 1:-1])
