@@ -14,6 +14,7 @@ from voxca.automata.landscape.forest import ROUND, Forest
 from voxca.automata.landscape.land import Land
 from voxca.automata.landscape.life import TENDING
 from voxca.automata.landscape.picture import Picture
+from voxca.automata.landscape.rain import Shower, stored_showers
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.landscape.seasons import season_name
 from voxca.automata.landscape.support import Support
@@ -56,7 +57,7 @@ class Landscape(Simulation[LandscapeRule]):
         self.matter.scope.what = self.scope.what
         self.scope.own(self.matter.scope)
         self._forest_scope = self.scope.child()
-        self._showers: list[weather.Shower] = []
+        self._showers: list[Shower] = []
         self._picture = Picture(self.scope, self.matter, seed)
 
     # Running
@@ -194,7 +195,7 @@ class Landscape(Simulation[LandscapeRule]):
         fields = snapshot.fields
         gridded = {name: field for name, field in fields.items() if not name.startswith(saving.NURSERIES)}
         self.check_layout(replace(snapshot, fields=gridded))
-        showers = weather.stored_showers(snapshot.extras.get("showers", []))
+        showers = stored_showers(snapshot.extras.get("showers", []))
         self.matter.restore(replace(snapshot, fields={name: fields[name] for name in self.matter.layout()}))
         self.generation = snapshot.generation
         self._open(fields, snapshot.extras.get("forest", {}))
@@ -219,7 +220,7 @@ class Landscape(Simulation[LandscapeRule]):
 
     def view(self, flat: bool, overlay: str | None = None) -> View:
         view = self._picture.view(self.rule, self.generation, self.land, flat, overlay)
-        return view if flat else replace(view, markers=self._weather.streaks())
+        return view if flat else replace(view, markers=self._weather.rain.streaks())
 
     def subject(self) -> Box:
         """All of the land, up to the top of what stands on it or is yet to grow."""
