@@ -87,6 +87,8 @@ def describe(application):
         "map": asdict(viewer.navigator.map),
         "speed": viewer.navigator.speed,
         "tool": state.brush.tool and state.brush.tool.name,
+        "hovered": state.pointer.tree,
+        "summary": status.summary,
         "radius": state.brush.radius,
         "target": state.brush.target,
         "frames_recorded": state.files.recorder.frames,

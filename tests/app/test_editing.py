@@ -176,7 +176,7 @@ def test_history_keeps_to_its_cap_and_releases_what_it_drops():
 def test_a_sandbox_brush_fills_only_empty_cells_unless_told_to_replace(bench):
     app = bench("sandbox", (40, 30), backend="cpu", empty=True)
     app.session.edit(lambda world: world.paint("stone", (20, 0, 0), (21, 29, 0), shape="box"))
-    app.brush.choose([tool.name for tool in app.brush.tools].index("water"))
+    app.state.toolbox.take("water")
     app.brush.radius = 3
     app.drag(app.pixel((20, 15, 0)))
     assert app.world.totals()["stone"] == 60 and app.world.totals()["water"] > 10
@@ -188,7 +188,7 @@ def test_a_sandbox_brush_fills_only_empty_cells_unless_told_to_replace(bench):
 def test_in_3d_sand_is_poured_from_the_air_and_stone_is_laid_on_the_ground(bench):
     app = bench("sandbox-3d", 32, backend="cpu", empty=True)
     for name, cell, height in (("sand", (10, 0, 16), 8), ("stone", (22, 0, 16), 0)):
-        app.brush.choose([tool.name for tool in app.brush.tools].index(name))
+        app.state.toolbox.take(name)
         app.drag(app.pixel(cell))
         _, heights, _ = np.nonzero(app.world.types() == app.world.type_names.index(name))
         assert heights.tolist() == [height]

@@ -172,7 +172,7 @@ def test_a_tree_turns_into_a_sandbox(bench):
     app.session.to_sandbox()
     app.settle()
     assert tree.any() and np.array_equal(app.world.types() > 0, tree)
-    assert "fire" in [tool.name for tool in app.brush.tools]
+    assert "fire" in [tool.name for tool in app.state.toolbox.shown]
 
 
 def test_the_population_is_counted_only_when_watched_and_not_every_frame(bench, monkeypatch):

@@ -144,6 +144,7 @@ class Application:
             left = self.window.pixels[0] - state.viewer.size[0]
             brush = state.brush
             editing = bool(brush.dragging or brush.stamp or (brush.target and self.panel.shows_brush))
+            editing &= not (state.session.status and state.session.status.is_landscape)  # its land shows them
             state.viewer.draw(
                 screen, left, highlight=brush.preview, highlight_colour=brush.preview_colour, bounds=editing
             )

@@ -1,12 +1,15 @@
 """All that input and the panel act on. It needs a GL context, but no window."""
 
-from voxca.app.brush import Brush
 from voxca.app.files.autosave import Autosave
 from voxca.app.files.commands import Files
 from voxca.app.session.driver import Update
 from voxca.app.session.grower import Grower
 from voxca.app.session.meters import Timings
 from voxca.app.session.session import Session
+from voxca.app.tools.brush import Brush
+from voxca.app.tools.planter import Planter
+from voxca.app.tools.pointer import Pointer
+from voxca.app.tools.toolbox import Toolbox
 from voxca.app.view.thumbnails import Thumbnails
 from voxca.app.view.viewer import Viewer
 
@@ -17,7 +20,10 @@ class State:
         self.grower = Grower(self.session)
         self.viewer = Viewer(self.session)
         self.thumbnails = Thumbnails(self.session.messages)
-        self.brush = Brush(self.session, self.viewer)
+        self.toolbox = Toolbox(self.session)
+        self.planter = Planter(self.session)
+        self.pointer = Pointer(self.session, self.viewer)
+        self.brush = Brush(self.session, self.viewer, self.toolbox, self.planter, self.pointer)
         self.files = Files(self.session, self.viewer, self.brush)
         self.autosave = Autosave(self.session, self.viewer.notes)
         self.frame_times = Timings()
@@ -73,4 +79,5 @@ class State:
         if self.session.status and self.session.status.lineage is not update.status.lineage:
             self.brush.cancel()
         self.viewer.show(update)
+        self.pointer.look_up()
         self.files.recorder.capture()

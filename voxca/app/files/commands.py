@@ -1,10 +1,11 @@
 """The commands that read and write files, and the dialogs that ask for their names."""
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
-from voxca.app.brush import Brush, Stamp
 from voxca.app.files.exporting import Exporting
 from voxca.app.files.photographer import Photographer
 from voxca.app.files.rule_file import RULE_SUFFIXES, RuleFile
@@ -12,11 +13,18 @@ from voxca.app.files.screen_recorder import ScreenRecorder
 from voxca.app.session.requests import FileRequest
 from voxca.app.session.runner import Stages, Thread, thread_for
 from voxca.app.session.session import Session
+from voxca.app.tools.brush import Brush, Stamp
 from voxca.app.view.viewer import Viewer
 from voxca.core.errors import VoxcaError
+from voxca.core.grid import Point
+from voxca.core.snapshot import Snapshot
 from voxca.formats import camera_path, registry
 from voxca.world import World, load
 
+if TYPE_CHECKING:
+    from voxca.automata.landscape.simulation import Landscape
+
+_MODELS = (".glb", ".vox", ".ply", ".obj", ".schem", ".voxca")
 _SEQUENCES = (".png", ".glb", ".ply", ".vox", ".npy")
 
 
@@ -41,6 +49,27 @@ class Files:
             *(each for each in self.exporting.suffixes(self._session.status) if each != suffix),
         )
         self._ask_to_write("Save as", suffixes, self.export)
+
+    def ask_to_export_tree(self, cell: Point) -> None:
+        """Takes the tree that has a cell of the landscape as it is now, and asks where to write it."""
+
+        def write(tree: Snapshot, path: Path) -> Stages:
+            yield Thread.WORKER
+            with closing(World(tree, backend="cpu")) as model:
+                self._save_data(model, path)
+
+        def work(world: World) -> None:
+            land = cast("Landscape", world.simulation)
+            if (record := land.tree_at(cell)) is None:
+                raise VoxcaError("there is no tree there; click its trunk or its leaves")
+            tree = land.tree_alone(cell)
+
+            def accept(path: Path) -> None:
+                self._session.submit(write(tree, path), f"Writing {path.name}")
+
+            self._session.request = FileRequest("Export the tree", _MODELS, accept, record.species)
+
+        self._session.do(work)
 
     def ask_to_record(self, flying: bool = False) -> None:
         videos = [suffix for suffix, writer in registry.WRITERS.items() if writer.kind == "video"]
@@ -98,7 +127,8 @@ class Files:
             yield Thread.UI
             names, tool = self._session.opened.world.type_names, self._brush.tool
             type_name = tool.name if tool and tool.name in names else names[-1]
-            self._brush.stamp = Stamp(path.name, model, bounds.size, type_name)
+            coloured = self._session.rule.family == "landscape"
+            self._brush.stamp = Stamp(path.name, model, bounds.size, None if coloured else type_name)
 
         self._session.submit(stages(), f"Reading {path.name}")
 

@@ -7,6 +7,7 @@ import numpy as np
 from voxca.app.input.events import Button, Close, Drop, Event, Key, MouseButton, Move, Wheel
 from voxca.app.input.keys import CHORDS, FLIGHT
 from voxca.app.state import State
+from voxca.app.tools.toolbox import EXPORT
 from voxca.render.camera import Pixel
 
 _HASTE = 4.0
@@ -68,6 +69,7 @@ class Controls:
         if not brush.dragging:
             aiming = over_picture and not viewer.focusing and not self.buttons - {"left"}
             brush.aim(self._cursor if aiming else None)
+            self._state.pointer.aim(self._cursor if aiming else None)
         elif self._since_pour >= _POUR_INTERVAL and not self._state.session.jobs.backlog:
             self._since_pour = 0.0
             brush.move(self._cursor, hold=True)
@@ -95,6 +97,9 @@ class Controls:
         (self.buttons.add if down else self.buttons.discard)(button)
         if button == "left" and down and self._state.viewer.focusing:
             self._state.viewer.focus_on(self._cursor)
+        elif button == "left" and down and self._state.brush.tool == EXPORT and not self._state.brush.stamp:
+            if pick := self._state.viewer.pick(self._cursor):
+                self._state.files.ask_to_export_tree(pick.cell)
         elif button == "left" and down:
             self._since_pour = -0.15  # a click acts once
             self._state.brush.press(self._cursor)

@@ -67,7 +67,7 @@ BINDINGS = {
             {"left_bracket": lambda s: s.brush.resize(-1), "right_bracket": lambda s: s.brush.resize(1)},
             repeats=True,
         ),
-        Binding("X", "The eraser, and back", {"x": lambda s: s.brush.choose_eraser()}),
+        Binding("X", "The eraser, and back", {"x": lambda s: s.toolbox.toggle_eraser()}),
         Binding("B", "Next shape", {"b": lambda s: s.brush.next_shape()}),
         Binding("Ctrl+Z", "Undo", {"ctrl+z": lambda s: s.session.undo()}, repeats=True),
         Binding(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from voxca.app.session.additions import with_additions
 from voxca.app.session.history import History, Step
 from voxca.app.session.origins import Origin, Ties
 from voxca.core.grid import Size
@@ -44,8 +45,8 @@ class Document:
 
     @property
     def unsaved(self) -> bool:
-        rule_edited = self.world.rule not in (self.ties.loaded_rule, self.ties.saved_rule)
-        return self.cells_edited or rule_edited or self.ties.camera_path_edited
+        kept_rules = self.ties.loaded_rule, self.ties.saved_rule
+        return self.cells_edited or self.ties.camera_path_edited or self.world.rule not in kept_rules
 
     @property
     def reset_size(self) -> Size | None:
@@ -91,7 +92,7 @@ class Document:
 
     def set_rule(self, rule: Rule, gesture: object = None) -> None:
         before = self.world.rule
-        if rule != before:
+        if (rule := with_additions(rule, before, self.ties.loaded_rule)) != before:
             self.world.set_rule(rule)
             self.keep(lambda: before, gesture)
             self.revision = next(_revisions)

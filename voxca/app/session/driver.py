@@ -117,7 +117,7 @@ class Driver:
             stages = self._on_world(lambda _: self._step(count, seconds))
             jobs.append(Job(stages, "Compiling kernels" if compiles else ""))
         state = (status.generation, self.opened.revision)
-        if self.census.due(state):
+        if self.census.due(state, cheap=status.is_landscape):
             jobs.append(Job(self._on_world(lambda world: self.census.count(world, state))))
         return jobs
 

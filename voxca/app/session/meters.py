@@ -3,8 +3,13 @@
 import statistics
 import time
 from collections import deque
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, cast
 
 from voxca.world import World
+
+if TYPE_CHECKING:
+    from voxca.automata.landscape.simulation import Landscape
 
 SAMPLES = 240
 
@@ -24,32 +29,32 @@ class Timings:
 
 
 class Census:
-    """The population of each type through a run. Counting may read the whole world, so it is rationed."""
+    """The populations through a run. Counting may read the whole world, so it is rationed."""
 
     _SHARE = 0.03
     """Of the time, at most."""
     _INTERVAL = 0.2
 
     def __init__(self) -> None:
-        self.samples: list[tuple[int, dict[str, float]]] = []
+        self.samples: list[tuple[int, Mapping[str, float]]] = []
         """Generation and totals. The list is replaced, never changed, so any thread may read it."""
         self.watched = False
-        """Nothing is counted unless a plot is showing."""
+        """Whether a plot is showing."""
         self._costs = deque([0.05], maxlen=2)  # the lesser is used, since a count may include a compile
         self._next_at = 0.0
         self._counted: object = None
 
-    def due(self, state: object) -> bool:
-        """`state` is any value that differs once the world does."""
-        return self.watched and state != self._counted and time.monotonic() >= self._next_at
+    def due(self, state: object, cheap: bool) -> bool:
+        """`state` is any value that differs once the world does. Only a `cheap` count goes on unwatched."""
+        return (self.watched or cheap) and state != self._counted and time.monotonic() >= self._next_at
 
     def count(self, world: World, state: object) -> None:
         self._counted = state
         began = time.monotonic()
-        totals = world.totals()
+        totals = _populations(world)
         self._costs.append(time.monotonic() - began)
         self._next_at = began + max(self._INTERVAL, min(self._costs) / self._SHARE)
-        kept = [s for s in self.samples if s[0] < world.generation and s[1].keys() == totals.keys()]
+        kept = [s for s in self.samples if s[0] < world.generation]
         if len(kept) > 20 and all(earlier == totals for _, earlier in kept[-20:]):
             self.samples = kept  # a world at rest would squeeze its growth into a corner of the plot
             return
@@ -57,3 +62,10 @@ class Census:
             # Drop the sample whose neighbours are closest, so that those left span the run evenly.
             del kept[min(range(1, len(kept) - 1), key=lambda i: kept[i + 1][0] - kept[i - 1][0])]
         self.samples = [*kept, (world.generation, totals)]
+
+
+def _populations(world: World) -> Mapping[str, float]:
+    """The cells of each type, or a landscape's living trees of each species."""
+    return (
+        cast("Landscape", world.simulation).census() if world.rule.family == "landscape" else world.totals()
+    )

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from voxca import sources
+from voxca.app.session.additions import without_additions
 from voxca.app.session.document import Document
 from voxca.app.session.driver import Display, Driver, Update, Work
 from voxca.app.session.origins import Origin, read_origin
@@ -18,7 +19,7 @@ from voxca.app.session.runner import Stages, Thread, thread_for
 from voxca.app.session.status import is_tree
 from voxca.automata.registry import simulation_type
 from voxca.compute.backends import open_device
-from voxca.core.errors import in_bytes
+from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Stroke
@@ -143,12 +144,13 @@ class Session(Driver):
             document, old = self.opened, self.opened.world
             yield thread_for(old.backend)
             origin = start or document.origin.start
+            rule = without_additions(old.rule, document.ties.loaded_rule)
             if isinstance(origin, Rule):
-                origin = old.rule
+                origin = rule
             new_seed = old.seed if seed is None else seed
             world = self.successor(origin, size or document.reset_size, new_seed)
-            if world.rule != old.rule:
-                world.set_rule(old.rule)
+            if world.rule != rule:
+                world.set_rule(rule)
             self.take(document.restarted(world))
 
         self.confirm("start over", lambda: self.submit(stages(), "Starting over"), rule_kept=True)
@@ -215,9 +217,14 @@ class Session(Driver):
         """Changes the world, as one step of undo together with any `extend` that follows."""
 
         def recorded(world: World) -> None:
-            self.keep(world.simulation.checkpoint)
+            before = world.simulation.checkpoint()
+            try:
+                work(world)
+            except VoxcaError:  # it was refused, so there is nothing to undo
+                before.release()
+                raise
+            self.keep(lambda: before)
             self.opened.note_edit()
-            work(world)
 
         self._do_to_shown(recorded, label)
 

@@ -44,6 +44,10 @@ class WorldStatus:
     def is_tree(self) -> bool:
         return is_tree(self.rule)
 
+    @property
+    def is_landscape(self) -> bool:
+        return self.rule.family == "landscape"
+
     @classmethod
     def of(cls, document: Document) -> "WorldStatus":
         simulation, history = document.world.simulation, document.history

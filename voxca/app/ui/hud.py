@@ -37,6 +37,10 @@ def draw(state: State, left: float) -> None:
         height = imgui.calc_text_size(message.text, wrap_width=room).y + em(0.7)
         _plate(message.text, middle, bottom - height, room, _LEVEL_COLOURS[message.level])
         bottom -= height + margin / 2
+    if (tree := state.pointer.tree) and not state.brush.dragging:
+        cursor = imgui.get_mouse_pos()
+        text = f"{'dead ' * (not tree.alive)}{tree.species}, {tree.age:,} generations old"
+        _plate(text, cursor.x, cursor.y + em(1.4), room, align=(cursor.x - left) / (screen.x - left))
     if state.help_shown:
         _keys(state.key_labels, imgui.ImVec2(middle if room > em(40) else screen.x / 2, screen.y / 2))
 
@@ -72,7 +76,8 @@ def _notices(state: State) -> list[tuple[str, str, bool]]:
             )
         )
     if stamp:
-        text = f"Click to stamp {stamp.name} as {stamp.type}. A swatch changes the type, and Esc cancels."
+        made = f"as {stamp.type}" if stamp.type else "in its own colours"
+        text = f"Click to stamp {stamp.name} {made}. A swatch changes the type, and Esc cancels."
         notices.append((text, theme.ACCENT, False))
     if state.viewer.focusing:
         notices.append(("Click what should be sharp. Esc cancels.", theme.ACCENT, False))

@@ -10,7 +10,7 @@ from voxca.app.state import State
 from voxca.app.ui import engine_menu, theme, widgets
 from voxca.app.ui.plots import Plots
 from voxca.app.ui.preset_menu import PresetMenu
-from voxca.app.ui.tabs import files, film, paint, view, world
+from voxca.app.ui.tabs import files, film, land, paint, view, world
 from voxca.app.ui.tabs.rule import RuleTab
 from voxca.app.ui.tabs.tree import TreeTab
 from voxca.app.ui.theme import Icon
@@ -33,7 +33,7 @@ class Panel:
         self._plots = Plots(state)
         self._tree = TreeTab(state)
         self._tab = "World"
-        self._was_tree = False
+        self._first_tab = ""
 
     @property
     def shows_brush(self) -> bool:
@@ -115,12 +115,14 @@ class Panel:
             "Film": lambda: film.draw(state),
             "Files": lambda: files.draw(state, status),
         }
-        is_tree = status.is_tree
-        if is_tree:
+        if status.is_tree:
             tabs = {"Tree": lambda: self._tree.draw(status)} | tabs
-        if self._tab not in tabs or (is_tree and not self._was_tree):
-            self._tab = next(iter(tabs))
-        self._tab, self._was_tree = widgets.tab_bar(list(tabs), self._tab), is_tree
+        if status.is_landscape:
+            tabs = {"Land": lambda: land.draw(state, status)} | tabs
+        first_tab = next(iter(tabs))
+        if self._tab not in tabs or first_tab not in (self._first_tab, "World"):
+            self._tab = first_tab
+        self._tab, self._first_tab = widgets.tab_bar(list(tabs), self._tab), first_tab
         if imgui.begin_child(self._tab, imgui.ImVec2(0, -self._plots.height(status) * self._has_plots)):
             tabs[self._tab]()
         imgui.end_child()

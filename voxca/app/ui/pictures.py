@@ -27,6 +27,8 @@ class Tile(NamedTuple):
     hint: str = ""
     chosen: bool = False
     faded: bool = False
+    initials: str = ""
+    """What a blank tile shows."""
 
 
 def preset_tile(preset: Preset, current: str) -> Tile:
@@ -61,6 +63,8 @@ def _paint(tile: Tile) -> None:
     rounding = em(0.3)
     if tile.texture is None:
         canvas.add_rect_filled(low, high, theme.packed(theme.CONTROL), rounding)
+        place = (low + high - imgui.calc_text_size(tile.initials)) * 0.5
+        canvas.add_text((round(place.x), round(place.y)), theme.packed(theme.TEXT), tile.initials)
     else:
         texture, tint = painter.texture_ref(tile.texture), theme.packed("#ffffff", 0.35 if tile.faded else 1)
         canvas.add_image_rounded(texture, low, high, (0, 0), (1, 1), tint, rounding)
@@ -68,8 +72,8 @@ def _paint(tile: Tile) -> None:
         left = max((low.x + high.x - _CAPTION_SIZE * imgui.calc_text_size(tile.caption).x) / 2, low.x)
         colour = theme.packed(theme.TEXT if tile.chosen else theme.DIM)
         canvas.push_clip_rect(low, imgui.get_item_rect_max(), True)
-        place = (round(left), round(high.y + em(0.1)))
-        canvas.add_text(imgui.get_font(), em(_CAPTION_SIZE), place, colour, tile.caption)
+        corner = (round(left), round(high.y + em(0.1)))
+        canvas.add_text(imgui.get_font(), em(_CAPTION_SIZE), corner, colour, tile.caption)
         canvas.pop_clip_rect()
     if tile.chosen or imgui.is_item_hovered():
         colour = theme.packed(theme.ACCENT if tile.chosen else theme.TEXT)

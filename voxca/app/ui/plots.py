@@ -1,5 +1,6 @@
 """The panel's drawer of plots: population by type, and step and frame time."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,7 +19,9 @@ _MOST_CURVES = 6
 _QUICK_TO_COUNT = 2**25
 """Cells. The drawer starts shut on a larger world, and where the swatches need the room."""
 _FEW_SWATCHES = 12
-_POPULATION_HEIGHT, _TIME_HEIGHT = 6.4, 3.8
+_SPECIES_COLOURS = ("#8fcf6b", "#f0bf5a", "#6db3f2", "#f27d72", "#c792ea", "#5fd7c4", "#f5a3cf", "#e4e8ec")
+"""Their leaves are too alike to tell the curves apart."""
+_POPULATION_HEIGHT, _SPECIES_HEIGHT, _TIME_HEIGHT = 6.4, 20, 3.8
 """In ems."""
 
 
@@ -41,6 +44,12 @@ def _legible(colour: str) -> str:
     return "#" + bytes(part + lift for part in rgb(colour)).hex()
 
 
+def _population_height(status: WorldStatus) -> float:
+    """A landscape's tools are on another tab, which leaves room."""
+    room = imgui.get_io().display_size.y - em(24)
+    return max(min(em(_SPECIES_HEIGHT), room) * status.is_landscape, em(_POPULATION_HEIGHT))
+
+
 class Plots:
     def __init__(self, state: State) -> None:
         self._state = state
@@ -48,7 +57,7 @@ class Plots:
 
     def height(self, status: WorldStatus) -> float:
         gap = imgui.get_style().item_spacing.y
-        plots = em(_POPULATION_HEIGHT + _TIME_HEIGHT) + 2 * gap
+        plots = _population_height(status) + em(_TIME_HEIGHT) + 2 * gap
         return imgui.get_frame_height() + gap + plots * self._is_open(status)
 
     def draw(self, status: WorldStatus) -> None:
@@ -60,14 +69,19 @@ class Plots:
         imgui.pop_style_color()
         if was_open:
             self._state.session.census.watched = True
-            _plot("Population", self._populations(status), em(_POPULATION_HEIGHT))
-            widgets.tip("Cells of each type, over the generations counted while this drawer is open.")
+            _plot("Population", self._populations(status), _population_height(status))
+            counted = "Cells of each type, over the generations counted while this drawer is open."
+            widgets.tip(
+                "Living trees of each species, over the generations." * status.is_landscape or counted
+            )
             _plot("Times", self._times(), em(_TIME_HEIGHT), (1 - SAMPLES, 0))
             widgets.tip(f"The last {SAMPLES} steps and frames.")
 
     def _is_open(self, status: WorldStatus) -> bool:
         if self._chosen is not None:
             return self._chosen
+        if status.is_landscape:
+            return True
         roomy = imgui.get_io().display_size.y > em(40)
         roomy &= not status.flat and len(status.tools) <= _FEW_SWATCHES
         return roomy and math.prod(status.size) <= _QUICK_TO_COUNT
@@ -78,17 +92,23 @@ class Plots:
             return []
         generations = [generation for generation, _ in samples]
         latest = samples[-1][1]
-        colours = {name: look.colour for name, look in zip(status.type_names, status.palette, strict=False)}
-        present = [name for name in status.type_names[1:] if any(totals.get(name) for _, totals in samples)]
-        names = sorted(present, key=lambda name: (-latest[name], name))
+        if status.is_landscape:
+            colours = dict(zip(latest, itertools.cycle(_SPECIES_COLOURS)))
+        else:
+            looks = list(zip(status.type_names, status.palette, strict=False))[1:]
+            colours = {name: look.colour for name, look in looks}
+        present = [name for name in colours if any(totals.get(name) for _, totals in samples)]
+        most = len(present) if status.is_landscape else _MOST_CURVES
+        commonest = sorted(present, key=lambda name: (-latest.get(name, 0), name))[:most]
         return [
             Curve(
-                f"{name} {_short(latest[name])}",
+                f"{name} {_short(latest.get(name, 0))}",
                 _legible(colours[name]),
                 generations,
-                [t[name] for _, t in samples],
+                [totals.get(name, 0) for _, totals in samples],
             )
-            for name in sorted(names[:_MOST_CURVES], key=status.type_names.index)
+            for name in present
+            if name in commonest
         ]
 
     def _times(self) -> list[Curve]:
@@ -97,10 +117,9 @@ class Plots:
             ("step", theme.WARNING, self._state.session.playback.step_times),
             ("frame", theme.BLUE, self._state.frame_times),
         ):
-            samples = np.array(timings.samples.copy())
-            if len(samples):
+            if samples := list(timings.samples.copy()):
                 # One compile would otherwise flatten all the rest.
-                clipped = np.minimum(samples, 3 * np.quantile(samples, 0.9)).tolist()
+                clipped = np.minimum(samples, 3 * sorted(samples)[len(samples) * 9 // 10]).tolist()
                 curves.append(
                     Curve(f"{name} {timings.typical:.2f} ms", colour, range(1 - len(samples), 1), clipped)
                 )

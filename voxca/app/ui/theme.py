@@ -49,6 +49,11 @@ class Icon(StrEnum):
     STAMP = "\uf5bf"
     REMOVE = "\uf00d"
     CUBE = "\uf1b2"
+    TREE = "\uf1bb"
+    MOUNTAIN = "\uf6fc"
+    BRICKS = "\ue58a"
+    DROP = "\uf043"
+    STORM = "\uf76c"
     GEAR = "\uf013"
 
 

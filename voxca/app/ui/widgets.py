@@ -1,7 +1,7 @@
 """Controls that the panel's sections share. Each labelled one takes a row, with its label at the left."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from imgui_bundle import imgui
@@ -61,12 +61,15 @@ def disabled(condition: bool) -> Iterator[None]:
     imgui.end_disabled()
 
 
-def button(label: str, hint: str = "", width: float = 0, enabled: bool = True, lit: bool = False) -> bool:
+def button(
+    label: str, hint: str = "", width: float = 0, enabled: bool = True, lit: bool = False, height: float = 0
+) -> bool:
     if lit:
         imgui.push_style_color(imgui.Col_.button.value, theme.colour(theme.CHOSEN))
         imgui.push_style_color(imgui.Col_.button_hovered.value, theme.colour(theme.CHOSEN_HOVER))
-    with disabled(not enabled):
-        clicked = imgui.button(label, imgui.ImVec2(width, 0))
+    imgui.begin_disabled(not enabled)
+    clicked = imgui.button(label, imgui.ImVec2(width, height))
+    imgui.end_disabled()
     imgui.pop_style_color(2 * lit)
     tip(hint)
     return clicked
@@ -113,6 +116,22 @@ def tab_bar(names: Sequence[str], chosen: str) -> str:
     imgui.pop_style_color()
     imgui.spacing()
     return chosen
+
+
+def icon_tabs(icons: Mapping[str, str], chosen: str) -> str | None:
+    """A row of large buttons, each with an icon over its name. Returns another that was clicked."""
+    width, canvas, clicked = share(len(icons)), imgui.get_window_draw_list(), None
+    for index, (name, icon) in enumerate(icons.items()):
+        if index:
+            imgui.same_line()
+        if button(f"##{name}", width=width, lit=name == chosen, height=em(3.2)) and name != chosen:
+            clicked = name
+        low, colour = imgui.get_item_rect_min(), theme.packed(theme.TEXT if name == chosen else theme.DIM)
+        for text, size, top in ((icon, 1.35, 0.3), (name, 0.87, 2.0)):
+            left = low.x + (width - size * imgui.calc_text_size(text).x) / 2
+            canvas.add_text(imgui.get_font(), em(size), (round(left), round(low.y + em(top))), colour, text)
+    imgui.spacing()
+    return clicked
 
 
 def combo(label: str, options: Sequence[str], chosen: str, hint: str = "") -> str | None:

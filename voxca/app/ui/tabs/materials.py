@@ -27,14 +27,14 @@ class MaterialEditor:
     def draw(self) -> None:
         rule, brush = self._state.session.rule, self._state.brush
         assert isinstance(rule, SandboxRule)
-        tools = [tool.name for tool in brush.tools]
-        names = [name for name in tools if name in rule.materials]
+        tools = {tool.name for group in brush.toolbox.groups.values() for tool in group}
+        names = [name for name in rule.type_names if name in tools]
         if not names:
             return
         name = brush.tool.name if brush.tool and brush.tool.name in names else names[0]
         widgets.heading("Materials")
         if other := widgets.combo("Material", names, name, "A right-click on a control resets it."):
-            brush.choose(tools.index(other))
+            brush.toolbox.take(other)
         widgets.row("Colour")
         if colour := widgets.colour_chip(name, rule.materials[name].colour):
             self._change(rule, name, colour=colour)

@@ -2,9 +2,9 @@
 
 from imgui_bundle import imgui
 
-from voxca.app.brush import MOST_RADIUS, Brush
 from voxca.app.session.status import WorldStatus
 from voxca.app.state import State
+from voxca.app.tools.brush import MOST_RADIUS, Brush
 from voxca.app.ui import theme, widgets
 from voxca.app.ui.widgets import em
 from voxca.core.tools import Tool
@@ -14,10 +14,10 @@ _COLUMNS = 3
 
 def draw(state: State, status: WorldStatus) -> None:
     session = state.session
-    if status.tools:
+    if status.tools and not status.is_landscape:
         widgets.heading("Paint")
-        _swatches(state.brush)
-        _brush(state.brush, status)
+        swatches(state.brush)
+        brush_controls(state.brush, status)
     has_trees = status.rule.family == "growth" and bool({"wood", "leaf"} & set(status.materials))
     if status.actions or has_trees:
         widgets.heading("The whole world")
@@ -32,14 +32,15 @@ def draw(state: State, status: WorldStatus) -> None:
         session.to_sandbox(state.viewer.notes())
 
 
-def _swatches(brush: Brush) -> None:
+def swatches(brush: Brush) -> None:
     width = widgets.share(_COLUMNS)
     imgui.push_style_var_y(imgui.StyleVar_.item_spacing.value, em(0.2))
-    for index, tool in enumerate(brush.tools):
+    held = brush.tool
+    for index, tool in enumerate(brush.toolbox.shown):
         if index % _COLUMNS:
             imgui.same_line()
         key = f" ({(index + 1) % 10})" if index < 10 else ""
-        if widgets.button(f"##{tool.name}", f"{tool.hint or tool.name}{key}", width, lit=tool == brush.tool):
+        if widgets.button(f"##{tool.name}", f"{tool.hint or tool.name}{key}", width, lit=tool is held):
             brush.choose(index)
         _swatch_face(tool)
     imgui.pop_style_var()
@@ -58,7 +59,7 @@ def _swatch_face(tool: Tool) -> None:
     canvas.pop_clip_rect()
 
 
-def _brush(brush: Brush, status: WorldStatus) -> None:
+def brush_controls(brush: Brush, status: WorldStatus) -> None:
     tool = brush.tool
     assert tool is not None
     hint = "B steps through them. Drag out a line or a box; Esc cancels it."
@@ -69,6 +70,11 @@ def _brush(brush: Brush, status: WorldStatus) -> None:
     elif brush.shape in ("brush", "line"):
         radius = widgets.slider("Radius", brush.radius, (0, MOST_RADIUS), "%.0f", "[ and ]")
         brush.radius = brush.radius if radius is None else round(radius)
+    if brush.builds_up:
+        hint = "Of a box that is dragged over the ground. The eraser digs as deep."
+        brush.height = round(
+            widgets.slider("Height", brush.height, (1, 64), "%.0f cells", hint) or brush.height
+        )
     if brush.can_pour:
         hint = "How far above the cursor the material is let go."
         drop = widgets.slider("Pour from", brush.drop, (0, status.size[1]), "%.0f cells up", hint)

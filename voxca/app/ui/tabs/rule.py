@@ -7,11 +7,12 @@ from imgui_bundle import imgui
 
 from voxca.app.state import State
 from voxca.app.ui import widgets
-from voxca.app.ui.tabs.settings import setting
+from voxca.app.ui.tabs import settings
 
 SECTIONS = {
     "growth": "voxca.app.ui.kernel_editor.section:KernelEditor",
     "sandbox": "voxca.app.ui.tabs.materials:MaterialEditor",
+    "landscape": "voxca.app.ui.tabs.materials:MaterialEditor",
 }
 """For a family with an editor of its own, the class of that `Section`."""
 
@@ -31,10 +32,7 @@ class RuleTab:
         if rule.description:
             widgets.note(rule.description)
         self._commands()
-        for key in rule.settings:
-            if (value := setting(rule, key)) is not None:
-                with session.messages.catching():
-                    session.set_rule(rule.edited(**{key: value}))
+        settings.of_rule(session, rule.settings)
         if rule.family in SECTIONS:
             if rule.family not in self._sections:
                 self._sections[rule.family] = pkgutil.resolve_name(SECTIONS[rule.family])(self._state)

@@ -1,16 +1,51 @@
-"""Chooses the control for a key of a rule, from its type, bounds and description."""
+"""The controls for a rule's keys and dials, chosen by their types, bounds and descriptions."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from imgui_bundle import imgui
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from voxca.app.session.session import Session
 from voxca.app.ui import widgets
+from voxca.core.rule import Dial
 
 _WIDEST_EVEN = 5000
 """A longer range has a logarithmic slider."""
+_WHOLE_OVER = 10
+"""A dial with a wider range moves in whole numbers."""
+
+
+def of_rule(session: Session, keys: Sequence[str], in_a_row: bool = False) -> None:
+    """The controls for some keys of the open world's rule."""
+    rule = session.rule
+    for index, key in enumerate(keys):
+        if in_a_row and index:
+            imgui.same_line()
+        if (value := setting(rule, key)) is not None:
+            with session.messages.catching():
+                session.set_rule(rule.edited(**{key: value}))
+
+
+def dials(
+    shown: Mapping[str, Dial], turned: Mapping[str, float], usual: Mapping[str, float]
+) -> tuple[str, float] | None:
+    """A slider for each. Returns a name and its new value; after a right-click, its `usual` one."""
+    moved = None
+    imgui.push_style_var_y(imgui.StyleVar_.item_spacing.value, widgets.em(0.2))
+    for name, dial in shown.items():
+        digits = 0 if dial.high - dial.low > _WHOLE_OVER else 2
+        label, hint = name.replace("_", " ").capitalize(), f"{dial.description}\nRight-click resets it."
+        before = turned.get(name, dial.value)
+        value = widgets.slider(label, before, (dial.low, dial.high), f"%.{digits}f", hint.strip())
+        value = usual[name] if imgui.is_item_clicked(1) else value and round(value, digits)
+        if value is not None and value != before:
+            moved = name, min(max(value, dial.low), dial.high)
+    imgui.pop_style_var()
+    imgui.spacing()
+    return moved
 
 
 def setting(table: BaseModel, key: str, label: str = "") -> Any:

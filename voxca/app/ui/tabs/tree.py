@@ -10,6 +10,7 @@ from voxca.app.session.playback import grow_in_spells
 from voxca.app.session.status import WorldStatus
 from voxca.app.state import State
 from voxca.app.ui import pictures, widgets
+from voxca.app.ui.tabs import settings
 from voxca.app.ui.tabs.world import seed_row
 from voxca.app.ui.widgets import em
 from voxca.app.view.thumbnails import Album
@@ -22,8 +23,6 @@ _SETTLED = 0.5
 """Seconds for which the rule must hold still before other seeds are grown."""
 _SPELL = 0.006
 """Seconds of a frame that growing other seeds may take."""
-_WHOLE_OVER = 10
-"""A dial with a wider range moves in whole numbers."""
 
 
 class TreeTab:
@@ -37,7 +36,9 @@ class TreeTab:
         rule = self._state.session.rule
         assert isinstance(rule, GrowthRule)
         self._strip()
-        self._dials(rule)
+        usual = {name: dial.default for name, dial in rule.dials.items()}
+        if turned := settings.dials(rule.dials, self._grower.turned, usual):
+            self._grower.set_dial(*turned)
         self._colours(rule)
         self._commands()
         with self._state.session.messages.catching():
@@ -63,19 +64,6 @@ class TreeTab:
             if (clicked := pictures.grid(tiles, len(tiles), side)) is not None:
                 self._grower.set_species(tiles[clicked].name)
         imgui.end_child()
-
-    def _dials(self, rule: GrowthRule) -> None:
-        imgui.push_style_var_y(imgui.StyleVar_.item_spacing.value, em(0.2))
-        for name, dial in rule.dials.items():
-            digits = 0 if dial.high - dial.low > _WHOLE_OVER else 2
-            label, hint = name.replace("_", " ").capitalize(), f"{dial.description}\nRight-click resets it."
-            shown = self._grower.turned.get(name, dial.value)
-            value = widgets.slider(label, shown, (dial.low, dial.high), f"%.{digits}f", hint.strip())
-            value = dial.default if imgui.is_item_clicked(1) else value and round(value, digits)
-            if value is not None and value != shown:
-                self._grower.set_dial(name, min(max(value, dial.low), dial.high))
-        imgui.pop_style_var()
-        imgui.spacing()
 
     def _colours(self, rule: GrowthRule) -> None:
         widgets.row("Colours")

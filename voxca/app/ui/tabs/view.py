@@ -24,16 +24,20 @@ def draw(viewer: Viewer, session: Session, status: WorldStatus) -> None:
     ):
         viewer.choose(renderer)
     if status.overlays:
-        options, hint = [_NO_OVERLAY, *status.overlays], "Shows a field of the state in place of the types."
-        shown = session.display.overlay if session.display.overlay in options else _NO_OVERLAY
-        if overlay := widgets.combo("Heat map", options, shown, hint):
-            session.set_overlay(None if overlay == _NO_OVERLAY else overlay)
+        heat_map(session, status)
     if not viewer.flat:
         _cutaway(viewer)
         _light(viewer)
         _camera(viewer)
     if widgets.button("Frame the world", "F", -1):
         viewer.frame()
+
+
+def heat_map(session: Session, status: WorldStatus) -> None:
+    options, hint = [_NO_OVERLAY, *status.overlays], "Shows a field of the state in place of the types."
+    shown = session.display.overlay if session.display.overlay in options else _NO_OVERLAY
+    if overlay := widgets.combo("Heat map", options, shown, hint):
+        session.set_overlay(None if overlay == _NO_OVERLAY else overlay)
 
 
 def _cutaway(viewer: Viewer) -> None:

@@ -1,11 +1,15 @@
-"""The chosen tool, and how a press, a drag and a release of the button become strokes."""
+"""How a press, a drag and a release of the button become strokes of the tool in hand."""
 
 import dataclasses
+import time
 from dataclasses import dataclass
 
 import numpy as np
 
 from voxca.app.session.session import Session
+from voxca.app.tools.planter import Planter
+from voxca.app.tools.pointer import Pointer
+from voxca.app.tools.toolbox import ERASER, PLANT, Toolbox
 from voxca.app.view.viewer import Viewer
 from voxca.core.grid import Array, Point, Size
 from voxca.core.look import blend
@@ -15,7 +19,10 @@ from voxca.world import World
 
 MOST_RADIUS = 64
 _MOST_WAITING = 6
-_ERASER = "erase"
+_BROAD, _BROAD_RADIUS = ("raise", "lower", "rain"), 20
+"""A landscape's tools that cover a patch of ground, and have a radius of their own."""
+_BROAD_INTERVAL = 0.15
+"""Seconds between their strokes, since each adds to the last."""
 _USUAL_DROP = 0.25
 """Of the world's height."""
 
@@ -27,7 +34,8 @@ class Stamp:
     name: str
     model: World
     extent: Size
-    type: str
+    type: str | None
+    """None keeps its colours."""
 
 
 @dataclass
@@ -40,17 +48,20 @@ class _Drag:
     """How far a brush has got."""
     normal: Array
     """In 3D a drag stays in a plane through its start, or it would climb its own paint towards the camera."""
+    level: bool
     anchor: Array
     """The point of that plane that was under the cursor, less the middle of the start cell."""
 
 
 class Brush:
-    def __init__(self, session: Session, viewer: Viewer) -> None:
-        self._session, self._viewer = session, viewer
-        self._tool_name = self._before_eraser = ""
+    def __init__(self, session: Session, viewer: Viewer, toolbox: Toolbox, planter: Planter, pointer: Pointer) -> None:
+        self._session, self._viewer, self.toolbox = session, viewer, toolbox
+        self._planter, self._pointer = planter, pointer
         self._shape: Shape = "brush"
-        self._radii: dict[Size, int] = {}
-        """The one that the user chose, by the size of world that it was chosen for."""
+        self._radii: dict[tuple[Size, bool], int] = {}
+        """The one that the user chose, by the size of the world, and by whether the tool is a broad one."""
+        self._painted_at = 0.0
+        self.height = 12
         self._drag: _Drag | None = None
         self._drop: float = _USUAL_DROP
         self.replace = False
@@ -60,14 +71,8 @@ class Brush:
         """The cell that a click would act on."""
 
     @property
-    def tools(self) -> tuple[Tool, ...]:
-        return self._session.status.tools if self._session.status else ()
-
-    @property
     def tool(self) -> Tool | None:
-        return next((each for each in self.tools if each.name == self._tool_name), None) or next(
-            iter(self.tools), None
-        )
+        return self.toolbox.tool
 
     @property
     def shape(self) -> Shape:
@@ -80,13 +85,28 @@ class Brush:
 
     @property
     def radius(self) -> int:
-        status = self._session.status
-        return self._radii.get(status.size, min(max(status.size) // 64, 24)) if status else 0
+        if (status := self._session.status) is None:
+            return 0
+        usual = _BROAD_RADIUS if self._broad else min(max(status.size) // 64, 24)
+        return self._radii.get((status.size, self._broad), usual)
 
     @radius.setter
     def radius(self, radius: int) -> None:
         if self._session.status and radius != self.radius:
-            self._radii = {self._session.status.size: min(max(radius, 0), MOST_RADIUS)}
+            self._radii[self._session.status.size, self._broad] = min(max(radius, 0), MOST_RADIUS)
+
+    @property
+    def _broad(self) -> bool:
+        return self._on_land and self.tool is not None and self.tool.name in _BROAD
+
+    @property
+    def _on_land(self) -> bool:
+        return self._session.status is not None and self._session.status.is_landscape
+
+    @property
+    def builds_up(self) -> bool:
+        """Whether a box that is dragged over a level surface is `height` cells tall, or deep."""
+        return self._on_land and self.shape == "box"
 
     @property
     def can_pour(self) -> bool:
@@ -109,17 +129,11 @@ class Brush:
         return self._drag is not None
 
     def choose(self, index: int) -> None:
-        if index < len(self.tools):
-            self._tool_name = self.tools[index].name
-            if self.stamp and self._session.status and self._tool_name in self._session.status.type_names:
-                self.stamp.type = self._tool_name
-
-    def choose_eraser(self) -> None:
-        """Picks the eraser or, if it is in hand, the tool before it."""
-        if self._tool_name == _ERASER:
-            self._tool_name = self._before_eraser
-        elif any(tool.name == _ERASER for tool in self.tools):
-            self._tool_name, self._before_eraser = _ERASER, self._tool_name
+        """Takes a tool of the open group."""
+        if index < len(shown := self.toolbox.shown):
+            self.toolbox.take(name := shown[index].name)
+            if self.stamp and self._session.status and name in self._session.status.type_names:
+                self.stamp.type = name
 
     def resize(self, notches: float) -> None:
         self.radius += int(np.sign(notches)) * max(round(abs(notches) * self.radius / 6), 1)
@@ -143,6 +157,10 @@ class Brush:
             return Stroke("stamp", _point(low), _point(low + self.stamp.extent - 1), 0, "box")
         if tool is None:
             return None
+        if tool == PLANT:
+            x, y, z = target
+            y = self._pointer.tree.foot[1] if self._pointer.tree else y  # a seed falls through a crown
+            return Stroke(tool.name, (x, y, z), (x, y + self._planter.height, z), 1, "line")
         start = drag.start if drag and drag.shape in ("line", "box") else target
         stroke = self._stroke(tool, start, target, self.shape)
         return stroke if tool.drags else dataclasses.replace(stroke, radius=2)
@@ -153,7 +171,7 @@ class Brush:
         tool = self.tool
         if tool is None or self.stamp:
             return "#ffffff"
-        return "#ff6a5c" if tool.name == _ERASER else blend(tool.colour, "#ffffff", 0.5)
+        return "#ff6a5c" if tool.name == ERASER else blend(tool.colour, "#ffffff", 0.5)
 
     def aim(self, pixel: Pixel | None) -> None:
         """Finds the target under the cursor, which is None when it is not over the picture."""
@@ -172,17 +190,24 @@ class Brush:
         if stamp := self.stamp:
             self._session.edit(lambda world: world.stamp(stamp.model, stamp.type, target), "Stamping")
             self.stamp = None
+        elif tool == PLANT:
+            self._planter.plant(target)
         elif tool is not None:
-            level = status.plane == "xz" or self.drop or (target[1] == 0 and self.shape != "line")
+            pick = self._viewer.pick(pixel)
+            on_ground = pick is not None and pick.normal == (0, 1, 0) if self._on_land else target[1] == 0
+            level = (
+                status.plane == "xz" or bool(self.drop) or self._broad or (on_ground and self.shape != "line")
+            )
             normal = np.array((0.0, 1.0, 0.0)) if level else self._viewer.navigator.camera.forward
             if status.size[2] == 1 and status.plane == "xy":
                 normal = np.array((0.0, 0.0, 1.0))
             if tool.drags and self.shape != "fill":
-                self._drag = _Drag(tool, self.shape, target, target, target, normal, np.zeros(3))
+                self._drag = _Drag(tool, self.shape, target, target, target, normal, level, np.zeros(3))
                 if not self._viewer.flat and (under := self._crossing(pixel, self._drag)) is not None:
                     self._drag.anchor = under - target - 0.5
             if self._drag is None or self.shape == "brush":
                 self._session.paint(self._stroke(tool, target, target, self.shape))
+                self._painted_at = time.monotonic()
 
     def move(self, pixel: Pixel, hold: bool = False) -> None:
         """Follows a drag. With `hold` the brush acts even where it is, so that sand goes on pouring."""
@@ -195,24 +220,27 @@ class Brush:
             drag.shape == "brush"
             and (hold or drag.end != drag.painted)
             and self._session.jobs.backlog < _MOST_WAITING
+            and not (self._broad and time.monotonic() < self._painted_at + _BROAD_INTERVAL)
         ):
             self._catch_up(drag)
 
     def release(self) -> None:
-        drag, self._drag = self._drag, None
-        if drag is not None and drag.shape != "brush":
+        if (drag := self._drag) is not None and drag.shape != "brush":
             self._session.paint(self._stroke(drag.tool, drag.start, drag.end, drag.shape))
         elif drag is not None and drag.end != drag.painted:
             self._catch_up(drag)
+        self._drag = None
 
     def _catch_up(self, drag: _Drag) -> None:
         self._session.paint(self._stroke(drag.tool, drag.painted, drag.end, "brush"), extend=True)
-        drag.painted = drag.end
+        drag.painted, self._painted_at = drag.end, time.monotonic()
 
     def _stroke(self, tool: Tool, start: Point, end: Point, shape: Shape) -> Stroke:
         if (drop := self.drop) and (status := self._session.status):
             top = status.size[1] - 1 - self.radius
             start, end = ((x, max(min(y + drop, top), y), z) for x, y, z in (start, end))
+        if self.builds_up and self._drag and self._drag.level:
+            end = end[0], start[1] + (self.height - 1) * (-1 if tool.aim == "inside" else 1), end[2]
         return Stroke(tool.name, start, end, self.radius, shape, self.replace or not tool.can_fill)
 
     def _picked(self, pixel: Pixel) -> Point | None:
