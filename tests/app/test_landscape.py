@@ -22,7 +22,7 @@ LAWN = (24, 3, 24)
 @pytest.fixture
 def garden(bench, tmp_path):
     (tmp_path / "lawn.toml").write_text(SCENE)
-    (tmp_path / "pole.toml").write_text(POLE)
+    (tmp_path / "pole.toml").write_text(POLE.replace(", chance = [0, 0.6]", ""))  # wood must be joined
     app = bench(tmp_path / "lawn.toml", None, "cpu")
     app.state.planter.ask_for_file()
     app.answer(tmp_path / "pole.toml")
@@ -51,6 +51,7 @@ def test_a_click_plants_as_a_script_does_and_can_be_undone(garden, tmp_path):
     expected = voxca.load(tmp_path / "lawn.toml", backend="cpu")
     expected.plant(tmp_path / "pole.toml", (24, 24), {"height": 20})
     expected.step(40)
+    assert count(garden, "pole bark") > 100
     assert np.array_equal(garden.world.types(), expected.types())
     garden.until(lambda: garden.session.census.samples[-1] == (40, {"pole": 1}))
     garden.key("ctrl+z")

@@ -233,7 +233,8 @@ class Session(Driver):
 
         def work(world: World) -> None:
             world.paint(stroke.tool, stroke.start, stroke.end, stroke.radius, stroke.shape, stroke.replace)
-            self.opened.note_edit()
+            if extend:
+                self.opened.note_edit()
 
         (self._do_to_shown if extend else self.edit)(work)
 

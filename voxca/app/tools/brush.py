@@ -54,7 +54,9 @@ class _Drag:
 
 
 class Brush:
-    def __init__(self, session: Session, viewer: Viewer, toolbox: Toolbox, planter: Planter, pointer: Pointer) -> None:
+    def __init__(
+        self, session: Session, viewer: Viewer, toolbox: Toolbox, planter: Planter, pointer: Pointer
+    ) -> None:
         self._session, self._viewer, self.toolbox = session, viewer, toolbox
         self._planter, self._pointer = planter, pointer
         self._shape: Shape = "brush"
