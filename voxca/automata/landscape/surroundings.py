@@ -59,7 +59,11 @@ def sensing(rule: GrowthRule) -> GrowthRule:
 
 def surroundings(land: Land, light: Daylight, number: int, level: int, corners: Array) -> Array:
     """The channel's cells for a tree whose foot is at y = `level`, in the bricks with these low corners."""
-    gloom = np.minimum(_GLOOM[light.light] + light.shade * _NEAR_SOLID // OPAQUE, OBSTACLE - 1)
+    gloom, solid = _GLOOM[light.light], light.shade == OPAQUE
+    # More light slants in low under a roof than just beneath it, but a tip must not be drawn down to that.
+    gloom = np.maximum.accumulate((gloom * ~solid)[::-1])[::-1]
+    gloom[1:] = np.where(solid[1:], gloom[:-1], gloom[1:])
+    gloom = np.minimum(gloom + light.shade * _NEAR_SOLID // OPAQUE, OBSTACLE - 1)
     above = min((level - 1) // BLOCK + 1 - light.corner[1], len(gloom) - 1)
     gloom[:above] = gloom[above]  # the ground that it stands on does not push it
     cubes = np.zeros((len(corners), BRICK**3), np.uint8)
