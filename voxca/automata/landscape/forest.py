@@ -28,13 +28,13 @@ from voxca.core.grid import BRICK, Array, Point
 
 ROUND = 4
 """Generations. In each round a nursery that is due takes as many of its own, and what is falling moves."""
-_SURVEY_EVERY = 16
+_SURVEY_EVERY = 8
 """Generations of its rule after which a plot is told its surroundings again."""
 _LOOK_AHEAD = 12
 """Cells round a tree that a tip may reach, or feel, in one round."""
 _DEEP_SHADE = 4
 """A seedling starves in less than its species' light divided by this."""
-_STARVED = 3
+_STARVED = 5
 """Surveys in deep shade that kill it."""
 _SMALLEST_BODY = 32
 """Cells of wood. A smaller piece crumbles."""

@@ -20,14 +20,14 @@ from voxca.core.grid import BRICK, Array, Size
 OBSTACLE = 255
 _SIDE = BRICK // BLOCK + 2
 """The blocks of a brick along one axis, and one more at each end."""
-_PUSH = 4.0
+_PUSH = 14.0
 _RISE = 0.03
 """Tips that slide together could be held for ever by the faintest push down. This outweighs it."""
 _LEAST_GNARL = 0.001
 """A rule with no pull at all may count on its tips never sliding. This much tells it that they can."""
 _HALVING = 28
 """The gloom that each halving of the light adds."""
-_NEAR_SOLID = 40
+_NEAR_SOLID = 20
 """The gloom in a block that is opaque."""
 _GLOOM = np.array([round(_HALVING * math.log2((FULL + 1) / (light + 1))) for light in range(FULL + 1)])
 
