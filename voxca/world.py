@@ -344,8 +344,11 @@ class World:
     def to_sandbox(self) -> "World":
         """A new sandbox world in which this one's trees are wood and leaf, in their own colours."""
         from voxca.automata.sandbox.convert import from_drawn
+        from voxca.automata.sandbox.rule import SandboxRule
 
         rule = sources.read_preset("sandbox-3d")
+        if isinstance(self.rule, SandboxRule):  # such as a landscape's, whose ground must stay as it is
+            rule = rule.edited(materials=self.rule.materials, reactions=self.rule.reactions)
         return World(
             from_drawn(self.simulation.drawn(), self.materials, rule, self.seed), backend=self.backend
         )
