@@ -42,6 +42,8 @@ def _colour(text: str) -> str:
 Colour = Annotated[str, AfterValidator(_colour)]
 Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Block = Annotated[str, Field(pattern=r"^([a-z0-9_.-]+:)?[a-z0-9_/.-]+$", max_length=128)]
+"""The name of a Minecraft block."""
 
 
 class Data(BaseModel):

@@ -24,6 +24,7 @@ _WETTING = 0.9
 """How much of its dryness fuel loses in a downpour."""
 _MADE_OF = {"dead wood": "wood", "rotten wood": "wood", "burnt grass": "soil", "snow cover": "snow"}
 """The types that are not simply their own material."""
+_BLOCKS = {"tap": "water", "drain": "gravel", "cinder": "air", "bolt": "air"}
 
 
 @functools.cache
@@ -100,8 +101,10 @@ class LandscapeRule(SandboxRule):
 
     @property
     def blocks(self) -> tuple[str | None, ...]:
-        """For each type, the Minecraft block that its species names."""
-        return tuple(self._grown[name].block if name in self._grown else None for name in self.type_names)
+        """For each type, its Minecraft block, unless its material is to decide."""
+        return tuple(
+            self._grown[name].block if name in self._grown else _BLOCKS.get(name) for name in self.type_names
+        )
 
     @functools.cached_property
     def matter(self) -> SandboxRule:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from voxca.core.drawn import Drawn
-from voxca.core.rule import Colour, Data, Rule, RuleError, Scene
+from voxca.core.rule import Block, Colour, Data, Rule, RuleError, Scene
 from voxca.core.snapshot import Snapshot
 
 MAX_COLOURS = 255
@@ -35,7 +35,7 @@ class ModelRule(Rule):
     finishes: tuple[Finish, ...] | None = None
     materials: tuple[str, ...] | None = None
     """What each colour is made of, for exports."""
-    blocks: tuple[str, ...] | None = None
+    blocks: tuple[Block | Literal[""], ...] | None = None
     """The Minecraft block of each colour. With an empty one, its material decides."""
 
     @property
