@@ -25,8 +25,8 @@ _BLOWN_IN = 64
 """Generations from one seed that blows into an acre to the next."""
 _SPROUTING_LIGHT = 0.3
 """A seed needs this much more light than its tree lives on."""
-_ROOM = 0.22
-"""No seed sprouts nearer to a trunk than this share of its own height."""
+_ROOM, _EDGE = 0.4, 0.45
+"""No seed sprouts nearer to a trunk, or to the edge of the world, than this share of its crown's width."""
 _SIZES = 3
 _OPENING, _BLOWING, _DROPPING = range(1, 4)
 
@@ -149,8 +149,16 @@ def _sprout(forest: Forest, species: Species, x: int, z: int, draw: int) -> bool
     cell = np.array([foot])
     if len(forest.trees) == MAX_TREES or not land.traits_at(cell - (0, 1, 0))[0] & FERTILE:
         return False
-    room = round(_ROOM * (species.rule.scene.extent or species.rule.scene.size)[1])
-    if forest.stands_near(foot, room) or not suits(forest, species, foot):
+    breadth = species.rule.subject(species.rule.scene.size).size[0]
+    margins = (
+        min(at, side - 1 - at) / min(_EDGE * breadth, side / 4)
+        for at, side in zip(foot[::2], land.size[::2], strict=True)
+    )
+    if (
+        min(margins) < 1
+        or forest.stands_near(foot, round(_ROOM * breadth))
+        or not suits(forest, species, foot)
+    ):
         return False
     light = senses.daylight(land, box_of(cell)).at(cell)[0] / senses.FULL
     if light < min(species.light + _SPROUTING_LIGHT, 0.95):
