@@ -144,3 +144,4 @@ def _raise_banks(heights: Array, tops: Array, levels: Array, kinds: dict[str, in
     heights[overflows], tops[overflows] = second[overflows] + BANK, kinds["drain"]
     spring = (third > 0) & (x < _SPRING + _BASIN + 4)
     heights[spring], tops[spring] = np.maximum(heights, third + BANK + 1)[spring], kinds["stone"]
+    tops[third[:, _SPRING] > 0, :_SPRING] = kinds["stone"]  # so that a grass fire cannot go round
