@@ -29,8 +29,10 @@ _ROLES = {
 }  # fmt: skip
 
 # Mean generations
-_SPREADING, _SEEDING = 400, 3000
-"""Until bare earth is grass: beside grass, and far from it."""
+_SPREADING, _SEEDING = 300, 2000
+"""Until bare soil is grass: beside grass, and far from it."""
+_SCARRED = 3
+"""Burnt ground takes so many times as long."""
 _ROTTING = 600
 _DRYING = 2000
 _DROWNING = 400
@@ -124,7 +126,8 @@ class Cover:
         return (points[:, 1] == 0) | (self._land.traits_at(points - _UP) & (BEARS | LIQUID) != 0)
 
     def _greening(self, bare: Array) -> Array:
-        return self._due(bare, np.where(self._beside(bare, _BESIDE, _GRASS), _SPREADING, _SEEDING))
+        means = np.where(self._beside(bare, _BESIDE, _GRASS), _SPREADING, _SEEDING)
+        return self._due(bare, means * np.where(self._roles[self._land.codes.at(bare)] == _BURNT, _SCARRED, 1))
 
     def _soaking(self, puddles: Array) -> Array:
         """Water that is one cell deep, unless it is the edge of a pool, or is running out of one."""
