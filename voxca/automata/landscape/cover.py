@@ -127,7 +127,9 @@ class Cover:
 
     def _greening(self, bare: Array) -> Array:
         means = np.where(self._beside(bare, _BESIDE, _GRASS), _SPREADING, _SEEDING)
-        return self._due(bare, means * np.where(self._roles[self._land.codes.at(bare)] == _BURNT, _SCARRED, 1))
+        return self._due(
+            bare, means * np.where(self._roles[self._land.codes.at(bare)] == _BURNT, _SCARRED, 1)
+        )
 
     def _soaking(self, puddles: Array) -> Array:
         """Water that is one cell deep, unless it is the edge of a pool, or is running out of one."""

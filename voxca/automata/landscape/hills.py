@@ -13,12 +13,14 @@ from voxca.core.noise import fractal
 
 _CRAG = 7
 """The height of the tallest."""
+_SPRING_ROCK = 4
+"""Its height. A tap on the ground would be choked by its own water."""
 
 
 def shaped(rule: LandscapeRule, size: Size, seed: int) -> Columns:
     """In a world that is lower than the scene's own, the land is flattened in proportion."""
     scene, (width, height, depth) = rule.scene, size
-    kinds = {name: rule.type_names.index(name) for name in ("stone", "gravel", "mud", "drain", "tap")}
+    kinds = {name: rule.type_names.index(name) for name in ("stone", "gravel", "mud", "drain")}
     scale = min(height / scene.size[1], 1)
     ground = scene.ground if scale == 1 else min(scene.ground, max(height // 2, 1))
     relief = min(scene.relief * scale, height - ground)
@@ -99,15 +101,20 @@ def _boulders(scene: LandscapeScene, shares: Array, seed: int) -> Array:
 
 
 def _open_springs(scene: LandscapeScene, land: Columns, sea: int, kinds: dict[str, int]) -> None:
-    """The world's edges are walls, so a scene with springs has a rim of drains, above any lake."""
+    """Each spouts from the downhill side of a rock. The world's edges are walls, so they get drains."""
     if not scene.springs:
         return
+    depth, width = land.heights.shape
     rim = np.ones(land.heights.shape, bool)
     rim[1:-1, 1:-1] = False
     rim &= land.tops != kinds["drain"]
     land.heights[rim] = np.maximum(land.heights, land.levels + 2)[rim]
     land.tops[rim] = kinds["drain"]
     for place in scene.springs:
-        x, z = cell_at(place, land.heights.shape[::-1])
-        land.heights[z, x] = max(land.heights[z, x], sea + 1)
-        land.tops[z, x] = kinds["tap"]
+        x, z = cell_at(place, (width, depth))
+        rock = np.s_[max(z - 1, 0) : z + 2, max(x - 1, 0) : x + 2]
+        top = max(int(land.heights[rock].max()), sea) + _SPRING_ROCK
+        sides = np.clip([(x + 1, z), (x, z + 1), (x - 1, z), (x, z - 1)], 0, (width - 1, depth - 1))
+        x, z = sides[land.heights[sides[:, 1], sides[:, 0]].argmin()].tolist()
+        land.heights[rock], land.tops[rock] = top, kinds["stone"]
+        land.taps.append((x, top - 2, z))

@@ -20,6 +20,8 @@ from voxca.core.mask import Mask
 from voxca.core.rule import MAX_SIDE
 from voxca.core.tools import Stroke
 
+_HEAVY = 0.5
+"""Rain that puts every fire out at once."""
 _SHOWER = 256
 """Generations."""
 _SMALLEST_SHOWER = 24
@@ -71,14 +73,14 @@ class Rain:
         self.fall()
 
     def fall(self) -> None:
-        """Puts out what burns under the open sky: all in a shower, and the rain's share of the rest."""
+        """Puts out what burns under the open sky: all in a shower or in heavy rain, and otherwise some."""
         forest, land, fire = self._forest, self._land, self._forest.kind("fire")
         self._showers[:] = [shower for shower in self._showers if shower.until > forest.generation]
         if not (forest.rule.rain or self._showers) or not len(points := self._burning(fire)):
             return
         x, y, z = points.T
         salt = forest.draw(_DRAWS, forest.generation)
-        wet = hash_pair(hash_pair(salt, x // 4), z // 4) < forest.rule.rain * 2**32
+        wet = hash_pair(hash_pair(salt, x // 4), z // 4) < forest.rule.rain / _HEAVY * 2**32
         for shower in self._showers:
             wet |= shower.reaches(x, z)
         tops = np.stack([x, land.surface(points[:, ::2]), z], axis=1)

@@ -149,7 +149,7 @@ class LandscapeRule(SandboxRule):
         """A rule that has not yet taken in the standard tables takes in the landscape's with them."""
         if data.get("standard_materials", True) is True:
             tables = {key: _over(_changes()[key], data.get(key, {})) for key in ("materials", "reactions")}
-            data = {"tones": _changes()["tones"]} | data | tables
+            data = data | tables | {"tones": _with_grass(data)}
         rule = super().parse(data)
         rule._check_landscape()
         return rule
@@ -191,3 +191,13 @@ def _over(table: dict[str, Any], given: Any) -> Any:
         name: table.get(name, {}) | entry if isinstance(entry, dict) else entry
         for name, entry in given.items()
     }
+
+
+def _with_grass(data: dict[str, Any]) -> Any:
+    """A rule's tones, and the usual ones of grass unless it colours its own."""
+    tones, materials = data.get("tones", []), data.get("materials")
+    grass = materials.get("grass") if isinstance(materials, dict) else None
+    if not isinstance(tones, list) or (isinstance(grass, dict) and "colour" in grass):
+        return tones
+    has_own = any(isinstance(tone, dict) and tone.get("material") == "grass" for tone in tones)
+    return tones if has_own else [*tones, *_changes()["tones"]]
