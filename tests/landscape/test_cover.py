@@ -61,12 +61,16 @@ def test_a_pond_keeps_its_water_and_drowns_its_grass():
 
 def test_snow_lies_in_winter_and_is_gone_by_summer():
     world = world_of((32, 48, 32), {"relief": 36, "hill_width": 30}, seasons=True)
-    before, counts = world.types(), []
-    for generation in (3200, 3420, 4000, 4096 + 128, 4096 + 400):
-        world.step(generation - world.generation)
-        counts.append(world.totals()["snow cover"])
-    assert counts[::2] == [0, 32 * 32, 0]
-    assert all(0 < count < 32 * 32 for count in counts[1::2])
+    before = world.types()
+    for start, first, last in ((3264, 0, 32 * 32), (4064, 32 * 32, 0)):
+        world.step(start - world.generation)
+        counts = [world.totals()["snow cover"]]
+        for _ in range(12):
+            world.step(32)
+            counts.append(world.totals()["snow cover"])
+        assert (counts[0], counts[-1]) == (first, last)
+        assert counts == sorted(counts, reverse=first > last)
+        assert len(set(counts)) > 3
     assert np.array_equal(world.types(), before)
 
 

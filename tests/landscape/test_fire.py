@@ -64,7 +64,6 @@ def test_fire_runs_with_the_wind():
                 1 - leaves(world)[side].sum() / before[side].sum() for side in (np.s_[:36], np.s_[61:])[::way]
             ]
     upwind, downwind = lost / (2 * len(SEEDS))
-    print(upwind, downwind)
     assert upwind < 0.2
     assert downwind > 0.8
 
