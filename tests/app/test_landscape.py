@@ -14,7 +14,7 @@ family = "landscape"
 seeding = false
 ageing = false
 seasons = false
-scene = { size = [48, 48, 48], ground = 4 }
+scene = { size = [48, 48, 48], ground = 4, relief = 0 }
 """
 LAWN = (24, 3, 24)
 

@@ -19,7 +19,7 @@ from voxca.world import World
 
 MOST_RADIUS = 64
 _MOST_WAITING = 6
-_BROAD, _BROAD_RADIUS = ("raise", "lower", "rain"), 20
+_BROAD, _BROAD_RADIUS = ("raise", "lower", "rain"), 28
 """A landscape's tools that cover a patch of ground, and have a radius of their own."""
 _BROAD_INTERVAL = 0.15
 """Seconds between their strokes, since each adds to the last."""

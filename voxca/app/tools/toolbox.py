@@ -17,7 +17,7 @@ EXPORT = Tool("export tree", "#6db3f2", "Click a tree to save it alone", aim="in
 TREES, GROUND, BUILD, POUR, WEATHER = "Trees", "Ground", "Build", "Pour", "Weather"
 _NAMED = {
     TREES: (PLANT.name, "axe", EXPORT.name),
-    GROUND: ("raise", "lower", "water", "grass", "soil", "sand", "gravel", "mud", "stone", ERASER),
+    GROUND: ("raise", "lower", "pond", "grass", "soil", "sand", "gravel", "mud", "stone", ERASER),
     BUILD: ("stone", ERASER),
     POUR: ("water", "sand", "soil", "tap", "drain"),
     WEATHER: ("fire", "lightning", "rain"),

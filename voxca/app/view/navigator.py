@@ -15,7 +15,7 @@ _DOLLY = 0.87
 """The share of the distance that is left after a notch of the wheel."""
 _PAN = 700
 """Pixels a second."""
-_OVERHEAD_PITCH, _TREE_PITCH = 38.0, 7.0
+_OVERHEAD_PITCH, _TREE_PITCH, _LAND_PITCH = 38.0, 7.0, 26.0
 _LOWEST = 0.3
 """The camera's height over the ground, in cells."""
 _FARTHEST = 2e5
@@ -36,9 +36,10 @@ class Navigator:
         self._fitted = self.map
         self._picture: Resolution = (1, 1)
 
-    def frame(self, subject: Box, size: Size, plane: Plane, tree: bool = False) -> None:
+    def frame(self, subject: Box, size: Size, plane: Plane, tree: bool = False, land: bool = False) -> None:
         """A tree is seen from low down, to show its trunk, and from nearer, since it has no corners."""
         pitch = _TREE_PITCH if tree else _OVERHEAD_PITCH if plane == "xz" else suited_pitch(subject.size)
+        pitch = _LAND_PITCH if land else pitch
         margin = np.multiply(subject.size, (1, 0, 1)) * tree // 7
         seen = Box(*(tuple(corner.tolist()) for corner in (subject[0] + margin, subject[1] - margin)))
         self.camera = Camera.framing(seen, self._picture[0] / self._picture[1], pitch=pitch)

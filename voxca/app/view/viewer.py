@@ -16,7 +16,7 @@ from voxca.app.view.navigator import Navigator
 from voxca.app.view.viewpoint import KEPT_SETTINGS, Viewpoint
 from voxca.compute import context
 from voxca.compute.view import View
-from voxca.core.grid import Array
+from voxca.core.grid import Array, Box
 from voxca.core.rule import Rule
 from voxca.formats import camera_path
 from voxca.render.camera import Camera, MapCamera, Pixel, Resolution
@@ -100,9 +100,7 @@ class Viewer:
         """Frames the subject, with whatever has been built beside it."""
         if status := self._session.status:
             occupied = self.stage.occupied() if self._shown and not self.flat else None
-            self.navigator.frame(
-                status.subject.union(occupied or status.subject), status.size, status.plane, status.is_tree
-            )
+            self._frame(status, status.subject.union(occupied or status.subject))
 
     def mark(self) -> None:
         """Adds the present view to the camera path."""
@@ -209,10 +207,13 @@ class Viewer:
             **{name: getattr(self.settings, name) for name in KEPT_SETTINGS},
         )
 
+    def _frame(self, status: WorldStatus, subject: Box) -> None:
+        self.navigator.frame(subject, status.size, status.plane, status.is_tree, status.is_landscape)
+
     def _keep_framed(self, status: WorldStatus, origin: Origin) -> None:
         before, self._framed = self._framed, (origin, status)
         if before is None or before[0] is not origin:
-            self.navigator.frame(status.subject, status.size, status.plane, status.is_tree)
+            self._frame(status, status.subject)
             self.change(focus=None)
             self.flight = Flight(camera_path.from_notes(origin.notes))
             if viewpoint := Viewpoint.from_notes(origin.notes):
@@ -220,7 +221,7 @@ class Viewer:
         elif _only_turned(before[1].rule, status.rule):
             self.navigator.follow(status.subject, status.size)
         elif status.size != before[1].size:
-            self.navigator.frame(status.subject, status.size, status.plane, status.is_tree)
+            self._frame(status, status.subject)
 
     def _prefer(self, renderer: str) -> None:
         self._session.display.prefer_flat = renderer == FLAT

@@ -8,14 +8,14 @@ from voxca.core.grid import Array
 from voxca.core.tools import Stroke
 
 _UP = np.array([0, 1, 0])
-_STEEPNESS = 0.25
+_STEEPNESS = 0.1
 """The dome's height, as a share of its radius."""
 
 
 def reshape(land: Land, stroke: Stroke, soil: int, raises: bool) -> None:
     """Grass stays on top, and water flows in or is pushed out. Ground under a tree is left as it is."""
     columns, amounts = _dome(land, stroke)
-    tops = np.insert(columns, 1, _bed(land, columns), axis=1)
+    tops = np.insert(columns, 1, bed(land, columns), axis=1)
     cover = land.codes.at(tops)
     turf = land.traits[cover] & FERTILE != 0
     for layer in range(int(amounts.max(initial=0))):
@@ -43,7 +43,7 @@ def _dome(land: Land, stroke: Stroke) -> tuple[Array, Array]:
     return np.array(list(amounts), np.int64).reshape(-1, 2), np.array(list(amounts.values()), np.int64)
 
 
-def _bed(land: Land, columns: Array) -> Array:
+def bed(land: Land, columns: Array) -> Array:
     """The top of the ground, under any liquid."""
     tops = np.insert(columns, 1, land.surface(columns), axis=1)
     while (wet := (land.traits_at(tops) & BEARS == 0) & (tops[:, 1] >= 0)).any():

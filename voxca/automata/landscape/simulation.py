@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from voxca.automata.growth.rule import GrowthRule
-from voxca.automata.landscape import earthworks, life, props, saving, sowing, terrain, weather
+from voxca.automata.landscape import earthworks, life, ponds, props, saving, sowing, terrain, weather
 from voxca.automata.landscape.cover import Cover
 from voxca.automata.landscape.forest import ROUND, Forest
 from voxca.automata.landscape.land import Land
@@ -39,6 +39,7 @@ _OWN_FIELDS = {"tree": np.uint16, "shed": np.uint8}
 _TOOLS = (
     Tool("raise", "#8fb85a", "Raises the ground", aim="inside"),
     Tool("lower", "#6b4c33", "Lowers the ground", aim="inside"),
+    Tool("pond", "#3f8fc0", "Fills a hollow with water", aim="inside", drags=False),
     Tool("axe", "#c8ccd4", "Fells a tree", aim="inside", drags=False),
     *weather.TOOLS,
 )
@@ -297,6 +298,8 @@ class Landscape(Simulation[LandscapeRule]):
             self._weather.apply(stroke)
         elif stroke.tool in ("raise", "lower"):
             earthworks.reshape(self.land, stroke, self.forest.kind("soil"), stroke.tool == "raise")
+        elif stroke.tool == "pond":
+            ponds.fill(self.land, stroke.end, self.forest.kind("water"))
         elif stroke.tool == "soil" and stroke.shape != "fill":  # it is solid as ground, and loose as a tool
             points = stroke.mask(self.size).points()
             points = points if stroke.replace else points[self.land.is_free(points)]

@@ -19,7 +19,7 @@ _ICONS = {
     toolbox.WEATHER: Icon.STORM,
 }
 _ADVICE = {
-    toolbox.GROUND: "For a pond, lower the ground, then take water and hold the button over the hollow.",
+    toolbox.GROUND: "For a pond, lower the ground, then take pond and click the hollow.",
     toolbox.BUILD: "For a wall, drag a box over the ground.",
     toolbox.POUR: "A tap gives water for ever, and a drain takes it away.",
 }
