@@ -52,18 +52,18 @@ def classic(file: BinaryIO, world: Saveable) -> None:
     file.write(write(world.rule).encode())
 
 
-def vox(files: FileSet, world: Saveable, options: ExportOptions) -> None:
+def vox(files: FileSet, world: Saveable | Solid, options: ExportOptions) -> None:
     from voxca.formats.vox_writer import write
 
     with files.opened() as file:
-        write(file, Solid.of(world.simulation), options)
+        write(file, _solid(world), options)
 
 
-def schem(files: FileSet, world: Saveable, _: ExportOptions) -> None:
+def schem(files: FileSet, world: Saveable | Solid, _: ExportOptions) -> None:
     from voxca.formats.schem import write
 
     with files.opened() as file:
-        write(file, Solid.of(world.simulation).cropped())
+        write(file, _solid(world).cropped())
 
 
 def rle(file: BinaryIO, world: Saveable, three_d: bool = False) -> None:
@@ -76,7 +76,7 @@ def rle3(file: BinaryIO, world: Saveable) -> None:
     rle(file, world, three_d=True)
 
 
-def glb(files: FileSet, world: Saveable, options: ExportOptions) -> None:
+def glb(files: FileSet, world: Saveable | Solid, options: ExportOptions) -> None:
     from voxca.formats.mesh.glb import write
 
     for path, mesh in _levels(files, world, options):
@@ -84,7 +84,7 @@ def glb(files: FileSet, world: Saveable, options: ExportOptions) -> None:
             write(file, mesh, path.stem if options.asset else "world")
 
 
-def ply(files: FileSet, world: Saveable, options: ExportOptions) -> None:
+def ply(files: FileSet, world: Saveable | Solid, options: ExportOptions) -> None:
     from voxca.formats.mesh.ply import write
 
     for path, mesh in _levels(files, world, options, takes_texture=False):
@@ -92,7 +92,7 @@ def ply(files: FileSet, world: Saveable, options: ExportOptions) -> None:
             write(file, mesh)
 
 
-def obj(files: FileSet, world: Saveable, options: ExportOptions) -> None:
+def obj(files: FileSet, world: Saveable | Solid, options: ExportOptions) -> None:
     from voxca.formats.mesh.obj import one_word, write, write_materials
 
     for path, mesh in _levels(files, world, options):
@@ -107,13 +107,18 @@ def obj(files: FileSet, world: Saveable, options: ExportOptions) -> None:
                 file.write(mesh.texture)
 
 
+def _solid(world: Saveable | Solid) -> Solid:
+    """The window takes the cells first, and then writes them on another thread."""
+    return world if isinstance(world, Solid) else Solid.of(world.simulation)
+
+
 def _levels(
-    files: FileSet, world: Saveable, options: ExportOptions, takes_texture: bool = True
+    files: FileSet, world: Saveable | Solid, options: ExportOptions, takes_texture: bool = True
 ) -> Iterator[tuple[Path, "Mesh"]]:
     """Each level of detail has its own file, since an engine draws all that a file holds at once."""
     from voxca.formats.mesh.build import meshes
 
-    for level, mesh in enumerate(meshes(Solid.of(world.simulation), options, takes_texture)):
+    for level, mesh in enumerate(meshes(_solid(world), options, takes_texture)):
         yield files.path.with_stem(files.path.stem + f"_LOD{level}" * (level > 0)), mesh
 
 

@@ -56,7 +56,7 @@ class Files:
         def write(tree: Snapshot, path: Path) -> Stages:
             yield Thread.WORKER
             with closing(World(tree, backend="cpu")) as model:
-                self._save_data(model, path)
+                yield from self._save_data(path, model)
 
         def work(world: World) -> None:
             land = cast("Landscape", world.simulation)
@@ -114,7 +114,7 @@ class Files:
         elif suffix in RULE_SUFFIXES:
             self.rule.save(path)
         else:
-            self._session.do(lambda world: self._save_data(world, path), f"Writing {path.name}")
+            self._session.submit(self._save_data(path), f"Writing {path.name}")
 
     def pick_up(self, path: Path) -> None:
         """Reads a model for the brush to stamp."""
@@ -157,6 +157,6 @@ class Files:
 
         self._session.submit(stages(), f"Saving {path.name}")
 
-    def _save_data(self, world: World, path: Path) -> None:
-        world.save(path, **self.exporting.options(path.suffix.lower()))
+    def _save_data(self, path: Path, world: World | None = None) -> Stages:
+        yield from self.exporting.write(world or self._session.opened.world, registry.output(path))
         self._session.messages.post(f"Saved {path}")

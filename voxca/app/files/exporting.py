@@ -1,19 +1,23 @@
-"""Which formats the open world can be written in, and the options that the window gives them."""
+"""Which formats the open world can be written in, and writing it with the options of the Files tab."""
 
 import io
 import warnings
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
+from voxca.app.session.runner import Stages, Thread, thread_for
 from voxca.app.session.status import WorldStatus
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Size
 from voxca.core.rule import Rule
 from voxca.core.snapshot import Snapshot
+from voxca.formats.options import parse_export_options
+from voxca.formats.output import Output
 from voxca.formats.registry import WRITERS
+from voxca.formats.solid import Solid
+from voxca.world import World
 
 
 @dataclass
@@ -45,10 +49,16 @@ class Exporting:
     _asked: _StandIn | None = None
     _suffixes: list[str] = field(default_factory=list)
 
-    def options(self, suffix: str) -> dict[str, Any]:
-        """For `World.save`."""
+    def write(self, world: World, output: Output, number: int = 0) -> Stages:
+        """Writes a data format. A model is meshed on the worker, whatever the back end."""
         idle = () if self.asset else ("lods", "sway")
-        return {name: getattr(self, name) for name in WRITERS[suffix].options if name not in idle}
+        options = {name: getattr(self, name) for name in output.writer.options if name not in idle}
+        yield thread_for(world.backend)
+        content: World | Solid = world
+        if options:
+            content = Solid.of(world.simulation)
+            yield Thread.WORKER
+        output.write(content, parse_export_options(options), number)
 
     def suffixes(self, status: WorldStatus) -> list[str]:
         if (world := _StandIn(status.rule, status.size)) != self._asked:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from voxca.app.files.exporting import Exporting
 from voxca.app.files.photographer import write_picture
+from voxca.app.session.runner import Stages, thread_for
 from voxca.app.session.session import Session
 from voxca.app.view.viewer import Viewer
 from voxca.formats import registry
 from voxca.formats.output import Output
 from voxca.formats.video import Recorder
 from voxca.render.camera import Resolution
-from voxca.world import World
 
 FPS = 30
 
@@ -91,17 +91,19 @@ class ScreenRecorder:
         if output.writer.kind == "data":
             if number and generation == self._generation:
                 return
-            self._session.do(lambda world: self._write_data(output, world, number))
+            self._session.submit(self._write_data(output, number))
         else:
             pixels = self._viewer.picture(self._size, fine=False)
             write = self._video.add if self._video else partial(write_picture, output, number=number)
             self._encoding = self._encoder.submit(write, pixels)
         self.frames, self._generation = number + 1, generation
 
-    def _write_data(self, output: Output, world: World, number: int) -> None:
+    def _write_data(self, output: Output, number: int) -> Stages:
+        world = self._session.opened.world
+        yield thread_for(world.backend)
         try:
             if not output.writer.needs_cells or world.bounds():
-                world.save(output.frame_path(number), **self._exporting.options(output.path.suffix.lower()))
+                yield from self._exporting.write(world, output, number)
         except Exception:
             self.output, self._session.playback.lockstep = None, False
             raise

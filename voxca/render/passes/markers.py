@@ -1,5 +1,6 @@
 """Draws the world's bounds and a view's markers over the finished picture, in their order."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any, get_args, get_type_hints
@@ -27,6 +28,7 @@ def draw_markers(frame: Frame, depths: moderngl.Texture, viewport: Viewport) -> 
         _draw(frame, frame.world.markers, uniforms | {"opacities": (1, 1)})
 
 
+@functools.lru_cache(1)
 def _edges(size: Size) -> list[Marker]:
     """Of the world's box, in pieces short enough to keep their width from end to end."""
     pairs = itertools.combinations(corners(Box((0, 0, 0), size)), 2)
