@@ -6,8 +6,8 @@ from voxca.automata.sandbox import cell, collapse
 from voxca.automata.sandbox.rule import SandboxRule
 from voxca.automata.sandbox.storage import TWINS, Cells
 from voxca.compute.hashing import hash_pair
-from voxca.compute.kernels import Kernels, Work
-from voxca.core.grid import BRICK
+from voxca.compute.kernels import Kernels
+from voxca.core.grid import BRICK, brick_counts
 
 BATCH = 32
 """The most steps queued before the host looks. What has lost the ground is let go between batches."""
@@ -67,11 +67,10 @@ class Stepper:
         cells = self._cells
         kernels, seed = cells.kernels, hash_pair(self._seed, generation % 2**32)
         shared = cells.arguments | {"time": generation % cell.SPEED}
-        planning = cells.each_home(5 if cells.flat else 25)
-        kernels.plan(Work(planning.groups, planning.items, planning.items), **shared)
+        kernels.plan(cells.all_homes(5 if cells.flat else 25), **shared)
         cells.unpack()
         if not cells.flat or cells.edited_at == cells.clock:
-            kernels.find_footing(cells.each_home(), **shared)
+            kernels.find_footing(cells.all_homes(), **shared)
 
         offsets = _BLOCK_OFFSETS[generation % cell.PERIOD] & (3 if cells.flat else 7)
         kernels.blocks(cells.each_home(), **shared, offsets=offsets, draws=hash_pair(seed, 3) >> 2)
@@ -79,7 +78,10 @@ class Stepper:
         for along in (_X,) if cells.flat else (_X, _Z) if generation % 2 else (_Z, _X):
             work = cells.each_home(BRICK // 2 * cells.slices)
             self._rows[along].rows(work, **shared, along=along, cuts=cuts, draws=hash_pair(seed, along) >> 2)
-        work = cells.each_home(BRICK * cells.slices)._replace(run=1 + cells.flat)
+        work = cells.each_home(BRICK * cells.slices)
+        if cells.flat:  # the CPU starts each column from its lowest brick, and those have the first homes
+            across = brick_counts(cells.size)[0]
+            work = work._replace(run=max(across // 32, 2))
         kernels.columns(work, **shared, draws=hash_pair(seed, 1) >> 2)
 
 

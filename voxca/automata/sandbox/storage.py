@@ -33,6 +33,8 @@ GROUP = 128
 TWINS = "voxca.automata.sandbox.cpu"
 _BATCH_CELLS = 1 << 17
 """Cells that the host works on at a time."""
+_MOST_RUNS = 32
+"""Calls of a twin that share a kernel's homes."""
 _MOST_LEFT_OPEN = 128
 """A larger stroke of something inert is packed as it is painted."""
 
@@ -88,7 +90,12 @@ class Cells:
 
     def each_home(self, threads: int = GROUP) -> Work:
         """For a kernel that has so many threads for each home."""
-        return Work(-(-self.capacity * threads // GROUP), self.capacity, 64 if self.flat else 2)
+        run = max(64 if self.flat else 2, self.capacity // _MOST_RUNS)
+        return Work(-(-self.capacity * threads // GROUP), self.capacity, run)
+
+    def all_homes(self, threads: int = GROUP) -> Work:
+        """The same, on one thread of the CPU."""
+        return self.each_home(threads)._replace(run=self.capacity)
 
     def batches(self, bricks: Array) -> Iterator[Array]:
         return (
@@ -285,7 +292,7 @@ class Cells:
             shards = len(self._packed.pool.shards)
             if shards not in self._unpackers:
                 self._unpackers[shards] = self._packed.kernels("sandbox", TWINS, self.constants)
-            self._unpackers[shards].unpack(self.each_home(), **self._packed.arguments | self.arguments)
+            self._unpackers[shards].unpack(self.all_homes(), **self._packed.arguments | self.arguments)
 
     def make_room(self) -> None:
         """Before a batch of steps: finds the homes that the last batch lacked."""

@@ -1,9 +1,9 @@
 """The twins of kernels/sandbox, which explains them. Each function has the name that it has there."""
 
 from voxca.automata.sandbox.cpu.blocks import blocks
+from voxca.automata.sandbox.cpu.columns import columns
 from voxca.automata.sandbox.cpu.look import draw_deep, draw_flat
 from voxca.automata.sandbox.cpu.opening import find_footing, paint, plan, unpack
-from voxca.automata.sandbox.cpu.row import rows
-from voxca.automata.sandbox.cpu.stack import columns
+from voxca.automata.sandbox.cpu.rows import rows
 
 __all__ = ["blocks", "columns", "draw_deep", "draw_flat", "find_footing", "paint", "plan", "rows", "unpack"]

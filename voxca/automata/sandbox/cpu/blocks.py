@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cell import CERTAIN, PHASE_BITS, SPEED, STATE_BITS
 from voxca.automata.sandbox.cpu.cells import (
@@ -30,17 +28,21 @@ from voxca.automata.sandbox.cpu.homes import (
     home_at,
     home_shift,
     in_world,
+    is_plain,
     is_restless,
     is_wanted,
     origin_of,
-    pointer,
+    scratch,
     slices,
     stir,
 )
+from voxca.automata.sandbox.cpu.lanes import bits, lowest_bit, row_at
 from voxca.compute.jit import inline, serial
-from voxca.core.grid import BRICK, Array, Size
+from voxca.core.grid import BRICK, Array, Point, Size
 
 _AGE_BITS = c.MAX_AGE << c.AGE_SHIFT
+_SIDE = BRICK + 1
+_ROWS = _SIDE * _SIDE
 
 
 @inline
@@ -170,53 +172,85 @@ def change(g: Grid, at: int, x: int, y: int, z: int, time: int, draw: int) -> bo
 
 
 @inline
+def may_meet(g: Grid, ats: Any) -> bool:
+    """Whether any two cells of a block could share heat or react."""
+    coldest, hottest, pairs = c.NEVER, -c.NEVER, 0
+    for i in range(8):
+        cell, warmth = word(g, ats[i]), temperature(g, ats[i])
+        coldest, hottest = min(coldest, warmth), max(hottest, warmth)
+        if cell & c.LIVELY:
+            row = c.PAIRS + (cell & STATE_BITS) * g.traits[c.STATE_COUNT]
+            for k in range(8):
+                pairs |= g.traits[row + (g.words[ats[k]] & STATE_BITS)]
+    return (pairs != 0) | (hottest - coldest > c.HEAT_SLACK)
+
+
+@inline
 def step_block(g: Grid, ats: Any, x: int, y: int, z: int, time: int, draws: int) -> None:
-    lively = 0
+    """It has a lively or a warm cell. For a cell past the edge, `ats` repeats the one opposite."""
+    inside, awake = 0, False
     for i in range(8):
-        place = x + (i & 1), y + (i >> 1 & 1), z + (i >> 2)
-        ats[i] = -1
-        if in_world(g, *place):
-            ats[i] = cell_at(g, *place)
-            lively |= g.words[ats[i]] & c.LIVELY | temperature(g, ats[i])
-    if not lively:
-        return
-    awake = False
-    for i in range(8):
-        if ats[i] >= 0:
-            if not is_wanted(g, ats[i] >> home_shift(g)):
-                return
-            awake |= is_restless(g, ats[i] >> home_shift(g))
+        if not is_wanted(g, ats[i] >> home_shift(g)):
+            return
+        awake |= is_restless(g, ats[i] >> home_shift(g))
+        inside |= in_world(g, x + (i & 1), y + (i >> 1 & 1), z + (i >> 2)) << i
     if not awake:
         return
 
     seed, restless = draw_for(draw_for(draw_for(draws, z + 1), y + 1), x + 1), 0
-    for turn in range(8):
+    for turn in range(7 * may_meet(g, ats)):
         i = turn ^ seed & 7
-        for later in range(turn + 1, 8 * (ats[i] >= 0)):
+        for later in range(turn + 1, 8 * (inside >> i & 1)):
             k = later ^ seed & 7
-            if ats[k] >= 0:
+            if inside >> k & 1:
                 draw, apart = draw_for(seed, 8 * i + k), i ^ k
                 passed = apart & apart - 1 == 0 and conduct(g, ats[i], ats[k], draw >> 15)
                 met = (g.words[ats[i]] | g.words[ats[k]]) & c.LIVELY != 0 and meet(g, ats[i], ats[k], draw)
                 restless |= (1 << i | 1 << k) * (passed | met)
+    filled = 0
     for i in range(8):
-        if ats[i] >= 0 and not is_air(word(g, ats[i])):
-            restless |= (
-                change(g, ats[i], x + (i & 1), y + (i >> 1 & 1), z + (i >> 2), time, draw_for(seed, 9 * i))
-                << i
-            )
-        if restless >> i & 1:
-            stir(g, ats[i])
+        filled |= (not is_air(word(g, ats[i]))) << i
+    filled &= inside
+    while filled:
+        i = lowest_bit(filled)
+        filled &= filled - 1
+        place = x + (i & 1), y + (i >> 1 & 1), z + (i >> 2)
+        restless |= change(g, ats[i], *place, time, draw_for(seed, 9 * i)) << i
+    while restless:
+        stir(g, ats[lowest_bit(restless)])
+        restless &= restless - 1
 
 
 @inline
-def is_lively(g: Grid, home: int) -> bool:
-    """Whether any cell of a brick is lively or warm."""
-    lively = 0
-    for page in range(home << home_shift(g), home + 1 << home_shift(g), c.WORDS * c.SLICE):
-        for at in range(page, page + c.SLICE):
-            lively |= g.words[at] & c.LIVELY | g.words[at + c.HEAT] >> 16
-    return lively != 0
+def lively_in(g: Grid, at: int) -> int:
+    """A bit for each cell of a brick's row that is lively or warm."""
+    return bits(row_at(g.words, at) & c.LIVELY | row_at(g.words, at + c.HEAT) >> 16)
+
+
+@inline
+def survey(g: Grid, lively: Any, origin: Point, offsets: int) -> bool:
+    """Whether any block that starts in a brick could change.
+
+    If so, `lively` has a bit for each lively cell of the rows [z, y], 17 by 17, that those blocks cover.
+    """
+    found = awake = 0
+    for i in range(8):
+        x, y, z = origin[0] + (i & 1) * BRICK, origin[1] + (i >> 1 & 1) * BRICK, origin[2] + (i >> 2) * BRICK
+        awake |= i & ~offsets == 0 and in_world(g, x, y, z) and is_restless(g, home_at(g, x, y, z))
+    for i in range((_ROWS if slices(g) > 1 else _SIDE) * awake):
+        lively[i] = 0
+    for i in range(8 * awake):
+        x, y, z = origin[0] + (i & 1) * BRICK, origin[1] + (i >> 1 & 1) * BRICK, origin[2] + (i >> 2) * BRICK
+        if i & ~offsets or not in_world(g, x, y, z) or is_plain(g, home_at(g, x, y, z)):
+            continue
+        first = cell_at(g, x, y, z)
+        for page in range(1 if i & 4 else slices(g)):
+            for row in range(1 if i & 2 else BRICK):
+                cells = lively_in(g, first + page * c.WORDS * c.SLICE + row * BRICK)
+                cells = (cells & 1) << BRICK if i & 1 else cells
+                lively[(page + (i >> 2) * BRICK) * _SIDE + row + (i >> 1 & 1) * BRICK] |= cells
+                found |= cells
+    return found != 0
 
 
 @serial
@@ -234,23 +268,29 @@ def blocks(
     draws: int,
     offsets: int,
 ) -> None:
-    g, ats = grid_of(words, traits, homes, records, clock, size), np.empty(8, np.int64)
+    g, ats, lively = grid_of(words, traits, homes, records, clock, size), scratch(8), scratch(_ROWS)
     dx, dy, dz = offsets & 1, offsets >> 1 & 1, offsets >> 2
     for home in range(first, last):
         if not is_wanted(g, home) or status[c.HALTED_AT]:
             continue
         left, bottom, front = origin_of(g, home)
-        awake = False
-        for i in range(8):
-            place = left + (i & dx) * BRICK, bottom + (i >> 1 & dy) * BRICK, front + (i >> 2 & dz) * BRICK
-            awake |= in_world(g, *place) and is_restless(g, home_at(g, *place))
-        if not awake:
+        if not survey(g, lively, (left, bottom, front), offsets):
             continue
-        # In a brick with nothing lively, only the blocks that reach into the next can change.
-        lively = is_lively(g, home)
-        for z in range(front + dz - 2 * dz * (front == 0), front + slices(g), 2):
-            for y in range(bottom + dy - 2 * dy * (bottom == 0), bottom + BRICK, 2):
-                whole_row = lively | (y == bottom + BRICK - 1) | (z == front + BRICK - 1)
-                start = left + dx - 2 * dx * (left == 0) if whole_row else left + BRICK - dx
-                for x in range(start, left + BRICK, 2):
-                    step_block(g, pointer(ats), x, y, z, time, draws)
+        # A bit for the high cell of each block. At the low edges of the world, blocks start outside it.
+        starts = (0x15555 if left == 0 else 0x15554) if dx else 0xAAAA
+        for z in range(dz - 2 * dz * (front == 0), min(slices(g), size[2] - front), 2):
+            near, far = max(z, 0), min(z + 1, size[2] - 1 - front)
+            for y in range(dy - 2 * dy * (bottom == 0), min(BRICK, size[1] - bottom), 2):
+                lower, upper = max(y, 0), min(y + 1, size[1] - 1 - bottom)
+                cells = lively[near * _SIDE + lower] | lively[near * _SIDE + upper]
+                cells |= lively[far * _SIDE + lower] | lively[far * _SIDE + upper]
+                waiting = (cells | cells << 1) & starts
+                while waiting:
+                    x = left + lowest_bit(waiting) - 1
+                    waiting &= waiting - 1
+                    for i in range(8):
+                        across = min(x + 1, size[0] - 1) if i & 1 else max(x, 0)
+                        ats[i] = cell_at(
+                            g, across, bottom + (upper if i & 2 else lower), front + (far if i & 4 else near)
+                        )
+                    step_block(g, ats, x, bottom + y, front + z, time, draws)

@@ -6,6 +6,7 @@ import numpy as np
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cpu.homes import Grid
+from voxca.automata.sandbox.cpu.lanes import where
 from voxca.compute.jit import hash_pair, inline
 
 
@@ -79,8 +80,8 @@ def same_liquid(cell: int, other: int) -> bool:
 @inline
 def footing_on(cell: int) -> int:
     phase = cell & c.PHASE_BITS
-    kept = c.FOOTING if phase == c.POWDER else c.SUPPORTED if phase == c.LIQUID else 0
-    return c.FOOTING if phase == c.SOLID else 0 if cell & c.RISING else cell & kept
+    kept = where(phase == c.POWDER, c.FOOTING, where(phase == c.LIQUID, c.SUPPORTED, 0))
+    return where(phase == c.SOLID, c.FOOTING, where(cell & c.RISING, 0, cell & kept))
 
 
 @inline
@@ -197,10 +198,12 @@ def line_through(ats: Any, axis: int, x: int, y: int, z: int, time: int, draws: 
 
 
 @inline
+def is_blast(g: Grid, cell: int) -> bool:
+    return cell & c.STATE_BITS == g.traits[c.BLAST_STATE]
+
+
+@inline
 def shock_after(g: Grid, cell: int, shock: int) -> int:
-    if cell & c.STATE_BITS == g.traits[c.BLAST_STATE]:
-        return min(shock + c.SPEED, 3 * c.SPEED)
-    if shock == 0 or cell & c.PHASE_BITS == c.SOLID:
-        return 0
-    loss = c.SPEED * 3 // 8 if cell & c.PHASE_BITS == c.GAS else c.SPEED // 16
-    return max(shock - loss, 0)
+    phase = cell & c.PHASE_BITS
+    left = max(shock - where(phase == c.GAS, c.SPEED * 3 // 8, c.SPEED // 16), 0)
+    return where(is_blast(g, cell), min(shock + c.SPEED, 3 * c.SPEED), where(phase == c.SOLID, 0, left))

@@ -17,7 +17,6 @@ from voxca.automata.sandbox.cpu.cells import (
     same_liquid,
     scatter,
     set_climb,
-    shock_after,
     swap,
     trait_of,
     velocity,
@@ -177,34 +176,20 @@ def set_footing(g: Grid, at: int, footing: int) -> None:
 
 
 @inline
-def drop_all(g: Grid, line: Line, low: int, high: int) -> tuple[int, int]:
+def drop(g: Grid, line: Line, y: int, was_supported: bool, below: int, shock: int) -> int:
+    """The turn of one loose cell in `drop_all`, once it has its footing. Returns where it ends."""
     ats = line.ats
-    below, shock, first_wet, last_wet = SOLID, 0, high, low - 1
-    footing = c.FOOTING if low == 0 else g.words[ats[low]] & c.FOOTING
-    for y in range(low, high):
-        at, to = ats[y], y
-        cell = word(g, at)
-        was_supported = cell & SUPPORTED != 0
-        if was_supported & (cell & PHASE_BITS == LIQUID) & (below & PHASE_BITS == GAS) & (not is_air(below)):
-            footing = below & SUPPORTED
-        set_footing(g, at, footing)
-        if is_loose(cell):
-            if shock > 0 and cell & PHASE_BITS != GAS:
-                set_climb(g, at, max(velocity(g, at, 1), shock))
-                scatter(g, at, draw_for(line.seed, 4 * y + 3), shock // 3)
-                stir(g, at)
-            elif cell & c.RISING == 0:
-                if footing == 0:
-                    to = fall(g, line, y, was_supported)
-                else:
-                    settle(g, line, y, below)
-        if to < y and g.words[ats[to]] & SUPPORTED:  # in the air, every footing is 0 before and after
-            for j in range(to, y):
-                set_footing(g, ats[j + 1], footing_on(word(g, ats[j])))
-        below = word(g, at)
-        footing = footing_on(below)
-        shock = shock_after(g, cell, shock)
-        liquid = (cell & PHASE_BITS == LIQUID) | (below & PHASE_BITS == LIQUID)
-        if liquid & (g.words[ats[to]] & SUPPORTED != 0) | (g.words[at + c.LOAD] != 0):
-            first_wet, last_wet = min(first_wet, max(to - 1, low)), y
-    return first_wet, last_wet + 1
+    at, to = ats[y], y
+    cell = word(g, at)
+    if shock > 0 and cell & PHASE_BITS != GAS:
+        set_climb(g, at, max(velocity(g, at, 1), shock))
+        scatter(g, at, draw_for(line.seed, 4 * y + 3), shock // 3)
+        stir(g, at)
+    elif cell & c.FOOTING:
+        settle(g, line, y, below)
+    else:
+        to = fall(g, line, y, was_supported)
+    if to < y and g.words[ats[to]] & SUPPORTED:  # in the air, every footing is 0 before and after
+        for j in range(to, y):
+            set_footing(g, ats[j + 1], footing_on(word(g, ats[j])))
+    return to

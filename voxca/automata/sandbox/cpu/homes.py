@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from voxca.automata.sandbox import cell as c
@@ -20,6 +21,22 @@ def pointer(_: Any, array: Any) -> Any:
     return types.CPointer(array.dtype)(array), generate
 
 
+@intrinsic
+def further(_: Any, address: Any, count: Any) -> Any:
+    """A pointer so many elements on."""
+    return address(address, types.int64), lambda _, builder, __, values: builder.gep(values[0], values[1:])
+
+
+@intrinsic(prefer_literal=True)
+def scratch(_: Any, count: Any) -> Any:
+    """A pointer to a constant number of int64 on the stack, which last until the caller returns."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_value_type(types.int64), count.literal_value)
+
+    return types.CPointer(types.int64)(count), generate
+
+
 class Grid(NamedTuple):
     """What a GPU kernel has as globals."""
 
@@ -34,6 +51,12 @@ class Grid(NamedTuple):
 @inline
 def grid_of(words: Array, traits: Array, homes: Array, records: Array, clock: int, size: Size) -> Grid:
     return Grid(pointer(words), pointer(traits), pointer(homes), pointer(records), clock, size)
+
+
+@inline
+def shifted(g: Grid, offset: int) -> Grid:
+    """A cell's index then leads to one further on in its brick, so parallel lines share their indices."""
+    return Grid(further(g.words, offset), g.traits, g.homes, g.records, g.clock, g.size)
 
 
 @inline
@@ -81,6 +104,14 @@ def is_wanted(g: Grid, home: int) -> bool:
 @inline
 def is_restless(g: Grid, home: int) -> bool:
     return g.records[home * c.RECORD + c.STIRRED] >= g.clock - c.PERIOD
+
+
+@inline
+def is_plain(g: Grid, home: int) -> bool:
+    """Whether it holds only new cells of inert kinds, which a step need not look at."""
+    if g.records[home * c.RECORD + c.STIRRED]:
+        return False
+    return g.homes[g.records[home * c.RECORD + c.BRICK_HELD]] & c.ACTIVE == 0
 
 
 @inline

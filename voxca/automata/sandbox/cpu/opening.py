@@ -1,9 +1,7 @@
 """Chooses, opens and paints bricks. The twins of plan.c, unpack.c, find_footing.c and paint.c."""
 
-import numpy as np
-
 from voxca.automata.sandbox import cell as c
-from voxca.automata.sandbox.cpu.cells import footing_on, halves, is_air, trait_of, word
+from voxca.automata.sandbox.cpu.cells import footing_on, halves, is_air, trait_of
 from voxca.automata.sandbox.cpu.homes import (
     Grid,
     brick_at,
@@ -14,10 +12,12 @@ from voxca.automata.sandbox.cpu.homes import (
     in_world,
     is_restless,
     origin_of,
+    pointer,
     slices,
 )
+from voxca.automata.sandbox.cpu.lanes import Lanes, bits, lane_of, lanes, lowest_bit, put_row, row_at, where
 from voxca.compute.jit import inline, serial
-from voxca.compute.store.layout import FIRST_LAYER, MASK_AT, SCALE_AT, SHIFT_AT
+from voxca.compute.store.layout import FIRST_LAYER, MASK_AT, PAGE_BYTES, SCALE_AT, SHIFT_AT
 from voxca.core.grid import BRICK, Array, Size
 
 
@@ -78,6 +78,16 @@ def at_rest(cell: int) -> int:
     return cell | (phase == c.POWDER) * c.FOOTING | (phase == c.LIQUID) * c.SUPPORTED
 
 
+@inline
+def fresh_cells(g: Grid, kinds: Lanes) -> Lanes:
+    cells, waiting = lanes(0), bits(lanes(1))
+    while waiting:
+        kind = lane_of(kinds, lowest_bit(waiting))
+        cells = where(kinds == kind, trait_of(g, kind << c.KIND_SHIFT, c.FRESH), cells)
+        waiting &= bits(kinds != kind)
+    return cells
+
+
 @serial
 def unpack(
     first: int,
@@ -98,16 +108,17 @@ def unpack(
             slot = table[records[home, c.BRICK_HELD]]
             page = entries[slot, FIRST_LAYER + layer, 0]
             code = entries[slot, FIRST_LAYER + layer, 1] or 255 << MASK_AT | 1 << SCALE_AT
-            for index in range(BRICK * c.SLICE * (layer == 0 or page != 0)):
-                byte = (pool0[page, index] >> (code >> SHIFT_AT & 255) & code >> MASK_AT) * (
-                    code >> SCALE_AT & 255
-                )
-                at = (home << home_shift(g)) + index // c.SLICE * c.WORDS * c.SLICE + index % c.SLICE
+            shift, mask, scale = code >> SHIFT_AT & 255, code >> MASK_AT & 255, code >> SCALE_AT & 255
+            for index in range(0, BRICK * c.SLICE * (layer == 0 or page != 0), BRICK):
+                row = (row_at(pointer(pool0), page * PAGE_BYTES + index) >> shift & mask) * scale
+                at = (home << home_shift(g)) + (index >> 8) * c.WORDS * c.SLICE + (index & 255)
                 if layer == 0:
-                    g.words[at] = at_rest(trait_of(g, int(byte) << c.KIND_SHIFT, c.FRESH))
-                    g.words[at + c.DRIFT] = g.words[at + c.HEAT] = g.words[at + c.LOAD] = 0
+                    put_row(g.words, at, at_rest(fresh_cells(g, row)))
+                    for other in (c.DRIFT, c.HEAT, c.LOAD):
+                        put_row(g.words, at + other, lanes(0))
                 else:
-                    g.words[at + (layer - 1) // 4 * c.SLICE] ^= np.int64(byte) << (layer - 1) % 4 * 8
+                    at += (layer - 1) // 4 * c.SLICE
+                    put_row(g.words, at, row_at(g.words, at) ^ row << (layer - 1) % 4 * 8)
 
 
 @serial
@@ -126,10 +137,9 @@ def find_footing(
         for z in range(front, front + slices(g)):
             for y in range(bottom + (bottom > 0 and under == 0), bottom + BRICK):
                 row, row_below = cell_at(g, left, y, z), cell_at(g, left, max(y - 1, 0), z)
-                for x in range(BRICK):
-                    if is_air(word(g, row + x)):
-                        footing = footing_on(word(g, row_below + x)) if y else c.FOOTING
-                        g.words[row + x] = g.words[row + x] & ~c.FOOTING | footing
+                cells, footing = row_at(g.words, row), footing_on(row_at(g.words, row_below))
+                footed = cells & ~c.FOOTING | where(y, footing, c.FOOTING)
+                put_row(g.words, row, where(is_air(cells), footed, cells))
 
 
 @serial

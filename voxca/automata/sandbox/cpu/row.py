@@ -1,6 +1,6 @@
-"""Steps the segments of rows. The twin of row.h and rows.c."""
+"""Steps a segment of a row. The twin of row.h."""
 
-import numpy as np
+from typing import NamedTuple
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cell import FULL, GAS, LIQUID, PHASE_BITS, POWDER, SOLID, SPEED, SUPPORTED, WALL
@@ -14,7 +14,6 @@ from voxca.automata.sandbox.cpu.cells import (
     is_loose,
     is_pooled,
     is_pressed,
-    line_through,
     mass_of,
     passes,
     pour,
@@ -32,17 +31,12 @@ from voxca.automata.sandbox.cpu.cells import (
 )
 from voxca.automata.sandbox.cpu.homes import (
     Grid,
-    cell_at,
-    grid_of,
-    home_shift,
-    is_restless,
-    is_wanted,
-    origin_of,
-    pointer,
     stir,
 )
-from voxca.compute.jit import inline, serial
-from voxca.core.grid import BRICK, Array, Size
+from voxca.automata.sandbox.cpu.lanes import highest_bit, lowest_bit
+from voxca.compute.jit import inline
+
+_DISTURBED = (1 << c.REACH + 4) - 1
 
 
 @inline
@@ -80,7 +74,8 @@ def accelerate(g: Grid, at: int, axis: int, push: int, braking: int) -> bool:
 
 
 @inline
-def press(g: Grid, line: Line, start: int, end: int, before: int, after: int) -> None:
+def press(g: Grid, line: Line, start: int, end: int, before: int, after: int, flowing: bool) -> bool:
+    """Returns whether there was anything to do."""
     ats = line.ats
     pressures = excesses = most = 0
     least, emptiest, fullest = c.MAX_PRESSURE, c.MAX_MASS, -FULL
@@ -91,6 +86,8 @@ def press(g: Grid, line: Line, start: int, end: int, before: int, after: int) ->
         pressures, least, most = pressures + pressure, min(least, pressure), max(most, pressure)
         excesses, emptiest, fullest = excesses + excess, min(emptiest, excess), max(fullest, excess)
     sloping, crowded = most - least > slack + (least >> 10), fullest - emptiest > c.MASS_SLACK
+    if not (flowing | sloping | crowded | (before > 0) | (after > 0)):
+        return False
     spout = ats[end - 1] if after > before else ats[start]
     count = end - start
     mean = divided(pressures, count)
@@ -132,6 +129,7 @@ def press(g: Grid, line: Line, start: int, end: int, before: int, after: int) ->
         if stirred | (seepage != arrived):
             stir(g, at)
         arrived = seepage
+    return True
 
 
 @inline
@@ -221,13 +219,14 @@ def flow(g: Grid, line: Line, j: int, way: int, distance: int, room: int, beyond
 
 
 @inline
-def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper: int) -> None:
+def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper: int) -> bool:
+    """Returns whether there was anything to do."""
     ats, axis = line.ats, line.axis
     at = ats[j]
     cell, speed = word(g, at), velocity(g, at, axis) * way
     slipping = room > 0 and slips(g, at, ats[j + way])
     if (speed <= 0) & (not slipping):
-        return
+        return False
     draw = draw_for(line.seed, 4 * j + 1 + (way < 0))
     stir(g, at)
     grain = cell & PHASE_BITS == POWDER
@@ -240,7 +239,7 @@ def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper
                 set_drift(g, at, axis, way * ((draw >> 18) * 3 // 2))
             swap(g, at, ats[j + way])
             stir(g, ats[j + way])
-        return
+        return True
     if grain & (cell & SUPPORTED != 0):
         speed = max(speed - speed // 8 - c.GRAVITY // 2, 0)
         set_drift(g, at, axis, way * speed)
@@ -256,7 +255,7 @@ def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper
             beyond,
             draw,
         )
-        return
+        return True
     goal, clear = speed + line.rounding >> c.SPEED_SHIFT, 0
     while clear < min(goal, room) and passes(cell, word(g, ats[j + way * (clear + 1)])):
         clear += 1
@@ -265,102 +264,61 @@ def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper
     if same_liquid(cell, ahead) & (is_pooled(ahead) | (mass_of(cell) + mass_of(ahead) <= FULL)):
         pour(g, at, ats[to + way], mass_of(cell))
         stir(g, ats[to + way])
-        return
+        return True
     if clear > 0:
         swap(g, at, ats[to])
         stir(g, ats[to])
     if (clear < goal) & ((clear < room) | (room == beyond)):
         blocker = -1 if clear == beyond else to + way
         bump(g, line, to, blocker, way, draw >> 12)
+    return True
+
+
+class Survey(NamedTuple):
+    """A bit for each cell of a segment, from its low end."""
+
+    loose: int
+    chained: int
+    moving: int
+    """What has a speed along the segment, or might slip."""
+    blasts: int
 
 
 @inline
-def step_segment(g: Grid, line: Line, low: int, high: int, length: int) -> None:
-    ats = line.ats
-    blasted = moving = False
-    for j in range(low, high):
-        cell = word(g, ats[j])
-        blasted |= cell & c.STATE_BITS == g.traits[c.BLAST_STATE]
-        moving |= is_loose(cell) & (cell & SUPPORTED | g.words[ats[j] + c.DRIFT] != 0)
-    if not moving | blasted:
-        return
-    start = low
-    while start < high:
+def step_segment(g: Grid, line: Line, low: int, high: int, length: int, found: Survey) -> None:
+    """Unlike a GPU, it visits only the cells that the survey names, and those that others have disturbed."""
+    ats, chained, whole = line.ats, found.chained, (1 << high - low) - 1
+    due = whole if found.blasts else found.moving
+    while chained:
+        start = low + lowest_bit(chained)
         end = start + 1
-        if in_chain(g, ats[start]):
-            while end < high and same_liquid(word(g, ats[start]), word(g, ats[end])) & in_chain(g, ats[end]):
-                end += 1
-            before = outlet(g, ats[start], ats[start - 1]) if start > low else WALL * (low == 0)
-            after = outlet(g, ats[end - 1], ats[end]) if end < high else WALL * (high == length)
-            press(g, line, start, end, before, after)
-        start = end
+        while chained >> end - low & 1 and same_liquid(word(g, ats[start]), word(g, ats[end])):
+            end += 1
+        chain = (1 << end - low) - (1 << start - low)
+        before = outlet(g, ats[start], ats[start - 1]) if start > low else WALL * (low == 0)
+        after = outlet(g, ats[end - 1], ats[end]) if end < high else WALL * (high == length)
+        pressed = press(g, line, start, end, before, after, found.moving & chain != 0)
+        due |= chain * pressed | (chain << 1 | chain >> 1) & ~chain & found.loose
+        chained &= ~chain
     for sweep in range(2):
-        way, shock = (line.seed + sweep & 1) * 2 - 1, 0
-        for i in range(high - low):
-            j = high - 1 - i if way > 0 else low + i
+        way, shock, waiting = (line.seed + sweep & 1) * 2 - 1, 0, due & whole
+        while waiting:
+            place = highest_bit(waiting) if way > 0 else lowest_bit(waiting)
+            waiting ^= 1 << place
+            j = low + place
             at = ats[j]
             cell = word(g, at)
             if is_loose(cell):
                 behind = j - low if low > 0 else c.TAPER
                 in_front = high - 1 - j if high < length else c.TAPER
-                beyond = length - 1 - j if way > 0 else j
+                room, beyond = (high - 1 - j, length - 1 - j) if way > 0 else (place, j)
                 if shock > 0 and cell & PHASE_BITS != GAS:
                     set_drift(g, at, line.axis, -way * shock)
                     set_climb(g, at, shock // 2)
                     stir(g, at)
-                advance(g, line, j, way, i, beyond, min(2 * min(behind, in_front) + 1, 2 * c.TAPER))
-            if blasted:
+                if advance(g, line, j, way, room, beyond, min(2 * min(behind, in_front) + 1, 2 * c.TAPER)):
+                    # It may have changed the cells within reach ahead, and so whether their neighbours slip.
+                    waiting |= (1 << place >> 1 if way > 0 else 2 << place) & whole
+                    due |= _DISTURBED << place >> (1 if way > 0 else c.REACH + 2)
+            if found.blasts:
                 shock = shock_after(g, cell, shock)
-
-
-@inline
-def cut_of(cuts: int, y: int) -> int:
-    return (cuts + 16 * (y & 1) + 8 * (y >> 1 & 1) + 3 * (y >> 2)) % c.SEGMENT
-
-
-@serial
-def rows(
-    first: int,
-    last: int,
-    words: Array,
-    traits: Array,
-    homes: Array,
-    records: Array,
-    status: Array,
-    clock: int,
-    size: Size,
-    time: int,
-    draws: int,
-    along: int,
-    cuts: int,
-) -> None:
-    g, length = grid_of(words, traits, homes, records, clock, size), size[along]
-    ats, stride = np.empty(length, np.int64), c.WORDS * c.SLICE if along else 1
-    on_x, on_z = 1 - along // 2, along // 2
-    for home in range(first, last):
-        if not is_wanted(g, home) or status[c.HALTED_AT]:
-            continue
-        origin = origin_of(g, home)
-        start, side = origin[along], origin[2 - along]
-        for y in range(origin[1], min(origin[1] + BRICK, size[1])):
-            cut = cut_of(cuts, y)
-            for cut_at in range(
-                cut + (start - cut + BRICK - 1) // c.SEGMENT * c.SEGMENT, -c.SEGMENT, -c.SEGMENT
-            ):
-                low, high = max(cut_at, 0), min(cut_at + c.SEGMENT, length)
-                if low < start:
-                    break
-                for across in range(side, min(side + BRICK, size[2 - along])):
-                    x, z = across * on_z, across * on_x
-                    wanted, awake = True, False
-                    for base in range(low // BRICK * BRICK, high, BRICK):
-                        at = cell_at(g, x + base * on_x, y, z + base * on_z)
-                        wanted &= is_wanted(g, at >> home_shift(g))
-                        awake |= is_restless(g, at >> home_shift(g))
-                        for j in range(max(base, low), min(base + BRICK, high)):
-                            ats[j] = at + (j - base) * stride
-                    if not wanted & awake:
-                        break  # the other rows lie in the same bricks
-                    step_segment(
-                        g, line_through(pointer(ats), along, x, y, z, time, draws), low, high, length
-                    )

@@ -1,6 +1,4 @@
-"""Stacks and weighs the pooled liquid of a column. The twin of stack.h and columns.c."""
-
-import numpy as np
+"""Stacks and weighs the pooled liquid of a column. The twin of stack.h."""
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cell import FULL, HALF, PHASE_BITS, SPEED, SUPPORTED
@@ -14,7 +12,6 @@ from voxca.automata.sandbox.cpu.cells import (
     is_loose,
     is_pooled,
     is_pressed,
-    line_through,
     mass_of,
     mixed,
     pressure_at,
@@ -29,21 +26,12 @@ from voxca.automata.sandbox.cpu.cells import (
     with_mass,
     word,
 )
-from voxca.automata.sandbox.cpu.fall import drop_all, rise, set_footing
+from voxca.automata.sandbox.cpu.fall import set_footing
 from voxca.automata.sandbox.cpu.homes import (
     Grid,
-    cell_at,
-    grid_of,
-    home_at,
-    is_restless,
-    is_wanted,
-    origin_of,
-    pointer,
-    slices,
     stir,
 )
-from voxca.compute.jit import inline, serial
-from voxca.core.grid import BRICK, Array, Size
+from voxca.compute.jit import inline
 
 
 @inline
@@ -207,50 +195,8 @@ def weigh(g: Grid, line: Line, low: int, end: int, high: int) -> None:
 
 
 @inline
-def step_column(g: Grid, line: Line, status: Array, low: int, high: int) -> None:
-    for y in range(high - 1, low - 1, -1):
-        if g.words[line.ats[y]] & c.RISING:
-            rise(g, line, status, y)
-    first_wet, end_wet = drop_all(g, line, low, high)
+def stack_all(g: Grid, line: Line, first_wet: int, end_wet: int, high: int) -> None:
     y = first_wet
     while y < end_wet:
         y = stack_run(g, line, y, high) if is_pooled(word(g, line.ats[y])) else y + 1
-    if first_wet < end_wet:
-        weigh(g, line, first_wet, min(y + c.MOST_LIFTED + 1, high), high)
-
-
-@serial
-def columns(
-    first: int,
-    last: int,
-    words: Array,
-    traits: Array,
-    homes: Array,
-    records: Array,
-    status: Array,
-    clock: int,
-    size: Size,
-    time: int,
-    draws: int,
-) -> None:
-    g, ats = grid_of(words, traits, homes, records, clock, size), np.empty(size[1], np.int64)
-    for home in range(first, last):
-        left, low, front = origin_of(g, home)
-        if (
-            not is_wanted(g, home)
-            or status[c.HALTED_AT]
-            or (low and is_wanted(g, home_at(g, left, low - 1, front)))
-        ):
-            continue
-        high, awake = low, False
-        while high < size[1] and is_wanted(g, home_at(g, left, high, front)):
-            awake |= is_restless(g, home_at(g, left, high, front))
-            high += BRICK
-        high = min(high, size[1])
-        for z in range(front, min(front + slices(g) * awake, size[2])):
-            for y in range(low, high):
-                ats[y] = cell_at(g, left, y, z)
-            for x in range(left, min(left + BRICK, size[0])):
-                step_column(g, line_through(pointer(ats), 1, x, 0, z, time, draws), status, low, high)
-                for y in range(low, high):
-                    ats[y] += 1
+    weigh(g, line, first_wet, min(y + c.MOST_LIFTED + 1, high), high)

@@ -1,0 +1,237 @@
+"""Steps the columns that run through wanted bricks. The twin of columns.c, and of `drop_all` in fall.h.
+
+The 16 columns that lie side by side go together, a lane each. Cells that lie still or fall freely stay in
+their lanes, and each of the others is handed to the twin of what a GPU's thread does.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxca.automata.sandbox import cell as c
+from voxca.automata.sandbox.cell import GAS, LIQUID, PHASE_BITS, SOLID, SUPPORTED
+from voxca.automata.sandbox.cpu.cells import (
+    Line,
+    footing_on,
+    halves,
+    is_air,
+    is_loose,
+    line_through,
+    mass_of,
+    passes,
+    same_liquid,
+    shock_after,
+)
+from voxca.automata.sandbox.cpu.fall import drop, rise
+from voxca.automata.sandbox.cpu.homes import (
+    Grid,
+    cell_at,
+    grid_of,
+    home_at,
+    home_shift,
+    is_plain,
+    is_restless,
+    is_wanted,
+    origin_of,
+    pointer,
+    shifted,
+    slices,
+    stir,
+)
+from voxca.automata.sandbox.cpu.lanes import (
+    Lanes,
+    bits,
+    lane_numbers,
+    lane_of,
+    lanes,
+    lowest_bit,
+    put_row,
+    row_at,
+    where,
+)
+from voxca.automata.sandbox.cpu.stack import stack_all
+from voxca.compute.jit import inline, serial
+from voxca.core.grid import BRICK, Array, Size
+
+
+class Sheet(NamedTuple):
+    """Columns side by side, from `low` up to `high`."""
+
+    ats: Any
+    """The index of each cell of the first."""
+    seeds: Any
+    roundings: Any
+    width: int
+    low: int
+    high: int
+
+
+@inline
+def line_of(sheet: Sheet, x: int) -> Line:
+    return Line(sheet.ats, 1, np.int64(sheet.seeds[x]), np.int64(sheet.roundings[x]))  # type: ignore[arg-type]
+
+
+@inline
+def rise_all(g: Grid, sheet: Sheet, status: Array) -> None:
+    for bottom in range(sheet.high - 1 & -BRICK, sheet.low - 1, -BRICK):
+        if is_plain(g, sheet.ats[bottom] >> home_shift(g)):
+            continue
+        for y in range(min(bottom + BRICK, sheet.high) - 1, bottom - 1, -1):
+            waiting = bits(row_at(g.words, sheet.ats[y]) & c.RISING)
+            while waiting:
+                x = lowest_bit(waiting)
+                waiting &= waiting - 1
+                rise(shifted(g, x), line_of(sheet, x), status, y)
+
+
+@inline
+def fall_freely(g: Grid, sheet: Sheet, y: int, falling: Lanes) -> tuple[Lanes, Lanes]:
+    """`fall`, for those that touch nothing and stretch no stream. Returns which, and how far they go."""
+    at = sheet.ats[y]
+    cells, drift, heat = row_at(g.words, at), row_at(g.words, at + c.DRIFT), row_at(g.words, at + c.HEAT)
+    gas = cells & PHASE_BITS == GAS
+    speed = min(where(gas, 0, c.GRAVITY) - (heat << 16 >> 16), c.MAX_SPEED)
+    goal = speed + row_at(sheet.roundings, 0) >> c.SPEED_SHIFT
+    going, distance, target, under, leader = falling, lanes(0), cells, lanes(SOLID), lanes(SOLID)
+    for down in range(1, min(c.REACH + 2, y - sheet.low) + 1):
+        row = row_at(g.words, sheet.ats[y - down])
+        going &= (goal >= down) & passes(cells, row)
+        distance, target = distance + going, where(going, row, target)
+        under, leader = where(distance == down - 1, row, under), where(distance == down - 2, row, leader)
+    stretches = is_air(under) & same_liquid(cells, leader) & (mass_of(cells) + mass_of(leader) >= 4 * c.FILM)
+    free = falling & (speed >= 0) & (gas | (distance == goal)) & (target & c.FOOTING == 0) & (stretches == 0)
+    if not bits(free):
+        return free, lanes(0)
+
+    distance, heat = where(free, distance, 0), where(free, halves(0 - speed, heat >> 16), heat)
+    for down in range(1, c.REACH + 1):
+        lands = distance == down
+        if bits(lands):
+            to = sheet.ats[y - down]
+            cells, drift = exchanged(g, to, lands, cells), exchanged(g, to + c.DRIFT, lands, drift)
+            heat = exchanged(g, to + c.HEAT, lands, heat)
+            stir(g, to)
+    put_row(g.words, at, cells)
+    put_row(g.words, at + c.DRIFT, drift)
+    put_row(g.words, at + c.HEAT, heat)
+    stir(g, at)
+    return free, distance
+
+
+@inline
+def exchanged(g: Grid, at: int, chosen: Lanes, row: Lanes) -> Lanes:
+    stored = row_at(g.words, at)
+    put_row(g.words, at, where(chosen, row, stored))
+    return where(chosen, stored, row)
+
+
+@inline
+def may_settle(g: Grid, at: int, cells: Lanes, below: Lanes) -> Lanes:
+    liquid, climbs = cells & PHASE_BITS == LIQUID, row_at(g.words, at + c.HEAT) & 0xFFFF != 0
+    return where(
+        liquid, is_loose(below) & (same_liquid(cells, below) == 0), climbs | (below & PHASE_BITS == LIQUID)
+    )
+
+
+@inline
+def drop_all(g: Grid, sheet: Sheet) -> tuple[Lanes, Lanes]:
+    """Returns where each column's wet part starts and ends."""
+    ats, low, high, inside = sheet.ats, sheet.low, sheet.high, lane_numbers() < sheet.width
+    below, shock, first_wet, end_wet = lanes(SOLID), lanes(0), lanes(high), lanes(low)
+    footing = where(low, row_at(g.words, ats[low]) & c.FOOTING, c.FOOTING)
+    y = low
+    while y < high:
+        at = ats[y]
+        old = row_at(g.words, at)
+        phase, loose = old & PHASE_BITS, is_loose(old)
+        on_bubble = (old & (PHASE_BITS | SUPPORTED) == LIQUID | SUPPORTED) & (below & PHASE_BITS == GAS)
+        footing = where(on_bubble & (is_air(below) == 0), below & SUPPORTED, footing)
+        cells = where(inside & (phase != SOLID), old & ~c.FOOTING | footing, old)
+        if bits(cells != old):
+            put_row(g.words, at, cells)
+            stir(g, at)
+
+        to, landed = lanes(y), lanes(0)
+        if bits(loose):
+            thrown, sinking = loose & (shock > 0) & (phase != GAS), loose & (old & c.RISING == 0)
+            busy = thrown | sinking & ((footing == 0) | may_settle(g, at, cells, below))
+            falling = sinking & (footing == 0) & (thrown == 0) & ((phase == GAS) | (old & SUPPORTED == 0))
+            if bits(falling):
+                free, distance = fall_freely(g, sheet, y, falling)
+                busy, to = busy ^ free, to - distance
+            waiting, supported = bits(busy), bits(old & SUPPORTED)
+            while waiting:
+                x = lowest_bit(waiting)
+                waiting &= waiting - 1
+                beside, here = shifted(g, x), lane_numbers() == x
+                end = drop(
+                    beside,
+                    line_of(sheet, x),
+                    y,
+                    supported >> x & 1 != 0,
+                    lane_of(below, x),
+                    lane_of(shock, x),
+                )
+                to, landed = where(here, end, to), where(here, beside.words[ats[end]], landed)
+            cells = row_at(g.words, at)
+        below, footing, shock = cells, footing_on(cells), shock_after(g, old, shock)
+        liquid = (phase == LIQUID) | (cells & PHASE_BITS == LIQUID)
+        wet = liquid & (where(to < y, landed, cells) & SUPPORTED != 0) | row_at(g.words, at + c.LOAD)
+        first_wet, end_wet = (
+            where(wet, min(first_wet, max(to - 1, low)), first_wet),
+            where(wet, y + 1, end_wet),
+        )
+
+        y += 1
+        if y & 15 == 1 and is_plain(g, at >> home_shift(g)):  # no shock is strong enough to cross a brick
+            y = min(y + 15, high)
+            below, shock = row_at(g.words, ats[y - 1]), lanes(0)
+            footing = footing_on(below)
+    return first_wet, end_wet
+
+
+@serial
+def columns(
+    first: int,
+    last: int,
+    words: Array,
+    traits: Array,
+    homes: Array,
+    records: Array,
+    status: Array,
+    clock: int,
+    size: Size,
+    time: int,
+    draws: int,
+) -> None:
+    g, ats = grid_of(words, traits, homes, records, clock, size), np.empty(size[1], np.int64)
+    seeds, roundings = np.empty(BRICK, np.int32), np.empty(BRICK, np.int32)
+    for home in range(first, last):
+        if not is_wanted(g, home) or status[c.HALTED_AT]:
+            continue
+        left, low, front = origin_of(g, home)
+        if low and is_wanted(g, home_at(g, left, low - 1, front)):
+            continue
+        high, awake = low, False
+        while high < size[1] and is_wanted(g, home_at(g, left, high, front)):
+            awake |= is_restless(g, home_at(g, left, high, front))
+            high += BRICK
+        if not awake:
+            continue
+        high = min(high, size[1])
+        for y in range(low, high):
+            ats[y] = cell_at(g, left, y, front)
+        sheet = Sheet(pointer(ats), pointer(seeds), pointer(roundings), min(size[0] - left, BRICK), low, high)
+        for z in range(front, min(front + slices(g), size[2])):
+            for x in range(BRICK):
+                _, _, seeds[x], roundings[x] = line_through(pointer(ats), 1, left + x, 0, z, time, draws)
+            behind = shifted(g, (z - front) * c.WORDS * c.SLICE)
+            rise_all(behind, sheet, status)
+            first_wet, end_wet = drop_all(behind, sheet)
+            waiting = bits(first_wet < end_wet)
+            while waiting:
+                x = lowest_bit(waiting)
+                waiting &= waiting - 1
+                stack_all(
+                    shifted(behind, x), line_of(sheet, x), lane_of(first_wet, x), lane_of(end_wet, x), high
+                )

@@ -1,0 +1,173 @@
+"""Cuts rows into segments, and steps those in which something could move. The twin of rows.c."""
+
+from typing import Any
+
+import numpy as np
+
+from voxca.automata.sandbox import cell as c
+from voxca.automata.sandbox.cpu.cells import is_blast, is_loose, is_pooled, line_through
+from voxca.automata.sandbox.cpu.homes import (
+    Grid,
+    cell_at,
+    grid_of,
+    home_shift,
+    is_plain,
+    is_restless,
+    is_wanted,
+    origin_of,
+    pointer,
+    scratch,
+    shifted,
+)
+from voxca.automata.sandbox.cpu.lanes import Lanes, bits, lane_of, lanes, lowest_bit, row_at
+from voxca.automata.sandbox.cpu.row import Survey, step_segment
+from voxca.compute.jit import inline, serial
+from voxca.core.grid import BRICK, Array, Size
+
+_PAGE = c.WORDS * c.SLICE
+_REACHED = 3
+"""The bricks that a segment can lie in."""
+
+
+@inline
+def cut_of(cuts: int, y: int) -> int:
+    return (cuts + 16 * (y & 1) + 8 * (y >> 1 & 1) + 3 * (y >> 2)) % c.SEGMENT
+
+
+@inline
+def is_moving(g: Grid, at: int) -> Lanes:
+    cells = row_at(g.words, at)
+    return is_loose(cells) & (cells & c.SUPPORTED | row_at(g.words, at + c.DRIFT) != 0) | is_blast(g, cells)
+
+
+@inline
+def moving_lines(g: Grid, firsts: Any, busy: int, along: int, low: int, high: int, count: int) -> int:
+    """A bit for each of some parallel segments in which anything could change.
+
+    Their bricks start at the indices `firsts`, from which `low` and `high` count. `busy` has a bit for each.
+    """
+    lines = 0
+    for brick in range(_REACHED):
+        start, end = max(low - brick * BRICK, 0), min(high - brick * BRICK, BRICK)
+        if busy >> brick & 1 and along:
+            for z in range(start, end):
+                lines |= bits(is_moving(g, firsts[brick] + z * _PAGE))
+        elif busy >> brick & 1:
+            for z in range(count):
+                lines |= (bits(is_moving(g, firsts[brick] + z * _PAGE)) & (1 << end) - (1 << start) != 0) << z
+    return lines
+
+
+@inline
+def sort_row(g: Grid, at: int, along: int) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]:
+    """Which cells are loose, chained, moving, blasts, resting grains, and room for a grain to slip into."""
+    cells, drift = row_at(g.words, at), row_at(g.words, at + c.DRIFT)
+    loose, phase = is_loose(cells), cells & c.PHASE_BITS
+    return (
+        loose,
+        is_pooled(cells) & (row_at(g.words, at + c.LOAD) != 0),
+        loose & (drift >> 8 * along & 0xFFFF != 0),
+        is_blast(g, cells),
+        cells & (c.PHASE_BITS | c.SUPPORTED | c.RISING) == c.POWDER | c.SUPPORTED,
+        (phase < c.POWDER) & (cells & c.FOOTING != c.FOOTING),
+    )
+
+
+@inline
+def survey_along_x(g: Grid, firsts: Any, low: int, high: int) -> Survey:
+    loose = chained = moving = blasts = grains = soft = 0
+    for base in range(0, high, BRICK):
+        found = sort_row(g, firsts[base >> 4], 0)
+        loose, chained = loose | bits(found[0]) << base, chained | bits(found[1]) << base
+        moving, blasts = moving | bits(found[2]) << base, blasts | bits(found[3]) << base
+        grains, soft = grains | bits(found[4]) << base, soft | bits(found[5]) << base
+    moving, within = moving | grains & (soft << 1 | soft >> 1), (1 << high - low) - 1
+    return Survey(
+        loose >> low & within, chained >> low & within, moving >> low & within, blasts >> low & within
+    )
+
+
+@inline
+def survey_along_z(g: Grid, firsts: Any, low: int, high: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The parts of a survey, with a lane for each x."""
+    loose = chained = moving = blasts = grains = soft = lanes(0)
+    for z in range(high - 1, low - 1, -1):
+        found = sort_row(g, firsts[z >> 4] + (z & 15) * _PAGE, 2)
+        loose, chained, moving = loose << 1 | found[0], chained << 1 | found[1], moving << 1 | found[2]
+        blasts, grains, soft = blasts << 1 | found[3], grains << 1 | found[4], soft << 1 | found[5]
+    return loose, chained, moving | grains & (soft << 1 | soft >> 1), blasts
+
+
+@inline
+def one_of(surveys: tuple[Lanes, Lanes, Lanes, Lanes], x: int) -> Survey:
+    loose, chained, moving, blasts = surveys
+    whole = (1 << c.SEGMENT) - 1
+    return Survey(
+        lane_of(loose, x) & whole, lane_of(chained, x) & whole, lane_of(moving, x) & whole, lane_of(blasts, x)
+    )
+
+
+@serial
+def rows(
+    first: int,
+    last: int,
+    words: Array,
+    traits: Array,
+    homes: Array,
+    records: Array,
+    status: Array,
+    clock: int,
+    size: Size,
+    time: int,
+    draws: int,
+    along: int,
+    cuts: int,
+) -> None:
+    g, length = grid_of(words, traits, homes, records, clock, size), size[along]
+    ats, firsts, corners = np.empty(length, np.int64), scratch(_REACHED), scratch(_REACHED)
+    on_x, on_z = 1 - along // 2, along // 2
+    stride, sideways = (_PAGE, 1) if along else (1, _PAGE)
+    surveys = lanes(0), lanes(0), lanes(0), lanes(0)
+    for home in range(first, last):
+        if not is_wanted(g, home) or status[c.HALTED_AT]:
+            continue
+        left, bottom, front = origin_of(g, home)
+        start, side = (front, left) if along else (left, front)
+        wanted = awake = busy = 0
+        for brick in range(min((length - start + BRICK - 1) // BRICK, _REACHED)):
+            corners[brick] = cell_at(g, left + brick * BRICK * on_x, bottom, front + brick * BRICK * on_z)
+            other = corners[brick] >> home_shift(g)
+            wanted, awake = wanted | is_wanted(g, other) << brick, awake | is_restless(g, other) << brick
+            busy |= (not is_plain(g, other)) << brick
+        for y in range(bottom, min(bottom + BRICK, size[1]) if awake else 0):
+            cut = cut_of(cuts, y)
+            for cut_at in range(
+                cut + (start - cut + BRICK - 1) // c.SEGMENT * c.SEGMENT, -c.SEGMENT, -c.SEGMENT
+            ):
+                low, high = max(cut_at, 0), min(cut_at + c.SEGMENT, length)
+                if low < start:
+                    break
+                reached = (2 << (high - 1 - start >> 4)) - 1 if low < high else 0
+                if reached & ~wanted or not reached & awake:
+                    continue
+                for brick in range(_REACHED):
+                    firsts[brick] = corners[brick] + (y - bottom) * BRICK
+                count = min(BRICK, size[2 - along] - side)
+                lines = moving_lines(g, firsts, busy & reached, along, low - start, high - start, count)
+                for j in range(low, high if lines else low):
+                    ats[j] = firsts[j - start >> 4] + (j & 15) * stride
+                if lines and along:
+                    surveys = survey_along_z(g, firsts, low - start, high - start)
+                while lines:
+                    across = lowest_bit(lines)
+                    lines &= lines - 1
+                    beside = shifted(g, across * sideways)
+                    found = (
+                        one_of(surveys, across)
+                        if along
+                        else survey_along_x(beside, firsts, low - start, high - start)
+                    )
+                    if found.chained | found.moving | found.blasts:
+                        x, z = (side + across) * on_z, (side + across) * on_x
+                        line = line_through(pointer(ats), along, x, y, z, time, draws)
+                        step_segment(beside, line, low, high, length, found)
