@@ -29,3 +29,12 @@ def test_level_ground_holds_no_pond(lawn):
     with pytest.raises(voxca.VoxcaError, match="lower the ground"):
         lawn.paint("pond", (20, 9, 20))
     assert not lawn.totals()["water"]
+
+
+def test_a_pond_with_gentle_banks_keeps_its_water(lawn):
+    for radius in (18, 14, 10):
+        lawn.paint("lower", (24, 9, 20), radius=radius)
+    lawn.paint("pond", (24, 5, 20))
+    water = lawn.totals()["water"]
+    lawn.step(400)
+    assert lawn.totals()["water"] == water > 500

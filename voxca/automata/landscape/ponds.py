@@ -6,6 +6,7 @@ import numpy as np
 
 from voxca.automata.landscape.earthworks import bed
 from voxca.automata.landscape.land import Land
+from voxca.automata.landscape.traits import FERTILE
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box, Point
 
@@ -13,8 +14,11 @@ _REACH = 128
 """Cells from the point that was chosen. Water that gets further has run out."""
 
 
-def fill(land: Land, at: Point, water: int) -> None:
-    """A deep pond stays one cell under its rim, so that ripples do not spill."""
+def fill(land: Land, at: Point, water: int, mud: int) -> None:
+    """A deep pond stays one cell under its rim, so that ripples do not spill.
+
+    Earth under it becomes mud, since its shallows would soak into anything else.
+    """
     x, _, z = at
     near = Box((x - _REACH, 0, z - _REACH), (x + _REACH + 1, 1, z + _REACH + 1)).clipped(land.size)
     if not land.holds(np.array([(x, 0, z)]))[0]:
@@ -25,7 +29,10 @@ def fill(land: Land, at: Point, water: int) -> None:
     if not len(columns):
         raise VoxcaError(f"water would run away from {(x, z)}; lower the ground there first")
     beds = heights[*columns.T]
-    for y in range(beds.min() + 1, rim + (rim - beds.min() < 3)):
+    level = rim - (rim - beds.min() > 2)
+    floor = np.insert(columns + corner, 1, beds, axis=1)[beds < level]
+    land.put(floor[land.traits_at(floor) & FERTILE != 0], mud)
+    for y in range(beds.min() + 1, level + 1):
         points = np.insert(columns[beds < y] + corner, 1, y, axis=1)
         land.put(points[land.is_free(points)], water)
 

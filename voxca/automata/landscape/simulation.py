@@ -299,7 +299,7 @@ class Landscape(Simulation[LandscapeRule]):
         elif stroke.tool in ("raise", "lower"):
             earthworks.reshape(self.land, stroke, self.forest.kind("soil"), stroke.tool == "raise")
         elif stroke.tool == "pond":
-            ponds.fill(self.land, stroke.end, self.forest.kind("water"))
+            ponds.fill(self.land, stroke.end, self.forest.kind("water"), self.forest.kind("mud"))
         elif stroke.tool == "soil" and stroke.shape != "fill":  # it is solid as ground, and loose as a tool
             points = stroke.mask(self.size).points()
             points = points if stroke.replace else points[self.land.is_free(points)]
