@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ from voxca.core.grid import BRICK, Array, Point
 ROUND = 4
 """Generations. In each round a nursery that is due takes as many of its own, and what is falling moves."""
 _SURVEY_EVERY = 8
-"""Generations of its rule after which a plot is told its surroundings again."""
+"""Generations of its rule after which a plot is told its surroundings again, while its tree spreads."""
 _LOOK_AHEAD = 12
 """Cells round a tree that a tip may reach, or feel, in one round."""
 _DEEP_SHADE = 4
@@ -40,6 +40,8 @@ _SMALLEST_BODY = 32
 """Cells of wood. A smaller piece crumbles."""
 _LEAST_CROWN = 4
 """A tree dies when it has lost all but one in so many of its leaves."""
+_CHARRED = 4
+"""It dies too when one in so many cells of its wood is burnt."""
 _STUMP = 2
 _PATCH = 32
 _DOWN = np.array([0, -1, 0])
@@ -107,12 +109,12 @@ class Forest:
         codes, shed = land.codes.at(points), land.shed.at(points) != 0
         return Parts(points, codes, shed, ~shed & (land.traits[codes] & LEAF == 0))
 
-    def stands_near(self, point: Point, distance: int) -> bool:
-        """Whether a tree or a snag has its foot within a distance of a point, seen from above."""
+    def standing_near(self, point: Point, distance: int) -> Iterator[Tree]:
+        """The trees and snags whose feet may be within a distance of a point, seen from above."""
         x, _, z = point
         across, along = (range((at - distance) // _PATCH, (at + distance) // _PATCH + 1) for at in (x, z))
-        return any(
-            (tree.foot[0] - x) ** 2 + (tree.foot[2] - z) ** 2 <= distance**2
+        return (
+            tree
             for patch in itertools.product(across, along)
             for tree in map(self.trees.__getitem__, self._patches.get(patch, ()))
             if tree.stage != "log"
@@ -189,7 +191,7 @@ class Forest:
         low, high = np.array(widened(tree.box, _LOOK_AHEAD))
         low[1] = max(low[1], tree.foot[1] - BRICK)
         box = box_of(np.array([low // BRICK * BRICK, (high - 1) // BRICK * BRICK + BRICK - 1]))
-        again = tree.grown % _SURVEY_EVERY == 0
+        again = tree.grown % _SURVEY_EVERY == 0 and tree.grown <= tree.widened_at + _SURVEY_EVERY
         if box == tree.surveyed and not again:
             return
         corners = (
@@ -306,7 +308,8 @@ class Forest:
             return
         tree.anchor = tuple((points[rooted][np.count_nonzero(rooted) // 2] + _DOWN).tolist())
         leaves = np.count_nonzero(~wood & (pieces == HELD))
-        if tree.stage == "grown" and leaves * _LEAST_CROWN < tree.leaves:
+        charred = np.count_nonzero(land.traits[codes[wood]] & BURNT) * _CHARRED > np.count_nonzero(wood)
+        if tree.alive and (charred or leaves * _LEAST_CROWN < tree.leaves):
             self.kill(tree)
 
     # Falling

@@ -155,6 +155,13 @@ class Land:
             if len(shed := points[self.shed.at(points) != 0]):
                 self.shed.put(shed, 0)
 
+    def tops_of(self, number: int, box: Box) -> tuple[Array, Array]:
+        """A tree's highest cell in each column of its box, and whether another tree has one above that."""
+        width, _, depth = box.size
+        found = np.empty((width * depth, 4), np.int64)
+        found = found[: _tops(self.owners.cells, number, box.low, box.high, found)]
+        return found[:, :3], found[:, 3] != 0
+
     def hold_unowned(self, bricks: Array, trait: int) -> Array:
         """Which of some bricks hold a cell with a trait that is no tree's."""
         counts = np.zeros(len(bricks), np.int64)
@@ -202,6 +209,23 @@ def _surface(codes: Cells, owners: Cells, traits: Array, columns: Array, top: in
                 break
             y -= 1
         found[n] = y
+
+
+@serial
+def _tops(owners: Cells, number: int, low: Point, high: Point, found: Array) -> int:
+    count = 0
+    for z in range(low[2], high[2]):
+        for x in range(low[0], high[0]):
+            y, covered = owners[0].shape[1] * BRICK - 1, False
+            while y >= low[1]:
+                owner = value_at(owners, x, y, z)
+                if owner == number and y < high[1]:
+                    break
+                covered |= owner != 0
+                y -= 1 if owners[0][z >> 4, y >> 4, x >> 4] else y % BRICK + 1
+            found[count, 0], found[count, 1], found[count, 2], found[count, 3] = x, y, z, covered
+            count += y >= low[1]
+    return count
 
 
 @serial

@@ -20,10 +20,12 @@ VISIT = 256
 _FATAL_STRAIN = 4
 _SOIL_SLACK = 0.1
 """A tree lives in soil this much drier or wetter than a seed needs."""
-_LIT_SHARE = 0.25
-"""A tree thrives while this share of its leaves has the light that its species lives on."""
-_CHARRED = 4
-"""A tree dies when one in so many cells of its wood is burnt."""
+_VISITS_A_CHECK = 4
+"""Of the light and the soil of a tree that thrives."""
+_COVERED = 8
+"""A leaf with another tree's over it counts for so much less. So a tree needs its own piece of sky."""
+_LEAF_LIGHT = 0.75
+"""A leaf dies in less than this share of the light that its species lives on."""
 _SNAG_VISITS = 4
 """For which a large snag stands. A smaller one has one for each _SNAG_WOOD."""
 _SNAG_WOOD = 150
@@ -33,6 +35,9 @@ _MOUND = 3
 """The side of a patch of soil that a log leaves."""
 _LIFE, _ROTTING = 11, 12
 _BESIDE = np.array([(1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)])
+_RAYS = np.array(
+    [[(n * x, 0, n * z) for n in range(1, 40)] for x in (-1, 0, 1) for z in (-1, 0, 1) if x or z]
+)
 
 
 def tend(forest: Forest) -> None:
@@ -56,45 +61,46 @@ def census(forest: Forest) -> Counter[str]:
 
 
 def _live(forest: Forest, tree: Tree) -> None:
-    species, parts = forest.species_of(tree), forest.parts(tree)
-    tree.flooded = tree.flooded + VISIT if _stands_in_water(forest, tree, parts) else 0
+    species, now = forest.species_of(tree), forest.generation
+    tree.flooded = tree.flooded + VISIT if _stands_in_water(forest, tree) else 0
     lifespan = species.life * (512 + forest.draw(_LIFE, tree.born, tree.number) % 1024) // 1024
-    burnt = np.count_nonzero(forest.land.traits[parts.codes[parts.wood]] & BURNT)
-    if (
-        tree.flooded > species.floods
-        or (forest.rule.ageing and forest.generation - tree.born > lifespan)
-        or burnt * _CHARRED > np.count_nonzero(parts.wood)
-    ):
+    if tree.flooded > species.floods or (forest.rule.ageing and now - tree.born > lifespan):
         forest.kill(tree)
         return
 
-    if tree.stage == "grown":
-        thrives = _has_light(forest, tree, parts) and sowing.suits(forest, species, tree.foot, _SOIL_SLACK)
+    due = tree.strain or now < tree.since + VISIT or (now // VISIT + tree.born) % _VISITS_A_CHECK == 0
+    if due and tree.stage == "grown" and not tree.bare:
+        thrives = _has_light(forest, tree) and sowing.suits(forest, species, tree.foot, _SOIL_SLACK)
         tree.strain = max(tree.strain - 1, 0) if thrives else tree.strain + 1
         if tree.alive and tree.strain >= _FATAL_STRAIN:
             forest.kill(tree)
-    if tree.alive and tree.bare != (species.deciduous and is_winter(forest.rule, forest.generation)):
+    if tree.alive and tree.bare != (species.deciduous and is_winter(forest.rule, now)):
         (_leaf_out if tree.bare else _shed)(forest, tree)
 
 
-def _stands_in_water(forest: Forest, tree: Tree, parts: Parts) -> bool:
-    """Whether there is more water than air round its foot."""
-    land, foot = forest.land, parts.points[parts.wood & (parts.points[:, 1] == tree.foot[1])]
-    round_it = land.traits_at((foot[:, None] + _BESIDE).reshape(-1, 3))
+def _stands_in_water(forest: Forest, tree: Tree) -> bool:
+    """Whether there is more water than air at the ends of its foot, in eight directions."""
+    land = forest.land
+    rays = (tree.foot + _RAYS).reshape(-1, 3)
+    outside = (land.owners.at(rays) != tree.number).reshape(_RAYS.shape[:2])
+    round_it = land.traits_at(rays).reshape(outside.shape)[np.arange(len(outside)), outside.argmax(axis=1)]
     return bool(np.count_nonzero(round_it & WATER) > np.count_nonzero(round_it & FREE))
 
 
-def _has_light(forest: Forest, tree: Tree, parts: Parts) -> bool:
-    """Leaves that others shade too deeply are lost for good. Its own shade is its rule's affair."""
-    leaves = parts.points[~parts.wood]
-    if tree.bare or not len(leaves):
-        return not tree.strain
-    light = senses.daylight(forest.land, tree.box, parts.points).at(leaves)
-    needed = forest.species_of(tree).light * senses.FULL
-    if (starved := light < needed * 0.75).any():
-        forest.land.take(leaves[starved])
+def _has_light(forest: Forest, tree: Tree) -> bool:
+    """Whether its crown, seen from above, gets enough. Leaves that others shade too deeply are lost for good.
+
+    Its own shade is its rule's affair.
+    """
+    land, parts, needed = forest.land, forest.parts(tree), forest.species_of(tree).light * senses.FULL
+    light = senses.daylight(land, tree.box, parts.points)
+    tops, covered = land.tops_of(tree.number, tree.box)
+    tree.spread = max(tree.spread, len(tops))
+    caught = int(light.at(tops[~covered]).sum() + light.at(tops[covered]).sum() // _COVERED)
+    if (starved := ~parts.wood & (light.at(parts.points) < needed * _LEAF_LIGHT)).any():
+        land.take(parts.points[starved])
         forest.settle(tree)
-    return bool(np.count_nonzero(light >= needed) >= _LIT_SHARE * tree.leaves)
+    return caught >= needed * tree.spread
 
 
 def _shed(forest: Forest, tree: Tree) -> None:

@@ -80,12 +80,12 @@ class Paged:
         return self.pages[self.table.ravel()[bricks]]
 
     def find(self, value: int, box: Box) -> Array:
-        """The points [n, (x, y, z)] that hold a value other than 0, in the bricks that a box touches."""
+        """The points [n, (x, y, z)] of a box that hold a value other than 0."""
         bricks = self.bricks_in(box)
         pages = self.table.ravel()[bricks]
         bricks, pages = bricks[pages != 0], pages[pages != 0]
         points = np.empty((BRICK**3 * len(bricks), 3), np.int64)
-        return points[: _find(self.cells, bricks, pages, self.pages.dtype.type(value), points)]
+        return points[: _find(self.cells, bricks, pages, self.pages.dtype.type(value), np.array(box), points)]
 
     def put(self, points: Array, values: ArrayLike) -> Array:
         """Sets some cells, all within the array. Returns their bricks."""
@@ -204,7 +204,7 @@ def _find_uniform(pages: Array, chosen: Array, uniform: Array) -> None:
 
 
 @serial
-def _find(cells: Cells, bricks: Array, pages: Array, value: int, points: Array) -> int:
+def _find(cells: Cells, bricks: Array, pages: Array, value: int, box: Array, points: Array) -> int:
     found = 0
     for n in range(len(bricks)):
         page = cells[1][pages[n]]
@@ -215,5 +215,8 @@ def _find(cells: Cells, bricks: Array, pages: Array, value: int, points: Array) 
             for at in range(first, first + 64 * hits):
                 if page[at] == value:
                     store_point(cells[0], bricks[n], at, points[found])
-                    found += 1
+                    inside = True
+                    for axis in range(3):
+                        inside &= box[0, axis] <= points[found, axis] < box[1, axis]
+                    found += inside
     return found

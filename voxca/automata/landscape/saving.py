@@ -10,10 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 from voxca.automata.landscape.falling import Fall
 from voxca.automata.landscape.forest import Forest
 from voxca.automata.landscape.nursery import Beds
-from voxca.automata.landscape.tree import Count, Tree, widened
+from voxca.automata.landscape.tree import Count, Tree
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import Box
+from voxca.core.rule import MAX_SIDE
 
 NURSERIES = "nurseries/"
 """The fields whose names start so have grids of their own."""
@@ -58,16 +58,11 @@ def restore(forest: Forest, extras: Any, fields: Mapping[str, Bricks]) -> None:
 
 
 def _check_trees(forest: Forest, stored: _Stored) -> None:
-    land, world = forest.land, Box((0, 0, 0), forest.land.size)
+    land = forest.land
     for tree in stored.trees:
-        boxes = (
-            tree.box,
-            tree.surveyed or tree.box,
-            Box(tree.foot, tree.foot),
-            Box(tree.anchor, tree.anchor),
-        )
-        near = widened(world, 64)
-        if forest.rule.species_named(tree.species) is None or any(near.union(each) != near for each in boxes):
+        inside = tree.box.clipped(land.size) == tree.box and all(tree.box.size)
+        near = np.abs([tree.foot, tree.anchor, *(tree.surveyed or ())]).max() < 2 * MAX_SIDE
+        if forest.rule.species_named(tree.species) is None or not inside or not near:
             raise _damaged(f"tree {tree.number}")
     for beds in stored.nurseries:
         growing = (forest.trees.get(number) for number in beds.trees if number)

@@ -26,7 +26,7 @@ _BLOWN_IN = 64
 _SPROUTING_LIGHT = 0.3
 """A seed needs this much more light than its tree lives on."""
 _ROOM, _EDGE = 0.4, 0.45
-"""No seed sprouts nearer to a trunk, or to the edge of the world, than this share of its crown's width."""
+"""No seed sprouts nearer to a trunk, or to the edge of the world, than this share of a crown's width."""
 _SIZES = 3
 _OPENING, _BLOWING, _DROPPING = range(1, 4)
 
@@ -149,22 +149,25 @@ def _sprout(forest: Forest, species: Species, x: int, z: int, draw: int) -> bool
     cell = np.array([foot])
     if len(forest.trees) == MAX_TREES or not land.traits_at(cell - (0, 1, 0))[0] & FERTILE:
         return False
-    breadth = species.rule.subject(species.rule.scene.size).size[0]
-    margins = (
-        min(at, side - 1 - at) / min(_EDGE * breadth, side / 4)
-        for at, side in zip(foot[::2], land.size[::2], strict=True)
-    )
-    if (
-        min(margins) < 1
-        or forest.stands_near(foot, round(_ROOM * breadth))
-        or not suits(forest, species, foot)
-    ):
+    sides = zip(foot[::2], land.size[::2], strict=True)
+    if any(min(at, side - 1 - at) < min(_EDGE * _breadth(species), side / 4) for at, side in sides):
+        return False
+    for other in forest.standing_near(foot, round(_ROOM * _breadth(species))):
+        room = _ROOM * min(_breadth(species), _breadth(forest.species_of(other)))
+        if (other.foot[0] - x) ** 2 + (other.foot[2] - z) ** 2 < room**2:
+            return False
+    if not suits(forest, species, foot):
         return False
     light = senses.daylight(land, box_of(cell)).at(cell)[0] / senses.FULL
     if light < min(species.light + _SPROUTING_LIGHT, 0.95):
         return False
     plant(forest, species, foot, _sized(species, draw), species.slowness)
     return True
+
+
+def _breadth(species: Species) -> int:
+    scene = species.rule.scene
+    return (scene.extent or scene.size)[0]
 
 
 def _sized(species: Species, draw: int) -> dict[str, float]:

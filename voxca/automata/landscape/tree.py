@@ -42,10 +42,14 @@ class Tree:
     listed: bool = True
     grown: Count = 0
     """Generations of its rule."""
+    widened_at: Count = 0
+    """The last of those in which its box grew."""
     surveyed: Box | None = None
     """Where its plot has been told of its surroundings."""
     leaves: Count = 0
     """As many as it had when it stopped growing."""
+    spread: Count = 0
+    """The most columns that it has covered since."""
     strain: Count = 0
     """It rises with shade and with the wrong soil, and falls without them."""
     flooded: Count = 0
@@ -61,8 +65,8 @@ class Tree:
         return TreeRecord(self.species, self.foot, generation - self.born, self.alive)
 
     def include(self, points: Array) -> None:
-        if len(points):
-            self.box = self.box.union(box_of(points))
+        if len(points) and (box := self.box.union(box_of(points))) != self.box:
+            self.box, self.widened_at = box, self.grown
 
 
 def box_of(points: Array) -> Box:

@@ -90,14 +90,16 @@ class Schedule:
         self._forget_stale()
         self._expected_jobs, self.awake = [0] * len(self._sweeps), 0
 
-    def wake(self, bricks: Array) -> None:
-        """Every layer of these bricks, and of their neighbours, is computed in the next generation."""
+    def wake(self, bricks: Array, changed: int | None = None) -> None:
+        """The next generation computes these bricks and their neighbours: every layer, or those that depend
+        on the one layer that has `changed`."""
         if len(bricks) < self._layers.brick_count:
             bricks = with_neighbours(self._layers.size, bricks)
-        self._marks.mark(bricks)
         self.awake = min(self.awake + len(bricks), self._layers.brick_count)
         for number, sweep in enumerate(self._sweeps):
-            self._expected_jobs[number] += len(bricks) * sweep.written.bit_count()
+            layers = sweep.written if changed is None else sweep.readers_of(changed)
+            self._marks.mark(number, bricks, layers)
+            self._expected_jobs[number] += len(bricks) * layers.bit_count()
 
     def prepare_again(self) -> None:
         """Forgets the launches, and so lets go of the arrays that they use."""
