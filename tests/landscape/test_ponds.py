@@ -9,7 +9,9 @@ import voxca
 
 @pytest.fixture
 def lawn(tmp_path):
-    (tmp_path / "lawn.toml").write_text('family = "landscape"\nscene = { size = [48, 32, 40], ground = 10, relief = 0 }')
+    (tmp_path / "lawn.toml").write_text(
+        'family = "landscape"\nscene = { size = [48, 32, 40], ground = 10, relief = 0 }'
+    )
     return voxca.load(tmp_path / "lawn.toml", backend="cpu")
 
 

@@ -32,7 +32,7 @@ _SURVEY_EVERY = 8
 """Generations of its rule after which a plot is told its surroundings again, while its tree spreads."""
 _LOOK_AHEAD = 12
 """Cells round a tree that a tip may reach, or feel, in one round."""
-_DEEP_SHADE = 4
+_DEEP_SHADE = 6
 """A seedling starves in less than its species' light divided by this."""
 _STARVED = 5
 """Surveys in deep shade that kill it."""
@@ -178,7 +178,8 @@ class Forest:
             if len(changed):
                 self._graft(nursery, tree, changed)
             tree.grown += ROUND
-            if tree.grown >= nursery.rule.scene.steps:
+            steps = nursery.rule.scene.steps  # one that was held back may take up to twice as long
+            if tree.grown >= min(max(steps, tree.widened_at + steps // 4), 2 * steps):
                 self.stop_growing(tree)
 
     def stop_growing(self, tree: Tree) -> None:

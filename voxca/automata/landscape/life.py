@@ -24,7 +24,7 @@ _VISITS_A_CHECK = 4
 """Of the light and the soil of a tree that thrives."""
 _COVERED = 8
 """A leaf with another tree's over it counts for so much less. So a tree needs its own piece of sky."""
-_LEAF_LIGHT = 0.75
+_LEAF_LIGHT = 0.5
 """A leaf dies in less than this share of the light that its species lives on."""
 _SNAG_VISITS = 4
 """For which a large snag stands. A smaller one has one for each _SNAG_WOOD."""

@@ -23,7 +23,7 @@ _TRIES = 24
 """Places that are tried for each opening tree."""
 _BLOWN_IN = 64
 """Generations from one seed that blows into an acre to the next."""
-_SPROUTING_LIGHT = 0.3
+_SPROUTING_LIGHT = 0.25
 """A seed needs this much more light than its tree lives on."""
 _ROOM, _EDGE = 0.4, 0.45
 """No seed sprouts nearer to a trunk, or to the edge of the world, than this share of a crown's width."""

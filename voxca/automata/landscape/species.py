@@ -28,7 +28,7 @@ class Species(Data):
     """Its weight among the opening trees."""
     moisture: tuple[Share, Share] = (0, 1)
     """The driest and the wettest soil in which it thrives."""
-    light: Share = 0.25
+    light: Share = 0.35
     """The least share of the open sky's light on which it lives."""
     life: int = Field(12000, ge=1, le=10**9)
     """Mean generations."""

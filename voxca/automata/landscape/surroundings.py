@@ -4,6 +4,7 @@ An obstacle stops a tip. Gloom rises with shade and near anything solid, and tip
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,8 @@ _RISE = 0.03
 """Tips that slide together could be held for ever by the faintest push down. This outweighs it."""
 _LEAST_GNARL = 0.001
 """A rule with no pull at all may count on its tips never sliding. This much tells it that they can."""
+_STRETCH, _GLOOMY = 0.5, 12
+"""The share of its drain that a tip is spared, and the least gloom in which it is."""
 _HALVING = 28
 """The gloom that each halving of the light adds."""
 _NEAR_SOLID = 20
@@ -49,12 +52,22 @@ def sensing(rule: GrowthRule) -> GrowthRule:
             each = each | {"pull": pull, "avoid": name, "push": _PUSH}
             stop = [{"weight": -MAX_WEIGHT, "when": [OBSTACLE, OBSTACLE]}]
             kernels += [{"write": tip, "read": name, "taps": stop} | passes[-1] for tip in each["channels"]]
+            if not each.get("together"):
+                kernels += [_stretching(rule, tip, name) | passes[-1] for tip in each["channels"]]
         steering.append(each)
     return rule.edited(
         channels=[*data["channels"], {"name": name, "hidden": True}],
         kernels=[*data["kernels"], *kernels],
         steering=steering,
     )
+
+
+def _stretching(rule: GrowthRule, tip: str, name: str) -> dict[str, Any]:
+    """In the gloom a shoot stretches: a tip that sums its terms gets back some of what its bias drains."""
+    channel = next(each for each in rule.channels if tip == each.name or tip in each.names)
+    drain = -max(channel.bias) if channel.keep == "sum" else 0
+    tap = {"weight": 0, "add": int(_STRETCH * max(drain, 0)), "when": [_GLOOMY, OBSTACLE - 1]}
+    return {"write": tip, "read": name, "taps": [tap]}
 
 
 def surroundings(land: Land, light: Daylight, number: int, level: int, corners: Array) -> Array:
