@@ -32,6 +32,8 @@ _HALVING = 28
 """The gloom that each halving of the light adds."""
 _NEAR_SOLID = 20
 """The gloom in a block that is opaque."""
+_NEAR_CROWN = 128
+"""The same for a crown, which is felt from further away. Two that stand side by side part by this."""
 _GLOOM = np.array([round(_HALVING * math.log2((FULL + 1) / (light + 1))) for light in range(FULL + 1)])
 
 
@@ -76,7 +78,10 @@ def surroundings(land: Land, light: Daylight, number: int, level: int, corners: 
     # More light slants in low under a roof than just beneath it, but a tip must not be drawn down to that.
     gloom = np.maximum.accumulate((gloom * ~solid)[::-1])[::-1]
     gloom[1:] = np.where(solid[1:], gloom[:-1], gloom[1:])
-    gloom = np.minimum(gloom + light.shade * _NEAR_SOLID // OPAQUE, OBSTACLE - 1)
+    crowns = np.minimum(4 * light.shade, OPAQUE) * ~solid
+    crowns[1:] *= ~solid[:-1]  # that is the top of the ground
+    near = light.shade * _NEAR_SOLID + _blurred(crowns) * _NEAR_CROWN
+    gloom = np.minimum(gloom + near // OPAQUE, OBSTACLE - 1)
     above = min((level - 1) // BLOCK + 1 - light.corner[1], len(gloom) - 1)
     gloom[:above] = gloom[above]  # the ground that it stands on does not push it
     cubes = np.zeros((len(corners), BRICK**3), np.uint8)
@@ -84,6 +89,15 @@ def surroundings(land: Land, light: Daylight, number: int, level: int, corners: 
     _blend(gloom, corners // BLOCK - light.corner, rows, planes, cubes)
     _mark_obstacles(cubes, corners, land.codes.cells, land.owners.cells, land.traits, number, land.size)
     return cubes.reshape(-1, *CUBE)
+
+
+def _blurred(values: Array) -> Array:
+    """A mean over the blocks on the same level, up to four away."""
+    for axis in (1, 2, 1, 2):
+        padded = np.moveaxis(values, axis, 0)
+        padded = np.concatenate([padded[:1], padded[:1], padded, padded[-1:], padded[-1:]])
+        values = np.moveaxis(padded[:-4] + padded[1:-3] + padded[2:-2] + padded[3:-1] + padded[4:], 0, axis)
+    return values // 5**4
 
 
 @inline
