@@ -59,6 +59,17 @@ def test_a_pond_keeps_its_water_and_drowns_its_grass():
     assert cells(world, "mud")[9:23, 3, 9:23].all()
 
 
+def test_a_pond_that_is_poured_into_a_shallow_hollow_comes_to_rest():
+    world = world_of(SIZE, {"ground": 8})
+    for depth, inset in ((1, 3), (2, 7), (3, 11)):
+        fill(world, "erase", (inset, 8 - depth, inset), (31 - inset, 8, 31 - inset))
+    fill(world, "water", (7, 6, 7), (24, 6, 24))
+    fill(world, "water", (11, 5, 11), (20, 7, 20))
+    world.step(4096)
+    assert world.totals()["water"] > 0.9 * (18 * 18 + 10 * 10)
+    assert world.simulation.matter.status() == "at rest"
+
+
 def test_snow_lies_in_winter_and_is_gone_by_summer():
     world = world_of((32, 48, 32), {"relief": 36, "hill_width": 30}, seasons=True)
     before = world.types()

@@ -39,7 +39,7 @@ _DROWNING = 400
 _SETTLING = 128
 _SOAKING = 96
 
-_SNOWING, _THAWING = 0.06, 0.06
+_SNOWING, _THAWING = 0.075, 0.075
 """The shares of a year over which snow spreads down from the high ground, and goes back."""
 _DRAWS = 21
 _UP = np.array([0, 1, 0])
@@ -99,8 +99,8 @@ class Cover:
 
         porous = (top >= _GRASS) & (top <= _BURNT)
         drowned = self._due(self._candidates(ground, porous & (above == _WATER)), _DROWNING)
-        puddles = self._candidates(ground, (above == _FILM) | (porous & (above == _WATER))) + _UP
-        changes += [(drowned, kind("mud")), (self._soaking(puddles), 0)]
+        films = self._candidates(ground, above == _FILM) + _UP
+        changes += [(drowned, kind("mud")), (self._soaking(films), 0)]
         changes.append((self._settling(self._candidates(ground, top == _POURED)), kind("soil")))
         for points, codes in changes:
             land.put(points, codes)
@@ -131,11 +131,10 @@ class Cover:
             bare, means * np.where(self._roles[self._land.codes.at(bare)] == _BURNT, _SCARRED, 1)
         )
 
-    def _soaking(self, puddles: Array) -> Array:
-        """Water that is one cell deep, unless it is the edge of a pool, or is running out of one."""
-        puddles = self._due(puddles, _SOAKING)
-        shallow = self._land.traits_at(puddles + _UP) & LIQUID == 0
-        return puddles[shallow & ~self._beside(puddles, _BESIDE[::3], _WATER)]
+    def _soaking(self, films: Array) -> Array:
+        """All but those that are running out of a pool."""
+        films = self._due(films, _SOAKING)
+        return films[~self._beside(films, _BESIDE[::3], _WATER)]
 
     def _settling(self, poured: Array) -> Array:
         """The whole depth of poured soil, where it rests on firm ground."""
@@ -152,7 +151,7 @@ class Cover:
         forest, land = self._forest, self._land
         share = (time_of_year(forest.rule, forest.generation) - WINTER) / _SNOWING
         if share < 1:
-            ground = ground[exposure(forest.rule, forest.seed, *ground.T) > 255 * (1 - share)]
+            ground = ground[self._coldness(ground) > 1 - share]
         return ground[land.is_free(ground + _UP) & self._rests(ground)]
 
     def _melting(self, snow: Array) -> Array:
@@ -162,11 +161,12 @@ class Cover:
             return snow[hanging]
         self._candidates(snow, np.ones(len(snow), bool))
         share = time_of_year(forest.rule, forest.generation) / _THAWING if forest.rule.seasons else 1
-        return (
-            snow
-            if share >= 1
-            else snow[hanging | (exposure(forest.rule, forest.seed, *snow.T) < 255 * share)]
-        )
+        return snow if share >= 1 else snow[hanging | (self._coldness(snow) < share)]
+
+    def _coldness(self, points: Array) -> Array:
+        """From 0 to 1. Snow comes first, and goes last, where it is highest."""
+        forest, (x, y, z) = self._forest, points.T
+        return (exposure(forest.rule, forest.seed, x, y, z) + hash_pair(x, z) % 128) / 384
 
 
 def _roles_of(rule: LandscapeRule, count: int) -> Array:
