@@ -36,7 +36,7 @@ def wave(turns: Array) -> Array:
     return 4 * part * (np.abs(part) - 1)
 
 
-def widened(values: Array) -> Array:
+def highest_round(values: Array) -> Array:
     """The largest of each value [z, x] and its eight neighbours."""
     around = np.pad(values, 1, mode="edge")
     around = np.maximum(np.maximum(around[:-2], around[2:]), around[1:-1])

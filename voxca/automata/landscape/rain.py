@@ -14,7 +14,7 @@ from voxca.automata.sandbox.exchange import ALIGHT, KIND
 from voxca.compute.hashing import hash_pair
 from voxca.compute.store import cubes
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import Array
+from voxca.core.grid import Array, ceil_div
 from voxca.core.look import Marker
 from voxca.core.mask import Mask
 from voxca.core.rule import MAX_SIDE
@@ -63,7 +63,7 @@ class Rain:
         """Starts some along a stroke. Each takes the place of any that it all but covers."""
         radius = min(max(round(stroke.radius), _SMALLEST_SHOWER), MAX_SIDE)
         ends = np.clip([stroke.start, stroke.end], 0, self._land.size)[:, ::2]
-        count = min(-(-int(np.ptp(ends, axis=0).max()) // radius), _MOST_SHOWERS)
+        count = min(ceil_div(int(np.ptp(ends, axis=0).max()), radius), _MOST_SHOWERS)
         for step in range(count + 1):
             x, z = (ends[0] + (ends[1] - ends[0]) * step // max(count, 1)).tolist()
             new = Shower(x, z, radius, self._forest.generation + _SHOWER)

@@ -5,9 +5,8 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from voxca.automata.landscape.embedded import HeightMap, Model
-from voxca.automata.landscape.species import Share
 from voxca.automata.sandbox.rule import SandboxScene
-from voxca.core.rule import Data, RuleError, Side
+from voxca.core.rule import Data, RuleError, Share, Side
 
 Place = tuple[Share, Share]
 """(x, z), as shares of the world's width and depth."""

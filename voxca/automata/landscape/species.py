@@ -4,19 +4,17 @@ import functools
 import json
 import re
 from pathlib import PurePath
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.taps import MAX_CHANNELS
 from voxca.core.errors import VoxcaError
-from voxca.core.rule import Data
+from voxca.core.rule import Data, Share
 
 MAX_SPECIES = 16
 _LONGEST_NAME = 24
-
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Species(Data):

@@ -7,7 +7,7 @@ bends are gentle.
 
 import numpy as np
 
-from voxca.automata.landscape.columns import Columns, eased, wave, widened
+from voxca.automata.landscape.columns import Columns, eased, wave, highest_round
 from voxca.automata.landscape.scene import Stream
 from voxca.compute.hashing import hash_pair
 from voxca.core.grid import Array
@@ -123,7 +123,7 @@ class Course:
 
         heights[wet] = (levels - (2.4 - away / 1.5).clip(2, DEEPEST).astype(heights.dtype))[wet]
         tops[wet] = np.where(away[wet] < -0.7 * self._stream.width, kinds["mud"], kinds["gravel"])
-        sills = wet & ((-widened(np.where(wet, -levels, -levels.max())) < levels) | (x >= len(x) - 2))
+        sills = wet & ((-highest_round(np.where(wet, -levels, -levels.max())) < levels) | (x >= len(x) - 2))
         stones = ((z + self._seed) % 5 == 0) & (x > _SPRING + _BASIN) & (x < len(x) - 2)
         heights[sills], tops[sills] = (levels - 1 + 2 * stones)[sills], kinds["stone"]
         tops[wet[:, -1], -1] = kinds["drain"]
@@ -135,9 +135,9 @@ class Course:
 
 def _raise_banks(heights: Array, tops: Array, levels: Array, kinds: dict[str, int]) -> None:
     """A strip of gravel, and then a bank with a drain here and there, which takes what a flood brings."""
-    x, first = np.arange(levels.shape[1]), widened(levels)
-    second = widened(first)
-    shore, third = (first > 0) & (levels == 0), widened(second)
+    x, first = np.arange(levels.shape[1]), highest_round(levels)
+    second = highest_round(first)
+    shore, third = (first > 0) & (levels == 0), highest_round(second)
     np.maximum(heights, (third + BANK) * (third > 0), out=heights)
     heights[shore], tops[shore] = (np.maximum(first, second - 1) + BANK - 1)[shore], kinds["gravel"]
     overflows = (second > 0) & (first == 0) & (x % 8 == 0)

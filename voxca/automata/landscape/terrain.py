@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from voxca.automata.landscape import hills, props
-from voxca.automata.landscape.columns import Columns, widened
+from voxca.automata.landscape.columns import Columns, highest_round
 from voxca.automata.landscape.grass import grass_at
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.sandbox.cell import STONE, WATER
@@ -59,9 +59,9 @@ def draw(rule: LandscapeRule, size: Size, seed: int) -> Bricks:
 def _dress(rule: LandscapeRule, land: Columns, seed: int) -> Array:
     """Gives every column its top. Returns the height of the rock, over which soil thins with the slope."""
     kind, heights, soil = rule.type_names.index, land.heights, rule.scene.soil
-    drop = heights + widened(-heights)
+    drop = heights + highest_round(-heights)
     bare = (drop >= _STEEP) | (land.tops == STONE) | (soil == 0)
-    shore = heights <= widened(np.where(land.levels > heights, land.levels, 0))
+    shore = heights <= highest_round(np.where(land.levels > heights, land.levels, 0))
     z, x = np.ogrid[: heights.shape[0], : heights.shape[1]]
     choices = {
         "stone": bare,
