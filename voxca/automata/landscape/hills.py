@@ -13,6 +13,7 @@ from voxca.core.noise import fractal
 
 _CRAG = 7
 """The height of the tallest."""
+_SEAM = 64
 _SPRING_ROCK = 4
 """Its height. A tap on the ground would be choked by its own water."""
 
@@ -36,7 +37,8 @@ def shaped(rule: LandscapeRule, size: Size, seed: int) -> Columns:
             course = stream.Course(
                 scene.stream, shares[band].shape, lowest, fall, hash_pair(seed, 10 + number)
             )
-            shares[band] = _valley(shares[band], course.offsets(), scene.height_map is None)
+            cut = _valley(shares[band], course.offsets(), scene.height_map is None) - shares[band]
+            shares[band] += cut * _from_seams(band, depth)
             courses.append((band, course, course.from_water()))
         heights = _with_crags(relief * shares, shares, scene, seed)
         for band, course, away in courses:
@@ -79,6 +81,16 @@ def _valley(shares: Array, offsets: Array, ridged: bool) -> Array:
         return shares * eased(side)
     ridge = eased(side) * (shares + (1 - shares) * 0.6 * eased(2.2 - side))
     return np.where(offsets < 0, ridge, shares * eased(0.1 + side / 2.6) * eased(3 * side))
+
+
+def _from_seams(band: slice, depth: int) -> Array:
+    """[z, 1]: it falls from 1 to 0 where the land of one stream meets that of the next."""
+    z = np.arange(band.start, band.stop, dtype=np.float32)[:, None]
+    before, after = (
+        (z - band.start) / _SEAM + (band.start == 0),
+        (band.stop - z) / _SEAM + (band.stop == depth),
+    )
+    return eased(np.minimum(before, after))
 
 
 def _with_crags(heights: Array, shares: Array, scene: LandscapeScene, seed: int) -> Array:

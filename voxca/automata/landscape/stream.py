@@ -7,7 +7,7 @@ bends are gentle.
 
 import numpy as np
 
-from voxca.automata.landscape.columns import Columns, eased, wave, highest_round
+from voxca.automata.landscape.columns import Columns, eased, highest_round, wave
 from voxca.automata.landscape.scene import Stream
 from voxca.compute.hashing import hash_pair
 from voxca.core.grid import Array
