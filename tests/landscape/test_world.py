@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -79,7 +80,7 @@ def test_a_save_holds_its_species_and_props(tmp_path, monkeypatch):
     prop.grow()
     prop.save(tmp_path / "prop.vox")
     world = garden((64, 48, 64))
-    world.plant(rule, (20, 20), {"height": 24})
+    world.plant(rule, (20, 20), {"height": np.float32(24)})
     world.stamp(tmp_path / "prop.vox", at=(46, LAWN, 46))
     world.step(20)
     world.save(tmp_path / "land.voxca")
@@ -103,6 +104,16 @@ def test_a_prop_keeps_its_colours_as_stone():
     )
     assert found == wanted
     assert world.totals()["stone"] == stone + len(wanted)
+
+
+def test_a_refused_snapshot_leaves_the_world_as_it_was():
+    world = garden((32, 24, 32))
+    old = world.snapshot()
+    world.paint("stone", (9, 12, 9), radius=2)
+    before = state(world)
+    with pytest.raises(VoxcaError, match="damaged"):
+        world.restore(replace(old, extras=old.extras | {"forest": {}}))
+    assert differences(state(world), before) == []
 
 
 def test_undo_goes_back_past_a_new_species():
@@ -212,6 +223,7 @@ def test_only_a_landscape_has_trees():
         lambda forest: forest["trees"][0].update(box=[[0, 0, 0], [9999, 9, 9]]),
         lambda forest: forest["trees"][0].update(stage="falling"),
         lambda forest: forest["trees"][0].update(foot="here"),
+        lambda forest: forest["trees"][0].update(foot=[16, 120, 16]),
         lambda forest: forest["nurseries"][0].update(trees=[7]),
         lambda forest: forest["nurseries"][0].update(dials={"height": 200}),
         lambda forest: forest.update(nurseries=[]),

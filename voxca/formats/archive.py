@@ -56,7 +56,7 @@ class _Header(Data):
     size: tuple[Side, Side, Side]
     seed: int = Field(ge=0, le=MAX_SEED)
     generation: int = Field(ge=0, lt=2**63)
-    fields: dict[str, _FieldHeader] = Field(max_length=1024)
+    fields: dict[str, _FieldHeader] = Field(max_length=2**17)
     extras: dict[str, Any]
     notes: dict[str, Any]
 

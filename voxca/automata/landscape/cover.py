@@ -12,7 +12,7 @@ from voxca.automata.landscape.forest import Forest
 from voxca.automata.landscape.grass import exposure, grass_at
 from voxca.automata.landscape.land import emptied
 from voxca.automata.landscape.life import TENDING
-from voxca.automata.landscape.paged import Cells, value_at
+from voxca.automata.landscape.paged import Pages, value_at
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.landscape.seasons import WINTER, is_winter, time_of_year
 from voxca.automata.landscape.traits import BEARS, FREE, LIQUID
@@ -181,7 +181,7 @@ def _roles_of(rule: LandscapeRule, count: int) -> Array:
 
 
 @serial
-def _ground(codes: Cells, owners: Cells, stops: Array, patches: Array) -> Array:
+def _ground(codes: Pages, owners: Pages, stops: Array, patches: Array) -> Array:
     """For each column of some patches that has one: the highest cell that `stops` and is no tree's."""
     table = codes[0]
     found, count = np.empty((len(patches) * BRICK**2, 3), np.int64), 0

@@ -4,7 +4,7 @@ import numpy as np
 
 from voxca.automata.landscape.land import Land
 from voxca.automata.landscape.nursery import Nursery
-from voxca.automata.landscape.paged import Cells, value_at
+from voxca.automata.landscape.paged import Pages, value_at
 from voxca.automata.landscape.traits import BURNT, FREE, LEAF, WOOD
 from voxca.automata.landscape.tree import Tree
 from voxca.compute.jit import inline, serial
@@ -13,7 +13,7 @@ from voxca.core.grid import BRICK, Array, Box, Size
 _DEEPEST_ROOT = 3
 """Cells by which wood at the level of the foot reaches down to ground that falls away."""
 _NOTHING, _TAKEN = 0, -1
-_World = tuple[Cells, Cells, Cells, Array, Size]
+_World = tuple[Pages, Pages, Pages, Array, Size]
 """The codes, the owners, the shed leaves, the traits and the size of a `Land`."""
 
 
@@ -72,7 +72,7 @@ def _touches(world: _World, number: int, parts: int, x: int, y: int, z: int) -> 
 def _find(
     world: _World,
     number: int,
-    proposed: Cells,
+    proposed: Pages,
     shift: Array,
     low: Array,
     changed: Array,

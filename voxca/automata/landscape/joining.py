@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from voxca.automata.landscape.tree import box_of, widened
+from voxca.automata.landscape.tree import box_of, padded
 from voxca.compute.jit import serial
 from voxca.core.grid import Array
 
@@ -16,14 +16,14 @@ _NEIGHBOURS = np.array(list(itertools.product((0, -1, 1), repeat=3)))[1:]
 def pieces_of(points: Array, wood: Array, rooted: Array) -> tuple[Array, Array]:
     """For each cell: HELD, or the number of a piece that is loose, or STRAY for a leaf with no wood; and the
     steps to it, through wood, from a root. A leaf goes with the wood that is nearest through leaves."""
-    box = widened(box_of(points), 1)
+    box = padded(box_of(points), 1)
     width, height, _ = box.size
     strides = np.array([1, width, width * height])
     places, rows = (points - box.low) @ strides, np.zeros(math.prod(box.size), np.int32)
     rows[places] = np.arange(1, len(points) + 1)
     pieces, steps = np.where(rooted, HELD, STRAY), np.zeros(len(points), np.int64)
     queue = np.resize(np.append(np.flatnonzero(rooted), 0), len(points))
-    _spread(rows, places, _NEIGHBOURS @ strides, wood, queue, np.count_nonzero(rooted), pieces, steps)
+    _spread(rows, places, _NEIGHBOURS @ strides, wood, queue, int(rooted.sum()), pieces, steps)
     return pieces, steps
 
 

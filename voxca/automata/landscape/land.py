@@ -7,7 +7,7 @@ changes the copy, and `flush` sends that back. Read or write only what has been 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from voxca.automata.landscape.paged import Cells, Paged, store_point, value_at
+from voxca.automata.landscape.paged import Paged, Pages, store_point, value_at
 from voxca.automata.landscape.traits import BEARS, FREE, LEAF, SHADE_AT, WATER, WOOD
 from voxca.automata.sandbox.exchange import Exchange
 from voxca.compute.jit import serial
@@ -200,7 +200,7 @@ def emptied(watch: set[int]) -> Array:
 
 
 @serial
-def _surface(codes: Cells, owners: Cells, traits: Array, columns: Array, top: int, found: Array) -> None:
+def _surface(codes: Pages, owners: Pages, traits: Array, columns: Array, top: int, found: Array) -> None:
     for n in range(len(columns)):
         x, y, z = columns[n, 0], top, columns[n, 1]
         while y >= 0:
@@ -212,7 +212,7 @@ def _surface(codes: Cells, owners: Cells, traits: Array, columns: Array, top: in
 
 
 @serial
-def _tops(owners: Cells, number: int, low: Point, high: Point, found: Array) -> int:
+def _tops(owners: Pages, number: int, low: Point, high: Point, found: Array) -> int:
     count = 0
     for z in range(low[2], high[2]):
         for x in range(low[0], high[0]):
@@ -255,7 +255,7 @@ def _gather_sums(table: Array, sums: Array, low: Point, which: int, found: Array
 
 @serial
 def _sift(
-    codes: Cells,
+    codes: Pages,
     owners: Array,
     shed: Array,
     bricks: Array,

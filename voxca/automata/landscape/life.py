@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from voxca.automata.landscape import senses, sowing
+from voxca.automata.landscape import damage, senses, sowing
 from voxca.automata.landscape.forest import Forest, Parts
 from voxca.automata.landscape.joining import pieces_of
 from voxca.automata.landscape.seasons import is_winter
@@ -65,7 +65,7 @@ def _live(forest: Forest, tree: Tree) -> None:
     tree.flooded = tree.flooded + VISIT if _stands_in_water(forest, tree) else 0
     lifespan = species.life * (512 + forest.draw(_LIFE, tree.born, tree.number) % 1024) // 1024
     if tree.flooded > species.floods or (forest.rule.ageing and now - tree.born > lifespan):
-        forest.kill(tree)
+        damage.kill(forest, tree)
         return
 
     due = tree.strain or now < tree.since + VISIT or (now // VISIT + tree.born) % _VISITS_A_CHECK == 0
@@ -73,7 +73,7 @@ def _live(forest: Forest, tree: Tree) -> None:
         thrives = _has_light(forest, tree) and sowing.suits(forest, species, tree.foot, _SOIL_SLACK)
         tree.strain = max(tree.strain - 1, 0) if thrives else tree.strain + 1
         if tree.alive and tree.strain >= _FATAL_STRAIN:
-            forest.kill(tree)
+            damage.kill(forest, tree)
     if tree.alive and tree.bare != (species.deciduous and is_winter(forest.rule, now)):
         (_leaf_out if tree.bare else _shed)(forest, tree)
 
@@ -99,7 +99,7 @@ def _has_light(forest: Forest, tree: Tree) -> bool:
     caught = int(light.at(tops[~covered]).sum() + light.at(tops[covered]).sum() // _COVERED)
     if (starved := ~parts.wood & (light.at(parts.points) < needed * _LEAF_LIGHT)).any():
         land.take(parts.points[starved])
-        forest.settle(tree)
+        damage.settle(forest, tree)
     return caught >= needed * tree.spread
 
 
@@ -121,7 +121,7 @@ def _leaf_out(forest: Forest, tree: Tree) -> None:
     tree.bare = False
     if not free.all():
         land.disown(points[~free])
-        forest.settle(tree)
+        damage.settle(forest, tree)
 
 
 def _decay(forest: Forest, tree: Tree) -> None:
@@ -137,14 +137,14 @@ def _decay(forest: Forest, tree: Tree) -> None:
         if visits >= _SOUND_VISITS:
             _rot(forest, tree, wood)
     elif visits > min(len(wood.points) // _SNAG_WOOD, _SNAG_VISITS):
-        forest.fell(tree)
+        damage.fell(forest, tree)
     else:
-        _, steps = pieces_of(wood.points, wood.wood, forest.rooted(tree, wood))
+        _, steps = pieces_of(wood.points, wood.wood, damage.roots_of(forest, tree, wood))
         forest.land.take(wood.points[steps > steps.max() * 5 // 6])
 
 
 def _rot(forest: Forest, tree: Tree, wood: Parts) -> None:
-    land, rooted, rotten = forest.land, forest.rooted(tree, wood), forest.kind("rotten wood")
+    land, rooted, rotten = forest.land, damage.roots_of(forest, tree, wood), forest.kind("rotten wood")
     _, steps = pieces_of(wood.points, wood.wood, rooted)
     if steps.max() <= 1:
         land.take(wood.points)

@@ -31,8 +31,8 @@ _ROOM = 32
 
 
 @dataclass
-class Beds:
-    """All that is saved of a nursery, but for its channels."""
+class Plots:
+    """What a nursery grows, and where: all that is saved of it but for its channels."""
 
     number: Count
     species: str
@@ -43,15 +43,17 @@ class Beds:
 
 
 class Nursery:
-    def __init__(self, scope: Scope, beds: Beds, rule: GrowthRule, seed: int) -> None:
+    def __init__(self, scope: Scope, plots: Plots, rule: GrowthRule, seed: int) -> None:
         """The rule's last channel is its surroundings."""
-        self.beds, self.rule, self._owner = beds, rule, scope
+        self.plots, self.rule, self._owner = plots, rule, scope
         width, height, depth = (
             BRICK * ceil_div(min(side, _WIDEST) + 2 * _ROOM, BRICK) for side in rule.scene.size
         )
         self._plot = width, height, depth
         count = min(max(_MOST_BRICKS // math.prod(brick_counts(self._plot)), 1), _MOST_PLOTS)
-        beds.trees = (beds.trees + [0] * count)[:count]
+        if len(plots.trees) not in (0, count):
+            raise VoxcaError(f"the stored plots of a growing {plots.species} do not match its rule")
+        plots.trees = plots.trees or [0] * count
         self.size: Size = count * width, height, depth
         self._version = -1
         """Of the types, when `proposed` was last brought up to date."""
@@ -69,27 +71,27 @@ class Nursery:
     def shift(self, tree: Tree) -> Array:
         """From a cell of the world to the same cell of the tree's plot."""
         width, _, depth = self._plot
-        middle = np.array([self.beds.trees.index(tree.number) * width + width // 2, BRICK, depth // 2])
+        middle = np.array([self.plots.trees.index(tree.number) * width + width // 2, BRICK, depth // 2])
         return (middle // BRICK - np.array(tree.foot) // BRICK) * BRICK
 
     def plot_of(self, tree: Tree) -> Box:
         """In the nursery's own cells."""
         width, height, depth = self._plot
-        left = self.beds.trees.index(tree.number) * width
+        left = self.plots.trees.index(tree.number) * width
         return Box((left, 0, 0), (left + width, height, depth))
 
     # Plots
 
     def add(self, tree: Tree) -> None:
-        self.beds.trees[self.beds.trees.index(0)] = tree.number
+        self.plots.trees[self.plots.trees.index(0)] = tree.number
         foot, scene = tree.foot + self.shift(tree), self.rule.scene
         cells = scene.sites(self._plot, 0, 1)[0] if scene.layout == "trunk" else np.zeros((1, 3), int)
         self._paint(foot + cells - cells.mean(axis=0).astype(int) * (1, 0, 1), self.rule.seedling)
 
     def remove(self, tree: Tree) -> None:
         plot = self.plot_of(tree)
-        self.beds.trees[self.beds.trees.index(tree.number)] = 0
-        if any(self.beds.trees):
+        self.plots.trees[self.plots.trees.index(tree.number)] = 0
+        if any(self.plots.trees):
             bricks = np.intersect1d(self._system.layers.slots()[:, 0, 0], self.proposed.bricks_in(plot))
             whole = np.broadcast_to(True, (len(bricks), *CUBE))
             self._system.paint(Mask(self.size, bricks, whole), self.rule.background)
@@ -122,8 +124,8 @@ class Nursery:
         self._system.choose(dispatch, may_compile=True)
         self._system.schedule.run(generations)
         changed = self._changes()
-        plots = changed[:, 0] // self._plot[0]
-        return {number: changed[plots == plot] for plot, number in enumerate(self.beds.trees) if number}
+        within = changed[:, 0] // self._plot[0]
+        return {number: changed[within == plot] for plot, number in enumerate(self.plots.trees) if number}
 
     def _changes(self) -> Array:
         """Brings `proposed` up to date, and gives the cells that differed."""
@@ -154,7 +156,7 @@ class Nursery:
 
     def restore(self, stored: Bricks | None) -> None:
         if stored is None or (stored.shape, stored.fill.dtype) != (self._stored_shape, np.uint8):
-            raise VoxcaError(f"the stored channels of a growing {self.beds.species} do not match its rule")
+            raise VoxcaError(f"the stored channels of a growing {self.plots.species} do not match its rule")
         count, channels = math.prod(brick_counts(self.size)), []
         for first in range(0, len(stored.fill), count):
             rows = slice(*np.searchsorted(stored.index, [first, first + count]))

@@ -10,7 +10,7 @@ from voxca.compute.store import cubes
 from voxca.core.bricks import Bricks, brick_shape, clear_overhang
 from voxca.core.grid import BRICK, Array, Box, Size, brick_counts, ceil_div
 
-Cells = tuple[Array, Array]
+Pages = tuple[Array, Array]
 """A table, and its pages as rows, as compiled code takes them."""
 
 
@@ -42,7 +42,7 @@ class Paged:
         return paged
 
     @property
-    def cells(self) -> Cells:
+    def cells(self) -> Pages:
         """They hold until anything is written."""
         return self.table, self.pages.reshape(len(self.pages), -1)
 
@@ -151,7 +151,7 @@ def _within(x: int, y: int, z: int) -> int:
 
 
 @inline
-def value_at(cells: Cells, x: int, y: int, z: int) -> Any:
+def value_at(cells: Pages, x: int, y: int, z: int) -> Any:
     """0 outside."""
     table, pages = cells
     depth, height, width = table.shape
@@ -181,13 +181,13 @@ def _bricks_of(table: Array, points: Array, runs: Array) -> int:
 
 
 @serial
-def _gather(cells: Cells, points: Array, values: Array) -> None:
+def _gather(cells: Pages, points: Array, values: Array) -> None:
     for n in range(len(points)):
         values[n] = value_at(cells, points[n, 0], points[n, 1], points[n, 2])
 
 
 @serial
-def _scatter(cells: Cells, points: Array, values: Array) -> None:
+def _scatter(cells: Pages, points: Array, values: Array) -> None:
     table, pages = cells
     for n in range(len(points)):
         x, y, z = points[n, 0], points[n, 1], points[n, 2]
@@ -204,7 +204,7 @@ def _find_uniform(pages: Array, chosen: Array, uniform: Array) -> None:
 
 
 @serial
-def _find(cells: Cells, bricks: Array, pages: Array, value: int, box: Array, points: Array) -> int:
+def _find(cells: Pages, bricks: Array, pages: Array, value: int, box: Array, points: Array) -> int:
     found = 0
     for n in range(len(bricks)):
         page = cells[1][pages[n]]

@@ -1,5 +1,6 @@
 """A forest's part of a snapshot: its table of trees as extras, and a field for each nursery."""
 
+import itertools
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,10 +11,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from voxca.automata.landscape.falling import Fall
 from voxca.automata.landscape.forest import Forest
-from voxca.automata.landscape.nursery import Beds
-from voxca.automata.landscape.tree import Count, Tree
+from voxca.automata.landscape.nursery import Plots
+from voxca.automata.landscape.rule import LandscapeRule
+from voxca.automata.landscape.traits import CODES
+from voxca.automata.landscape.tree import Count, Tree, box_of
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
+from voxca.core.grid import Size
 from voxca.core.rule import MAX_SIDE
 
 NURSERIES = "nurseries/"
@@ -21,65 +25,75 @@ NURSERIES = "nurseries/"
 
 
 @dataclass
-class _Stored:
+class Stored:
+    """The table of trees, with all else that is not an array."""
+
     trees: list[Tree]
-    nurseries: list[Beds]
+    nurseries: list[Plots]
     nurseries_made: Count
     falls: list[Fall]
 
+    @classmethod
+    def of(cls, forest: Forest) -> "Stored":
+        """It shares the forest's own records."""
+        plots = [each.plots for each in forest.nurseries]
+        return cls(list(forest.trees.values()), plots, forest.nurseries_made, forest.falls)
 
-_STORED = TypeAdapter(_Stored)
+    @classmethod
+    def parse(cls, data: Any, rule: LandscapeRule, size: Size) -> "Stored":
+        """From what `plain` gave, which may come from a damaged file."""
+        try:
+            stored = _ADAPTER.validate_python(data)
+        except ValidationError as error:
+            raise _damaged(" ".join(map(str, ("the table of trees", *error.errors()[0]["loc"])))) from None
+        stored._check_trees(rule, size)
+        stored._check_nurseries()
+        stored._check_falls()
+        return stored
+
+    def plain(self) -> dict[str, Any]:
+        return _ADAPTER.dump_python(self, mode="json")
+
+    def fill(self, forest: Forest, fields: Mapping[str, Bricks]) -> None:
+        """Puts its trees into a new forest."""
+        for tree in self.trees:
+            forest.add(tree)
+        forest.nurseries_made, forest.falls = self.nurseries_made, self.falls
+        for plots in self.nurseries:
+            forest.open_nursery(plots).restore(fields.get(f"{NURSERIES}{plots.number}"))
+
+    def _check_trees(self, rule: LandscapeRule, size: Size) -> None:
+        for tree in self.trees:
+            sound = tree.box.clipped(size) == tree.box and all(tree.box.size)
+            sound &= tree.stage != "growing" or tree.box.union(box_of(np.array([tree.foot]))) == tree.box
+            places = (*tree.foot, *tree.anchor, *itertools.chain(*tree.surveyed or ()))
+            if not sound or max(map(abs, places)) > 2 * MAX_SIDE or not rule.species_named(tree.species):
+                raise _damaged(f"tree {tree.number}")
+
+    def _check_nurseries(self) -> None:
+        planted = [(number, plots.species) for plots in self.nurseries for number in plots.trees if number]
+        growing = [(tree.number, tree.species) for tree in self.trees if tree.stage == "growing"]
+        if sorted(planted) != sorted(growing) or not all(any(plots.trees) for plots in self.nurseries):
+            raise _damaged("its growing trees")
+
+    def _check_falls(self) -> None:
+        falling = [tree.number for tree in self.trees if tree.stage == "falling"]
+        if sorted(fall.number for fall in self.falls) != sorted(falling):
+            raise _damaged("its falling trees")
+        for fall in self.falls:
+            try:
+                codes = fall.cells[:, 3]
+            except (ValueError, zlib.error):
+                raise _damaged("its falling trees") from None
+            if not len(codes) or codes.min() < 0 or codes.max() >= CODES:
+                raise _damaged("its falling trees")
 
 
-def extras_of(forest: Forest) -> dict[str, Any]:
-    beds = [each.beds for each in forest.nurseries]
-    stored = _Stored(list(forest.trees.values()), beds, forest.nurseries_made, forest.falls)
-    return _STORED.dump_python(stored, mode="json")
+_ADAPTER = TypeAdapter(Stored)
 
 
 def fields_of(forest: Forest) -> dict[str, Bricks]:
-    return {f"{NURSERIES}{each.beds.number}": each.stored() for each in forest.nurseries}
-
-
-def restore(forest: Forest, extras: Any, fields: Mapping[str, Bricks]) -> None:
-    """Fills a new forest. What it is given may come from a damaged file."""
-    try:
-        stored = _STORED.validate_python(extras)
-    except ValidationError as error:
-        raise _damaged(f"its table of trees, at {'.'.join(map(str, error.errors()[0]['loc']))}") from None
-    for tree in stored.trees:
-        forest.add(tree)
-    forest.nurseries_made, forest.falls = stored.nurseries_made, stored.falls
-    _check_trees(forest, stored)
-    for beds in stored.nurseries:
-        forest.open_nursery(beds).restore(fields.get(f"{NURSERIES}{beds.number}"))
-    in_plots = [number for beds in stored.nurseries for number in beds.trees if number]
-    if sorted(in_plots) != sorted(tree.number for tree in stored.trees if tree.stage == "growing"):
-        raise _damaged("its growing trees")
-
-
-def _check_trees(forest: Forest, stored: _Stored) -> None:
-    land = forest.land
-    for tree in stored.trees:
-        inside = tree.box.clipped(land.size) == tree.box and all(tree.box.size)
-        near = np.abs([tree.foot, tree.anchor, *(tree.surveyed or ())]).max() < 2 * MAX_SIDE
-        if forest.rule.species_named(tree.species) is None or not inside or not near:
-            raise _damaged(f"tree {tree.number}")
-    for beds in stored.nurseries:
-        growing = (forest.trees.get(number) for number in beds.trees if number)
-        if not any(beds.trees) or not all(tree and tree.species == beds.species for tree in growing):
-            raise _damaged(f"nursery {beds.number}")
-    if sorted(fall.number for fall in stored.falls) != sorted(
-        tree.number for tree in stored.trees if tree.stage == "falling"
-    ):
-        raise _damaged("its falling trees")
-    for fall in stored.falls:
-        try:
-            codes = fall.cells[:, 3]
-        except (ValueError, zlib.error):
-            raise _damaged("its falling trees") from None
-        if not len(codes) or codes.min() < 0 or codes.max() >= len(land.traits):
-            raise _damaged("its falling trees")
+    return {f"{NURSERIES}{each.plots.number}": each.stored() for each in forest.nurseries}
 
 
 def _damaged(part: str) -> VoxcaError:

@@ -8,9 +8,20 @@ from typing import Any
 import numpy as np
 
 from voxca.automata.growth.rule import GrowthRule
-from voxca.automata.landscape import earthworks, life, ponds, props, saving, sowing, terrain, weather
+from voxca.automata.landscape import (
+    damage,
+    growing,
+    life,
+    props,
+    saving,
+    sowing,
+    terrain,
+    tools,
+    weather,
+)
 from voxca.automata.landscape.cover import Cover
-from voxca.automata.landscape.forest import ROUND, Forest
+from voxca.automata.landscape.forest import Forest
+from voxca.automata.landscape.growing import ROUND
 from voxca.automata.landscape.land import Land
 from voxca.automata.landscape.life import TENDING
 from voxca.automata.landscape.picture import Picture
@@ -21,7 +32,6 @@ from voxca.automata.landscape.support import Support
 from voxca.automata.landscape.traits import traits_of
 from voxca.automata.landscape.tree import Tree, TreeRecord, box_of
 from voxca.automata.model.rule import model_of
-from voxca.automata.sandbox.exchange import FALLEN
 from voxca.automata.sandbox.simulation import Sandbox
 from voxca.automata.simulation import Layout, Simulation
 from voxca.compute.device import Device
@@ -36,13 +46,6 @@ from voxca.core.snapshot import Snapshot
 from voxca.core.tools import Stroke, Tool
 
 _OWN_FIELDS = {"tree": np.uint16, "shed": np.uint8}
-_TOOLS = (
-    Tool("raise", "#8fb85a", "Raises the ground", aim="inside"),
-    Tool("lower", "#6b4c33", "Lowers the ground", aim="inside"),
-    Tool("pond", "#3f8fc0", "Fills a hollow with water", aim="inside", drags=False),
-    Tool("axe", "#c8ccd4", "Fells a tree", aim="inside", drags=False),
-    *weather.TOOLS,
-)
 
 
 class Landscape(Simulation[LandscapeRule]):
@@ -58,6 +61,7 @@ class Landscape(Simulation[LandscapeRule]):
         self.matter.scope.what = self.scope.what
         self.scope.own(self.matter.scope)
         self._forest_scope = self.scope.child()
+        self._tools: tuple[Tool, ...] | None = None
         self._showers: list[Shower] = []
         self._picture = Picture(self.scope, self.matter, seed)
 
@@ -83,20 +87,19 @@ class Landscape(Simulation[LandscapeRule]):
     def _next_stop(self) -> int:
         """The next generation after which anything but the matter acts."""
         forest, first = self.forest, self.generation // ROUND * ROUND + ROUND
-        return next(
-            n for n in itertools.count(first, ROUND) if n % TENDING == 0 or forest.falls or forest.due(n)
-        )
+        rounds = itertools.count(first, ROUND)
+        return next(n for n in rounds if n % TENDING == 0 or forest.falls or growing.due(forest, n))
 
     def _take_turn(self) -> None:
         land, forest = self.land, self.forest
         land.notice()
         try:
             for fall in list(forest.falls):
-                forest.move(fall)
-            for nursery in forest.due(self.generation):
-                forest.grow(nursery, self.dispatch)
+                damage.move(forest, fall)
+            for nursery in growing.due(forest, self.generation):
+                growing.grow(forest, nursery, self.dispatch)
             if self.generation % TENDING == 0:
-                forest.count_losses()
+                damage.count_losses(forest)
                 life.tend(forest)
                 self._support.check()
                 self._cover.patrol()
@@ -105,16 +108,25 @@ class Landscape(Simulation[LandscapeRule]):
             land.flush()
 
     def adopt(self, rule: LandscapeRule) -> bool:
-        old = self.rule
+        """Whatever cannot go on under the new rule is ended first."""
+        forest, same_kinds = self.forest, rule.kinds[: len(self.rule.kinds)] == self.rule.kinds
         self.land.notice()
-        self.forest.prepare_for(rule)
+        while forest.falls and not same_kinds:
+            damage.move(forest, forest.falls[0])
+        for tree in list(forest.trees.values()):
+            old, new = forest.species_of(tree).rule, rule.species_named(tree.species)
+            if new is None or new.rule.type_names != old.type_names:
+                forest.forget(tree)
+            elif tree.stage == "growing" and new.rule is not old and new.rule != old:
+                growing.stop_growing(forest, tree)
         self.land.flush()
         self.matter.adopt(rule.matter)
-        self.rule = self.forest.rule = rule
-        if rule.kinds[: len(old.kinds)] == old.kinds:
+        self.rule, self._tools = rule, None
+        forest.set_rule(rule)
+        if same_kinds:
             self.land.set_traits(traits_of(rule))
         else:
-            self._open(self._own_fields() | saving.fields_of(self.forest), saving.extras_of(self.forest))
+            self._reopen(self._own_fields())
         self._picture.edited()
         return True
 
@@ -123,7 +135,7 @@ class Landscape(Simulation[LandscapeRule]):
         trees = f"{living:,} tree{'s' * (living != 1)}"
         return f"{trees}, {season_name(self.rule, self.generation)}" if self.rule.seasons else trees
 
-    def _open(self, fields: Mapping[str, Bricks], extras: Any = None) -> None:
+    def _open(self, fields: Mapping[str, Bricks], stored: saving.Stored | None = None) -> None:
         """Takes up the matter as it now is, with some trees. If it raises, the old ones stay."""
         owners, shed = (
             fields.get(name) or Bricks.zeros(self.size[::-1], dtype) for name, dtype in _OWN_FIELDS.items()
@@ -132,8 +144,8 @@ class Landscape(Simulation[LandscapeRule]):
         forest = Forest(scope, land, self.rule, self.seed)
         forest.generation = self.generation
         try:
-            if extras is not None:
-                saving.restore(forest, extras, fields)
+            if stored is not None:
+                stored.fill(forest, fields)
         except BaseException:
             self.scope.free(scope)
             raise
@@ -177,14 +189,14 @@ class Landscape(Simulation[LandscapeRule]):
         self._reopen(own)
 
     def _reopen(self, own: dict[str, Bricks]) -> None:
-        self._open(own | saving.fields_of(self.forest), saving.extras_of(self.forest))
+        self._open(own | saving.fields_of(self.forest), saving.Stored.of(self.forest))
 
     def _own_fields(self) -> dict[str, Bricks]:
         return {"tree": self.land.owners.stored(), "shed": self.land.shed.stored()}
 
     def extras(self) -> dict[str, Any]:
         return self.matter.extras() | {
-            "forest": saving.extras_of(self.forest),
+            "forest": saving.Stored.of(self.forest).plain(),
             "showers": [*map(list, self._showers)],
         }
 
@@ -197,9 +209,10 @@ class Landscape(Simulation[LandscapeRule]):
         gridded = {name: field for name, field in fields.items() if not name.startswith(saving.NURSERIES)}
         self.check_layout(replace(snapshot, fields=gridded))
         showers = stored_showers(snapshot.extras.get("showers", []))
+        stored = saving.Stored.parse(snapshot.extras.get("forest"), self.rule, self.size)
         self.matter.restore(replace(snapshot, fields={name: fields[name] for name in self.matter.layout()}))
         self.generation = snapshot.generation
-        self._open(fields, snapshot.extras.get("forest", {}))
+        self._open(fields, stored)
         self._showers[:] = showers
 
     # Showing
@@ -228,7 +241,7 @@ class Landscape(Simulation[LandscapeRule]):
         width, height, depth = self.size
         tops = [BRICK * (int(np.flatnonzero(self.land.codes.table.any(axis=(0, 2))).max(initial=0)) + 1)]
         for nursery in self.forest.nurseries:
-            feet = (self.forest.trees[number].foot[1] for number in nursery.beds.trees if number)
+            feet = (self.forest.trees[number].foot[1] for number in nursery.plots.trees if number)
             tops.append(max(feet) + nursery.rule.subject(nursery.rule.scene.size).high[1])
         return Box((0, 0, 0), (width, min(max(tops), height), depth))
 
@@ -287,24 +300,13 @@ class Landscape(Simulation[LandscapeRule]):
 
     @property
     def tools(self) -> tuple[Tool, ...]:
-        brushes = (replace(tool, pours=tool.pours or tool.name == "soil") for tool in self.matter.tools)
-        return (*(tool for tool in brushes if tool.name != "bolt"), *_TOOLS)
+        if self._tools is None:
+            self._tools = tools.with_own(self.matter.tools)
+        return self._tools
 
     def apply(self, stroke: Stroke) -> None:
         self._refresh()
-        if stroke.tool == "axe":
-            self._chop(stroke)
-        elif stroke.tool in ("rain", "lightning"):
-            self._weather.apply(stroke)
-        elif stroke.tool in ("raise", "lower"):
-            earthworks.reshape(self.land, stroke, self.forest.kind("soil"), stroke.tool == "raise")
-        elif stroke.tool == "pond":
-            ponds.fill(self.land, stroke.end, self.forest.kind("water"), self.forest.kind("mud"))
-        elif stroke.tool == "soil" and stroke.shape != "fill":  # it is solid as ground, and loose as a tool
-            points = stroke.mask(self.size).points()
-            points = points if stroke.replace else points[self.land.is_free(points)]
-            self.land.put(points, self.forest.kind("soil") | FALLEN)
-        else:
+        if not tools.use(self.forest, self._weather, stroke):
             self.matter.apply(stroke)
         self._after_edit()
 
@@ -312,23 +314,12 @@ class Landscape(Simulation[LandscapeRule]):
         self.matter.paint(mask, type_index)
         self._after_edit()
 
-    def _chop(self, stroke: Stroke) -> None:
-        """Fells the standing tree that has a cell under the axe or, failing that, every one in reach."""
-        reach = replace(stroke, radius=max(stroke.radius, 1)).mask(self.size)
-        hit = self._tree_at(stroke.end)
-        numbers = (
-            [hit.number] if hit else np.unique(self.land.owners.blocks(reach.bricks)[reach.cells]).tolist()
-        )
-        for tree in map(self.forest.trees.get, numbers):
-            if tree and tree.stage in ("growing", "grown", "snag"):
-                self.forest.fell(tree)
-
     def _refresh(self) -> None:
         self.land.notice()
         self.land.refresh()
 
     def _after_edit(self) -> None:
         self.land.notice()
-        self.forest.count_losses()
+        damage.count_losses(self.forest)
         self.land.flush()
         self._picture.edited()

@@ -11,7 +11,7 @@ import numpy as np
 from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.taps import MAX_WEIGHT
 from voxca.automata.landscape.land import BLOCK, Land
-from voxca.automata.landscape.paged import Cells
+from voxca.automata.landscape.paged import Pages
 from voxca.automata.landscape.senses import FULL, Daylight
 from voxca.automata.landscape.traits import FREE, OPAQUE
 from voxca.compute.jit import inline, serial
@@ -32,7 +32,7 @@ _HALVING = 28
 """The gloom that each halving of the light adds."""
 _NEAR_SOLID = 20
 """The gloom in a block that is opaque."""
-_NEAR_CROWN = 128
+_NEAR_CROWN = 96
 """The same for a crown, which is felt from further away. Two that stand side by side part by this."""
 _GLOOM = np.array([round(_HALVING * math.log2((FULL + 1) / (light + 1))) for light in range(FULL + 1)])
 
@@ -94,9 +94,9 @@ def surroundings(land: Land, light: Daylight, number: int, level: int, corners: 
 def _blurred(values: Array) -> Array:
     """A mean over the blocks on the same level, up to four away."""
     for axis in (1, 2, 1, 2):
-        padded = np.moveaxis(values, axis, 0)
-        padded = np.concatenate([padded[:1], padded[:1], padded, padded[-1:], padded[-1:]])
-        values = np.moveaxis(padded[:-4] + padded[1:-3] + padded[2:-2] + padded[3:-1] + padded[4:], 0, axis)
+        rows = np.moveaxis(values, axis, 0)
+        rows = np.concatenate([rows[:1], rows[:1], rows, rows[-1:], rows[-1:]])
+        values = np.moveaxis(rows[:-4] + rows[1:-3] + rows[2:-2] + rows[3:-1] + rows[4:], 0, axis)
     return values // 5**4
 
 
@@ -137,7 +137,7 @@ def _blend(gloom: Array, firsts: Array, rows: Array, planes: Array, cubes: Array
 
 @serial
 def _mark_obstacles(
-    cubes: Array, corners: Array, codes: Cells, owners: Cells, traits: Array, number: int, size: Size
+    cubes: Array, corners: Array, codes: Pages, owners: Pages, traits: Array, number: int, size: Size
 ) -> None:
     for n in range(len(cubes)):
         x, y, z, cube = corners[n, 0], corners[n, 1], corners[n, 2], cubes[n]

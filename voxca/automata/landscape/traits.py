@@ -20,7 +20,7 @@ SHADE_AT = 12
 """Above the flags is how much shade it gives."""
 OPAQUE = 128
 """The shade in a block that stops all light: a roof one cell thick, or two blocks full of leaves."""
-_CODES = 2 * max(ALIGHT, FALLEN, THIN)
+CODES = 2 * max(ALIGHT, FALLEN, THIN)
 _SHADE = {"leaf": 1, "wood": 2, "glass": 0, "ice": 0, "snow cover": 0}
 _FERTILE = ("grass", "soil", "ash", "burnt grass")
 
@@ -49,7 +49,7 @@ def traits_of(rule: LandscapeRule) -> Array:
                 | BURNT * (name == "char")
                 | _SHADE.get(made_of[name], 8) << SHADE_AT
             )
-    codes = np.arange(_CODES)
+    codes = np.arange(CODES)
     traits = kinds[codes & 255]
     traits[codes & ALIGHT != 0] |= BURNT
     traits[codes & THIN != 0] &= ~np.uint16(WATER)

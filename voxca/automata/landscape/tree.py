@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
-import numpy as np
 from pydantic import Field
 
 from voxca.core.grid import Array, Box, Point
@@ -74,5 +73,6 @@ def box_of(points: Array) -> Box:
     return Box((x0, y0, z0), (x1, y1, z1))
 
 
-def widened(box: Box, margin: int) -> Box:
-    return box_of(np.array([np.subtract(box.low, margin), np.add(box.high, margin - 1)]))
+def padded(box: Box, margin: int) -> Box:
+    (x0, y0, z0), (x1, y1, z1) = box
+    return Box((x0 - margin, y0 - margin, z0 - margin), (x1 + margin, y1 + margin, z1 + margin))
