@@ -20,6 +20,8 @@ _UPRIGHT = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 """A quarter turn about x, from z up to y up."""
 _BYTES_PER_BRICK = 16
 """Of the tables in which a world has an entry even for an empty brick."""
+_BATCH = 2**15
+"""Voxels placed at a time, which bounds the temporary arrays."""
 _DEEPEST = 200
 _MOST_NODES = 60_000
 """In the scene graph, counting a node each time that it is used."""
@@ -179,9 +181,11 @@ def _assemble(placed: list[_Placed], low: Array, size: Size) -> Bricks:
 
     def scattered() -> Iterator[tuple[Array, Array, Array]]:
         for each in placed:
-            voxels = each.model.voxels[each.model.voxels[:, 3] > 0]
-            bricks, within = np.divmod(each.cells(voxels[:, :3]) - low, BRICK)
-            yield bricks @ (1, counts[0], counts[0] * counts[1]), within, voxels[:, 3]
+            for start in range(0, len(each.model.voxels), _BATCH):
+                batch = each.model.voxels[start : start + _BATCH]
+                voxels = batch[batch[:, 3] > 0]
+                bricks, within = np.divmod(each.cells(voxels[:, :3]) - low, BRICK)
+                yield bricks @ (1, counts[0], counts[0] * counts[1]), within, voxels[:, 3]
 
     occupied = np.zeros(math.prod(counts), bool)
     for bricks, _, _ in scattered():
