@@ -11,10 +11,12 @@ from tests.landscape.woods import LAWN, garden, hanging, made_of
 SEEDS = (1, 2, 3)
 
 
-def valley_wood(size, seed, life_divided_by=1, **scene):
+def valley_wood(size, seed, haste=1, **scene):
     """The valley's own species, round a lake. Still water costs nothing to step."""
     data = voxca.sources.read("valley").plain()
-    data["species"] = [each | {"life": each["life"] // life_divided_by} for each in data["species"]]
+    data["species"] = [
+        each | {"life": each["life"] // haste, "seeds": each["seeds"] * haste} for each in data["species"]
+    ]
     del data["scene"]["stream"]
     data["scene"] |= {"relief": 24, "water_level": 13, "hill_width": 120} | scene
     return voxca.World(voxca.sources.read("valley").parse(data), size, seed, "cpu")
@@ -90,7 +92,7 @@ def test_bare_ground_fills_with_the_quick_lovers_of_light_first():
 @pytest.mark.parametrize("seed", SEEDS[:2])
 def test_a_small_wood_outlives_its_trees_and_its_memory_levels_off(seed):
     """`python -m benchmarks landscape` runs the whole valley for 50,000 generations."""
-    world, counts, memory = valley_wood((128, 80, 128), seed, life_divided_by=5), [], []
+    world, counts, memory = valley_wood((128, 80, 128), seed, haste=5), [], []
     for _ in range(10):
         world.step(1000)
         counts.append(len(living(world)))

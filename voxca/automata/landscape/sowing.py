@@ -1,5 +1,6 @@
 """Where new trees start: in the opening scene, round their parents, and from seeds that blow in."""
 
+import bisect
 import itertools
 from collections import Counter
 from collections.abc import Mapping
@@ -14,19 +15,26 @@ from voxca.automata.landscape.seasons import SUMMER_DIAL, is_winter
 from voxca.automata.landscape.species import Species
 from voxca.automata.landscape.traits import FERTILE, LIQUID
 from voxca.automata.landscape.tree import MAX_TREES, Tree, box_of
+from voxca.compute.hashing import hash_pair
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Box, Point, size_text
 
 _ACRE = 256 * 256
 """The land for which a scene counts its trees."""
-_TRIES = 24
+_TRIES = 48
 """Places that are tried for each opening tree."""
-_BLOWN_IN = 64
+_BLOWN_IN = 24
 """Generations from one seed that blows into an acre to the next."""
+_LEAST_SEEDS = 0.3
+"""Added to the `seeds` of each species, for its share of those."""
+_GOLDEN = 2654435769
+"""Its multiples, modulo 2**32, spread evenly. So each species gets its share of even a few trees."""
 _SPROUTING_LIGHT = 0.25
 """A seed needs this much more light than its tree lives on."""
 _ROOM, _EDGE = 0.4, 0.45
 """No seed sprouts nearer to a trunk, or to the edge of the world, than this share of a crown's width."""
+_FEW = 8
+"""Trees. Among about so few, no species is common."""
 _SIZES = 3
 _OPENING, _BLOWING, _DROPPING = range(1, 4)
 
@@ -95,32 +103,26 @@ def open_scene(forest: Forest) -> None:
         plant(forest, species, foot, planting.dials, 1)
 
     wanted = round(rule.scene.trees * width * depth / _ACRE)
-    shares = np.cumsum([round(1024 * each.share) for each in rule.species])
-    planted = 0
-    for attempt in range(_TRIES * wanted * bool(shares.any())):
-        draws = [forest.draw(_OPENING, attempt, n) for n in range(4)]
-        species = rule.species[np.searchsorted(shares, draws[0] % shares[-1], side="right")]
-        planted += _sprout(forest, species, draws[1] % width, draws[2] % depth, draws[3])
-        if planted == wanted:
-            break
+    shares = [each.share for each in rule.species]
+    for number in range(wanted * any(shares)):
+        species = _chosen(rule.species, shares, number * _GOLDEN % 2**32)
+        any(_sprout_anywhere(forest, species, forest.draw(_OPENING, number, n)) for n in range(_TRIES))
 
 
 def blow_in(forest: Forest, generations: int) -> None:
-    """Sows the seeds that come from beyond the world in some generations. Every species has its turn."""
-    width, _, depth = forest.land.size
-    seeding = [each for each in forest.rule.species if each.seeds]
-    count = _rounded(
-        generations * width * depth / _ACRE / _BLOWN_IN, forest.draw(_BLOWING, forest.generation)
-    )
-    for seed in range(count * bool(seeding)):
-        draws = [forest.draw(_BLOWING, forest.generation, seed, n) for n in range(4)]
-        _sprout(forest, seeding[draws[0] % len(seeding)], draws[1] % width, draws[2] % depth, draws[3])
+    """Sows the seeds that come from beyond the world in some generations. So no species is lost for good."""
+    (width, _, depth), species = forest.land.size, forest.rule.species
+    weights = [each.seeds and each.seeds + _LEAST_SEEDS for each in species]
+    mean = generations * width * depth / _ACRE / _BLOWN_IN
+    for seed in range(_rounded(mean, forest.draw(_BLOWING, forest.generation)) * any(weights)):
+        draw = forest.draw(_BLOWING, forest.generation, seed)
+        _sprout_anywhere(forest, _chosen(species, weights, draw), draw)
 
 
 def drop_seeds(forest: Forest, tree: Tree, living: Counter[str]) -> None:
     """The commoner a species is, the more of its seeds are lost, as they are to its pests."""
     species, keys = forest.species_of(tree), (_DROPPING, forest.generation, tree.number)
-    rarity = 1 - living[species.name] / (living.total() + len(living))
+    rarity = 1 - living[species.name] / (living.total() + _FEW)
     for seed in range(_rounded(species.seeds * rarity**2, forest.draw(*keys))):
         draws = [forest.draw(*keys, seed, n) for n in range(3)]
         x, z = (tree.foot[2 * n] + draws[n] % (2 * species.scatter + 1) - species.scatter for n in range(2))
@@ -140,22 +142,38 @@ def _rounded(mean: float, draw: int) -> int:
     return int(mean + draw / 2**32)
 
 
+def _chosen(species: tuple[Species, ...], weights: list[float], draw: int) -> Species:
+    ends = list(itertools.accumulate(weights))
+    return species[bisect.bisect(ends, ends[-1] * draw / 2**32)]
+
+
+def _margins(forest: Forest, species: Species) -> list[int]:
+    """Along x and z: the border in which it is not sown, since the edge would cut its crown."""
+    return [min(round(_EDGE * _breadth(species)), side // 4) for side in forest.land.size[::2]]
+
+
+def _sprout_anywhere(forest: Forest, species: Species, draw: int) -> bool:
+    sides = zip(forest.land.size[::2], _margins(forest, species), strict=True)
+    x, z = (margin + hash_pair(draw, n) % (side - 2 * margin) for n, (side, margin) in enumerate(sides))
+    return _sprout(forest, species, x, z, hash_pair(draw, 2))
+
+
 def _sprout(forest: Forest, species: Species, x: int, z: int, draw: int) -> bool:
     land = forest.land
+    sides = zip((x, z), land.size[::2], _margins(forest, species), strict=True)
+    if len(forest.trees) == MAX_TREES or not all(margin <= at < side - margin for at, side, margin in sides):
+        return False
+    for other in forest.standing_near((x, 0, z), round(_ROOM * _breadth(species))):
+        room = _ROOM * min(_breadth(species), _breadth(forest.species_of(other)))
+        if (other.foot[0] - x) ** 2 + (other.foot[2] - z) ** 2 < room**2:
+            return False
     try:
         foot = foot_at(forest, x, z)
     except VoxcaError:
         return False
     cell = np.array([foot])
-    if len(forest.trees) == MAX_TREES or not land.traits_at(cell - (0, 1, 0))[0] & FERTILE:
+    if not land.traits_at(cell - (0, 1, 0))[0] & FERTILE:
         return False
-    sides = zip(foot[::2], land.size[::2], strict=True)
-    if any(min(at, side - 1 - at) < min(_EDGE * _breadth(species), side / 4) for at, side in sides):
-        return False
-    for other in forest.standing_near(foot, round(_ROOM * _breadth(species))):
-        room = _ROOM * min(_breadth(species), _breadth(forest.species_of(other)))
-        if (other.foot[0] - x) ** 2 + (other.foot[2] - z) ** 2 < room**2:
-            return False
     if not suits(forest, species, foot):
         return False
     light = senses.daylight(land, box_of(cell)).at(cell)[0] / senses.FULL

@@ -1,0 +1,95 @@
+"""The valley: its step against a sandbox's, a long life, a large one, and land on which nothing happens."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+
+import voxca
+from benchmarks.harness import Row, raise_clock, seconds
+from benchmarks.rendering.speed import Rig
+from voxca import sources
+from voxca.compute.device import Device
+from voxca.core.grid import Size, size_text
+from voxca.render.camera import Camera, Resolution
+from voxca.world import World
+
+_LIFE = 50_000
+_SETTLED = 5000
+"""Generations by which the first trees have died, and others are growing."""
+_LARGE = (2048, 256, 2048)
+
+
+def run(devices: list[Device], quick: bool) -> Iterator[Row]:
+    for device in devices:
+        if device.name == "cpu":
+            yield from _long_life(device, _LIFE // 10 if quick else _LIFE)
+            yield from (_at_rest(device, size) for size in [(256, 160, 256), _LARGE])
+        elif device.name == "gl":
+            yield from _drawn(device, quick)
+
+
+def _mean_step(world: World, count: int) -> float:
+    start = time.perf_counter()
+    world.step(count)
+    return (time.perf_counter() - start) / count * 1e3
+
+
+def _long_life(device: Device, generations: int) -> Iterator[Row]:
+    """Each is stepped once beforehand, so that no compile is timed."""
+    for name in ("valley", "sandbox-3d"):
+        voxca.load(name, backend=device.name).step(400)
+    sandbox = voxca.load("sandbox-3d", backend=device.name)
+    baseline = _mean_step(sandbox, sandbox.rule.scene.steps)
+    world, times, trees, species, memory = voxca.load("valley", backend=device.name), [], [], [], []
+    while world.generation < generations:
+        times.append(_mean_step(world, 1000))
+        living = [tree.species for tree in world.trees() if tree.alive]
+        trees.append(len(living))
+        species.append(len(set(living)))
+        memory.append(world.memory / 1e6)
+    mean, half = sum(times) / len(times), len(times) // 2
+    note = f"{min(trees)} to {max(trees)} trees, of {min(species)} species or more"
+    yield Row(f"valley, mean step over {generations:,} generations", device.name, mean, "ms", note)
+    yield Row("valley, mean step over its first 1,000", device.name, times[0], "ms")
+    yield Row(
+        "valley against sandbox-3d", device.name, mean / baseline, "x", f"which takes {baseline:.2g} ms"
+    )
+    note = f"{max(memory[:half]):.0f} in the first half"
+    yield Row("valley, most memory in the second half", device.name, max(memory[half:]), "MB", note)
+
+
+def _at_rest(device: Device, size: Size) -> Row:
+    world = voxca.load("garden", size=size, backend=device.name)
+    world.step(1024)
+    taken = seconds(lambda: world.step(1024), device) / 1024 * 1e3
+    return Row(
+        f"garden {size_text(size)}, a step at rest", device.name, taken, "ms", f"{world.memory / 1e6:.0f} MB"
+    )
+
+
+def _rig(name: str, size: Size | None, generations: int, picture: Resolution) -> Rig:
+    """Seen from above one corner, so that the land fills most of the picture."""
+    world = voxca.load(name, size=size, backend="gl")
+    world.step(generations)
+    width, _, depth = world.size
+    eye = (0.9 * width, 0.3 * width + 50, 0.95 * depth)
+    return Rig(world, Camera.looking_at(eye, (0.55 * width, 0, 0.55 * depth)), picture)
+
+
+def _drawn(device: Device, quick: bool) -> Iterator[Row]:
+    picture, small = ((1920, 1080), None) if device.hardware else ((320, 180), (96, 96, 96))
+    for name in ("valley", "wildfire"):
+        with closing(_rig(name, small, sources.read_preset(name).scene.steps, picture)) as rig:
+            work = f"{name} {size_text(rig.world.size)}, a frame"
+            yield Row(work, "gl", rig.milliseconds("draw"), "ms", rig.filling())
+            yield Row("  with its step", "gl", rig.milliseconds("step", "update", "draw"), "ms")
+    if device.hardware and not quick:
+        with closing(_rig("valley", _LARGE, _SETTLED, picture)) as rig:
+            raise_clock(device)
+            start = time.perf_counter()
+            for part in (rig.step, rig.update, rig.draw) * 1024:
+                part()
+            device.finish()
+            taken = (time.perf_counter() - start) / 1024 * 1e3
+            note = f"{sum(tree.alive for tree in rig.world.trees()):,} trees, {rig.megabytes():.0f} MB"
+            yield Row(f"valley {size_text(_LARGE)}, a step and a frame", "gl", taken, "ms", note)
