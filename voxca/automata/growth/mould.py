@@ -1,14 +1,13 @@
 """A shape that a tree grows inside. It is kept in the rule, so that the tree can always be grown again."""
 
-import base64
 import math
-import zlib
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from voxca.core.grid import Array, Size
+from voxca.core.packing import as_text, from_text
 from voxca.core.rule import Data
 
 MAX_SIDE = 512
@@ -31,19 +30,19 @@ class Mould(Data):
     def _unpacks(self) -> Self:
         try:
             self.unpacked()
-        except (zlib.error, ValueError):
+        except ValueError:
             raise ValueError("its cells are damaged; give the shape again, with --inside") from None
         return self
 
     @classmethod
     def of(cls, shape: Array, seedlings: list[list[int]]) -> Self:
-        cells = base64.b64encode(zlib.compress(np.packbits(shape).tobytes())).decode()
+        cells = as_text(np.packbits(shape).tobytes())
         return cls.model_validate({"size": shape.shape[::-1], "cells": cells, "seedlings": seedlings})
 
     def unpacked(self) -> Array:
         """Booleans [z, y, x]."""
         count = math.prod(self.size)
-        packed = zlib.decompressobj().decompress(base64.b64decode(self.cells), count // 8 + 1)
+        packed = from_text(self.cells, count // 8 + 1)
         return np.unpackbits(np.frombuffer(packed, np.uint8))[:count].view(bool).reshape(self.size[::-1])
 
     def shift(self, size: Size) -> tuple[int, int, int]:

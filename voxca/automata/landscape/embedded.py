@@ -1,8 +1,6 @@
 """Height maps and models. They are kept in the rule, so that a save needs no other file."""
 
-import base64
 import math
-import zlib
 from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, ClassVar, Self
@@ -11,6 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from voxca.core.grid import Array
+from voxca.core.packing import as_text, from_text
 from voxca.core.rule import Colour, Data
 
 MAP_SIDE = 2048
@@ -35,20 +34,18 @@ class _Packed(Data):
     def _unpacks(self) -> Self:
         try:
             self.unpacked()
-        except (zlib.error, ValueError):
+        except ValueError:
             raise ValueError("its cells are damaged; name its file again, as `source` alone") from None
         return self
 
     @classmethod
     def packed(cls, array: Array) -> dict[str, object]:
         """The keys that hold an array."""
-        cells = base64.b64encode(zlib.compress(array.astype(cls.dtype).tobytes())).decode()
-        return {"size": array.shape[::-1], "cells": cells}
+        return {"size": array.shape[::-1], "cells": as_text(array.astype(cls.dtype).tobytes())}
 
     def unpacked(self) -> Array:
         length = math.prod(self.size) * np.dtype(self.dtype).itemsize
-        data = zlib.decompressobj().decompress(base64.b64decode(self.cells), length + 1)
-        return np.frombuffer(data, self.dtype).reshape(self.size[::-1])
+        return np.frombuffer(from_text(self.cells, length + 1), self.dtype).reshape(self.size[::-1])
 
 
 class HeightMap(_Packed):

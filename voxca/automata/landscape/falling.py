@@ -1,8 +1,6 @@
 """A piece that has broken off a tree comes down as one body: it topples if it is upright, and then drops."""
 
-import base64
 import math
-import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Self
@@ -13,6 +11,7 @@ from pydantic import Field
 from voxca.automata.landscape.land import Land
 from voxca.automata.landscape.traits import FREE, WOOD
 from voxca.core.grid import Array, Point
+from voxca.core.packing import as_text, from_text
 
 _ONE = 4096
 """Directions are whole numbers with this length, so that every machine gets the same cells."""
@@ -51,13 +50,13 @@ class Fall:
         length = math.isqrt(_ONE**2 * (x * x + z * z))
         heading = (_ONE**2 * x // length, _ONE**2 * z // length) if length else (_ONE, 0)
         cells = np.column_stack([points - pivot, codes]).astype("<i2")
-        packed = base64.b64encode(zlib.compress(cells.tobytes(), 1)).decode()
+        packed = as_text(cells.tobytes(), level=1)
         return cls(number, tuple(pivot.tolist()), heading if upright else (0, 0), packed)
 
     @cached_property
     def cells(self) -> Array:
-        """A ValueError or a zlib.error if they are damaged."""
-        raw = zlib.decompressobj().decompress(base64.b64decode(self.packed), _MOST_BYTES)
+        """A ValueError if they are damaged."""
+        raw = from_text(self.packed, _MOST_BYTES)
         return np.frombuffer(raw, "<i2").reshape(-1, 4).astype(np.int64)
 
     def placed(self, traits: Array) -> tuple[Array, Array]:

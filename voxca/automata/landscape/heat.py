@@ -9,7 +9,7 @@ from voxca.compute.scope import Scope
 from voxca.compute.store import cubes
 from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.view import View
-from voxca.core.grid import BRICK, Array, Box, brick_counts, brick_places
+from voxca.core.grid import BRICK, Array, Box, brick_counts, brick_places, ceil_div
 from voxca.core.look import Look, gradient
 
 RAMPS = {
@@ -37,7 +37,7 @@ class HeatMap:
             land.refresh()
             self._volume.clear()
             width, height, depth = land.size
-            for z, x in np.ndindex(-(-depth // _TILE), -(-width // _TILE)):
+            for z, x in np.ndindex(ceil_div(depth, _TILE), ceil_div(width, _TILE)):
                 tile = Box((x * _TILE, 0, z * _TILE), ((x + 1) * _TILE, height, (z + 1) * _TILE))
                 self._draw(self._volume, land, tile.clipped(land.size), name, dampness)
             self._drawn = wanted

@@ -13,7 +13,7 @@ from voxca.automata.sandbox.exchange import Exchange
 from voxca.compute.jit import serial
 from voxca.compute.store import cubes
 from voxca.core.bricks import Bricks
-from voxca.core.grid import BRICK, Array, Box, Point, brick_counts, brick_places
+from voxca.core.grid import BRICK, Array, Box, Point, brick_counts, brick_places, ceil_div
 from voxca.core.mask import Mask
 
 BLOCK = 4
@@ -133,8 +133,8 @@ class Land:
     def blocks_round(self, box: Box, margin: int) -> Box:
         """The blocks that hold a box of cells, and `margin` more on each side, within the world."""
         x0, y0, z0 = (at // BLOCK - margin for at in box.low)
-        x1, y1, z1 = (-(-at // BLOCK) + margin for at in box.high)
-        width, height, depth = (-(-side // BLOCK) for side in self.size)
+        x1, y1, z1 = (ceil_div(at, BLOCK) + margin for at in box.high)
+        width, height, depth = (ceil_div(side, BLOCK) for side in self.size)
         return Box((x0, y0, z0), (x1, y1, z1)).clipped((width, height, depth))
 
     # Trees' cells

@@ -1,7 +1,6 @@
 """A forest's part of a snapshot: its table of trees as extras, and a field for each nursery."""
 
 import itertools
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -83,7 +82,7 @@ class Stored:
         for fall in self.falls:
             try:
                 codes = fall.cells[:, 3]
-            except (ValueError, zlib.error):
+            except ValueError:
                 raise _damaged("its falling trees") from None
             if not len(codes) or codes.min() < 0 or codes.max() >= CODES:
                 raise _damaged("its falling trees")

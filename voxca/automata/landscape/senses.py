@@ -7,7 +7,7 @@ import numpy as np
 from voxca.automata.landscape.land import BLOCK, SHADE, WETNESS, Land
 from voxca.automata.landscape.traits import OPAQUE, SHADE_AT
 from voxca.compute.jit import inline, serial
-from voxca.core.grid import Array, Box, Point
+from voxca.core.grid import Array, Box, Point, ceil_div
 
 FULL = 255
 """The light under an open sky, and the moisture at the water's edge."""
@@ -41,7 +41,7 @@ class Daylight(NamedTuple):
 def daylight(land: Land, box: Box, without: Array | None = None) -> Daylight:
     """The light in a box of cells, and round it, if the cells `without` cast no shade."""
     (x0, y0, z0), (x1, _, z1) = land.blocks_round(box, _LIGHT_MARGIN)
-    low, high = (x0, max(y0, box.low[1] // BLOCK - 1), z0), (x1, -(-land.size[1] // BLOCK), z1)
+    low, high = (x0, max(y0, box.low[1] // BLOCK - 1), z0), (x1, ceil_div(land.size[1], BLOCK), z1)
     land.refresh(_cells_of(low, high))
     shade = land.block_sums(low, high, SHADE)
     if without is not None:

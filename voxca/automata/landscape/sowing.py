@@ -11,6 +11,7 @@ from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.landscape import senses
 from voxca.automata.landscape.forest import Forest
 from voxca.automata.landscape.rule import LandscapeRule
+from voxca.automata.landscape.scene import cell_at
 from voxca.automata.landscape.seasons import SUMMER_DIAL, is_winter
 from voxca.automata.landscape.species import Species
 from voxca.automata.landscape.traits import FERTILE, LIQUID
@@ -94,10 +95,10 @@ def plant(forest: Forest, species: Species, foot: Point, dials: Mapping[str, flo
 def open_scene(forest: Forest) -> None:
     rule, (width, _, depth) = forest.rule, forest.land.size
     for number, planting in enumerate(rule.scene.plantings, 1):
-        species, (across, along) = rule.species_named(planting.species), planting.at
+        species = rule.species_named(planting.species)
         assert species is not None
         try:
-            foot = foot_at(forest, min(int(across * width), width - 1), min(int(along * depth), depth - 1))
+            foot = foot_at(forest, *cell_at(planting.at, forest.land.size))
         except VoxcaError as error:
             raise VoxcaError(f"scene.plantings[{number}]: {error}") from None
         plant(forest, species, foot, planting.dials, 1)
