@@ -1,6 +1,6 @@
 """Gives the window random input over every preset, renderer and back end, and reports its memory and speed.
 
-python tests/app/soak.py [--seconds 600] [--display :9] [--pictures FOLDER] [the arguments of voxca]
+python tests/app/soak.py [--seconds 600] [--presets garden,valley] [--display :9] [the arguments of voxca]
 
 Given arguments for voxca, it first times the window while that world grows.
 """
@@ -31,7 +31,7 @@ KEYS = [
 ]
 DIALOG_KEYS = ["F9", "Return", "ctrl+s", "ctrl+o", "ctrl+shift+s"]
 TEXTS = ("7", "48", "33x17x5", "64x40", "1", "0", "99999", "-1", "B36/S23", "4/4/5/M", "nonsense", "")
-FILE_NAMES = ("a", "a.voxca", "a.vox", "a.toml", "a.txt", "a.png", "a.gif", "a.ply", "a.rle", "none/a.npy")
+FILE_NAMES = ("a", "a.voxca", "a.vox", "a.toml", "a.txt", "a.png", "a.gif", "a.ply", "a.rle", "a.glb", "none/a.npy")
 
 
 def answer_file_dialog(app, rng):
@@ -135,7 +135,7 @@ def watch_growth(display, folder, arguments, picture):
 
 def soak(display, folder, options, picture):
     """Visits each preset in turn, with random input in between. After a failure it starts a new window."""
-    rng, names, began = random.Random(options.seed), voxca.presets(), time.monotonic()
+    rng, names, began = random.Random(options.seed), options.presets, time.monotonic()
     names = rng.sample(names, len(names))  # so that a short run meets most families
     tour = [(name, BACKENDS[(index + lap) % 3]) for lap in range(3) for index, name in enumerate(names)]
     stay, stops = options.seconds / (len(names) + 2), enumerate(itertools.cycle(tour), 1)
@@ -152,7 +152,7 @@ def soak(display, folder, options, picture):
                     seen["back ends"].add(f"{now.family} on {now.backend}")
                     print(f"{time.monotonic() - began:4.0f} s {megabytes:5.0f} MB  {now.name} on", end=" ")
                     print(now.backend, *now.messages, flush=True)
-                    if number % (len(names) // 3) == 2:
+                    if number % max(len(names) // 3, 3) == 2:
                         picture(app, preset)
                     for count in itertools.count():
                         if count > 2 and time.monotonic() - began > number * stay:
@@ -179,6 +179,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--presets", type=lambda text: text.split(","), default=voxca.presets())
     parser.add_argument("--display", help="One that is already running, with no window manager.")
     parser.add_argument("--pictures", type=Path, help="A folder for up to four screenshots.")
     parser.add_argument("--patience", type=float, default=App.patience, help="Seconds that count as a hang.")
