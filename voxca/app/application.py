@@ -38,7 +38,8 @@ class Application:
         opened = began = last_change = time.perf_counter()
         while not self.state.quitting:
             began, before = time.perf_counter(), began
-            if self.window.events or self.controls.active or self.state.animated:
+            handled = bool(self.window.events) or self.controls.active
+            if handled or self.state.animated:
                 last_change = began
             self.frame(began - before)
             if session.failure is not None:
@@ -46,7 +47,10 @@ class Application:
             spent = time.perf_counter() - began
             self.state.frame_times.add(spent)
             if began - last_change < _FULL_RATE_FOR and session.status is not None and not self.window.hidden:
-                self.window.wait(_FRAME - spent)
+                if not (handled or self.window.events or self.state.animated):
+                    # The same picture again would only take the processor from a slow step.
+                    session.jobs.runner.wait(min(2 * spent, _RESTING_FRAME))
+                self.window.wait(_FRAME - (time.perf_counter() - began))
             elif session.jobs.label or session.jobs.overdue:
                 opening = session.status is None and began - opened < _FULL_RATE_FOR
                 pause = _OPENING_FRAME if opening else min(max(_SPINNER_FRAME, 3 * spent), _OPENING_FRAME)

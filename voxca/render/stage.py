@@ -106,6 +106,10 @@ class Stage:
             if self._sampler.canvas:
                 self._show(camera, settings, framebuffer, viewport)
 
+    def expect_change(self) -> None:
+        """Says that the picture is not at rest, though nothing has changed yet."""
+        self._changed_at = time.perf_counter()
+
     def render(self, camera: AnyCamera, settings: Settings, size: Resolution, moving: bool = False) -> None:
         """The costly half of `draw`: brings the stage's own texture up to date, or else refines it."""
         if self._world.is_lost:  # the last picture stays until the next update

@@ -152,6 +152,9 @@ class Viewer:
         state = (self.camera, self.settings, self.size, self._content, self.stage.samples)
         self.moving, self._drawn = state != self._drawn, state
         settings = replace(self.settings, renderer=self._shown, **marks)
+        stepping = self._session.jobs.runner.on_worker and not self._session.playback.paused
+        if stepping and self.stage.resolution != self.size:  # to sharpen it would slow a slow step further
+            self.stage.expect_change()
         self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving=True)
 
     def pick(self, pixel: Pixel) -> Pick | None:
