@@ -31,7 +31,19 @@ KEYS = [
 ]
 DIALOG_KEYS = ["F9", "Return", "ctrl+s", "ctrl+o", "ctrl+shift+s"]
 TEXTS = ("7", "48", "33x17x5", "64x40", "1", "0", "99999", "-1", "B36/S23", "4/4/5/M", "nonsense", "")
-FILE_NAMES = ("a", "a.voxca", "a.vox", "a.toml", "a.txt", "a.png", "a.gif", "a.ply", "a.rle", "a.glb", "none/a.npy")
+FILE_NAMES = (
+    "a",
+    "a.voxca",
+    "a.vox",
+    "a.toml",
+    "a.txt",
+    "a.png",
+    "a.gif",
+    "a.ply",
+    "a.rle",
+    "a.glb",
+    "none/a.npy",
+)
 
 
 def answer_file_dialog(app, rng):

@@ -1,6 +1,7 @@
 """How a press, a drag and a release of the button become strokes of the tool in hand."""
 
 import dataclasses
+import itertools
 import time
 from dataclasses import dataclass
 
@@ -23,6 +24,8 @@ _BROAD, _BROAD_RADIUS = ("raise", "lower", "rain"), 28
 """A landscape's tools that cover a patch of ground, and have a radius of their own."""
 _BROAD_INTERVAL = 0.15
 """Seconds between their strokes, since each adds to the last."""
+_BROAD_SCALES = (0.85, 0.95, 0.75, 0.9, 0.8, 1)
+"""Of the radius, stroke after stroke. With one radius, the steps of a hill would stack into cliffs."""
 _USUAL_DROP = 0.25
 """Of the world's height."""
 
@@ -63,6 +66,7 @@ class Brush:
         self._radii: dict[tuple[Size, bool], int] = {}
         """The one that the user chose, by the size of the world, and by whether the tool is a broad one."""
         self._painted_at = 0.0
+        self._scales = itertools.cycle(_BROAD_SCALES)
         self.height = 12
         self._drag: _Drag | None = None
         self._drop: float = _USUAL_DROP
@@ -234,7 +238,10 @@ class Brush:
         self._drag = None
 
     def _catch_up(self, drag: _Drag) -> None:
-        self._session.paint(self._stroke(drag.tool, drag.painted, drag.end, "brush"), extend=True)
+        stroke = self._stroke(drag.tool, drag.painted, drag.end, "brush")
+        if self._broad:
+            stroke = dataclasses.replace(stroke, radius=stroke.radius * next(self._scales))
+        self._session.paint(stroke, extend=True)
         drag.painted, self._painted_at = drag.end, time.monotonic()
 
     def _stroke(self, tool: Tool, start: Point, end: Point, shape: Shape) -> Stroke:

@@ -56,6 +56,7 @@ class Viewer:
         self._drawn: object = None
         self._picked: tuple[object, Pick | None] = (None, None)
         self._insists_on_flat = False
+        self._tracing = False
 
     @property
     def renderer(self) -> str:
@@ -153,7 +154,8 @@ class Viewer:
         self.moving, self._drawn = state != self._drawn, state
         settings = replace(self.settings, renderer=self._shown, **marks)
         stepping = self._session.jobs.runner.on_worker and not self._session.playback.paused
-        if stepping and self.stage.resolution != self.size:  # to sharpen it would slow a slow step further
+        # To refine the picture would slow a saved one, and to sharpen it would slow a slow step further.
+        if self._tracing or (stepping and self.stage.resolution != self.size):
             self.stage.expect_change()
         self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving=True)
 
@@ -186,12 +188,14 @@ class Viewer:
         """A 3D picture, on a stage of its own. It yields the share done. The world must not change."""
         assert self._view is not None
         stage, settings = Stage(), replace(self.settings, transparent=transparent)
+        self._tracing = True
         try:
             stage.update(self._view, settings)
             return (
                 yield from stage.picture_in_steps(self.camera, settings, size or self.size, samples, denoise)
             )
         finally:
+            self._tracing = False
             stage.release()
 
     def notes(self) -> dict[str, Any]:
