@@ -53,6 +53,13 @@ def everything(size, seed=0):
     return random_types(size, dict(enumerate([60, 4, 12, 30, 10] + [1] * 22)), seed)
 
 
+def cubes(array):
+    """[z, y, x] to [brick, z, y, x]."""
+    padded = np.pad(array, [(0, -side % 16) for side in array.shape])
+    z, y, x = (side // 16 for side in padded.shape)
+    return padded.reshape(z, 16, y, 16, x, 16).transpose(0, 2, 4, 1, 3, 5).reshape(-1, 16, 16, 16)
+
+
 def water_heights(world):
     return (world.types() == WATER).sum(axis=1)
 

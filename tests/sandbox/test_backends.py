@@ -53,6 +53,23 @@ def test_back_ends_give_the_same_bytes_however_steps_are_batched(gpu, size):
     assert_same(shown(world), shown(reference))
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_the_cpu_skips_nothing_that_a_gpu_changes_in_a_sparse_world(seed):
+    rng = np.random.default_rng(seed)
+    size = (150, 90, 1) if seed % 2 else (37, 52, 35)
+    worlds = [world_of(empty(*size), name, "wind = 0.4", seed) for name in ("cpu", "opencl")]
+    tools = ["stone", "water", "sand", "wood", "erase", "oil", "fire", "gunpowder", "lava", "ice"]
+    for turn in range(8):
+        for tool in rng.choice(tools, 2 if turn else 12):
+            start = rng.integers(0, size)
+            end = start + rng.integers(-12, 13, 3) * (1, 0, size[2] > 1)
+            for world in worlds:
+                world.paint(str(tool), tuple(start.tolist()), tuple(end.tolist()), radius=3)
+        for world in worlds:
+            world.step(9 + 3 * turn)
+    assert_same(*map(shown, worlds))
+
+
 def test_a_material_added_in_toml_works_everywhere(backend):
     types = empty(21, 31)
     types[:, :4], types[:, 20:23] = WATER, 13

@@ -11,6 +11,7 @@ from tests.sandbox.scenes import (
     WATER,
     WOOD,
     assert_same,
+    cubes,
     empty,
     everything,
     rested,
@@ -19,12 +20,6 @@ from tests.sandbox.scenes import (
 from voxca.automata.sandbox.exchange import ALIGHT, FALLEN, THIN
 from voxca.core.bricks import Bricks
 from voxca.world import World
-
-
-def cubes(array):
-    padded = np.pad(array, [(0, -side % 16) for side in array.shape])
-    z, y, x = (side // 16 for side in padded.shape)
-    return padded.reshape(z, 16, y, 16, x, 16).transpose(0, 2, 4, 1, 3, 5).reshape(-1, 16, 16, 16)
 
 
 def write(world, chosen, codes):

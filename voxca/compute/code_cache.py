@@ -71,6 +71,8 @@ class _Ingredients:
         if isinstance(value, Dispatcher):
             yield repr(sorted(value.targetoptions.items()))
             yield from self._of_function(value.py_func)
+        elif isinstance(value, FunctionType) and self._is_ours(value.__module__):
+            yield from self._of_function(value)
         elif isinstance(value, ModuleType):
             yield value.__name__
             if self._is_ours(value.__name__) and self._is_new((value, names)):

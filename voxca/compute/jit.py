@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 from voxca.compute import hashing
 from voxca.compute.code_cache import CodeCache
@@ -23,7 +24,7 @@ def serial(function: _Function) -> _Function:
 
 def inline(function: _Function) -> _Function:
     """A helper for other compiled functions. It counts no references, so it cannot allocate arrays."""
-    return numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function)
+    return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
 
 
 hash_pair = inline(hashing.hash_pair)

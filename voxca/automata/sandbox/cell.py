@@ -93,7 +93,7 @@ SIDE_ON, IN_DEPTH, HEAT_MAP = range(3)
 # A brick's entry in the table of homes; the record of a home; and the status. See storage.py.
 ACTIVE, OPEN, HOME_AT = 1, 2, 2
 BRICK_HELD, STIRRED, WANTED, OPENED, PACKED = range(5)
-RECORD = 8
+RECORD = 8  # the last word is for the CPU: see cpu/homes.py
 HOMES_USED, HALTED_AT, LAST_AWAKE_AT = range(3)
 ESCAPED = 4  # for each kind, the mass that has left through the sky: a low word and a high one
 

@@ -10,7 +10,7 @@ from voxca.automata.sandbox.rule import SandboxRule
 from voxca.automata.sandbox.storage import Cells
 from voxca.compute.store import cubes
 from voxca.compute.store.marks import with_neighbours
-from voxca.core.grid import BRICK, Array, Size, brick_counts
+from voxca.core.grid import BRICK, Array, Size
 
 EMPTY, GROUND, FRAME, LOAD = range(4)
 """*Parts*: what bears no weight; a solid that never falls; one that can; a powder, which bears from below."""
@@ -48,17 +48,17 @@ def hanging(size: Size, suspects: Array, parts_of: Callable[[Array], Array]) -> 
     from voxca.automata.sandbox import regions
 
     slices = 1 if size[2] == 1 else BRICK
-    added = suspects
-    bricks, parts = suspects[:0], np.zeros((0, slices, BRICK, BRICK), np.uint8)
-    across, up, _ = brick_counts(size)
+    added, bricks = suspects, suspects[:0]
+    parts = np.zeros((0, slices, BRICK, BRICK), np.uint8)
     loose = parts.astype(bool)
     while len(added):
-        parts = np.concatenate([parts, *(parts_of(added[part]) for part in cubes.batches(len(added), 256))])
         bricks = np.concatenate([bricks, added])
-        parts, bricks = parts[np.argsort(bricks)], np.sort(bricks)
+        parts = np.concatenate([parts, *(parts_of(added[part]) for part in cubes.batches(len(added), 256))])
+        order = np.argsort(bricks)
+        bricks, parts = bricks[order], parts[order]
         near, rows = regions.neighbours(size, bricks)
-        on_floor, suspect = bricks // across % up == 0, np.isin(bricks, suspects)
-        found, unknown = regions.unheld(parts.ravel(), rows, slices, on_floor, suspect)
-        loose, added = found.reshape(parts.shape) & (parts == FRAME), np.unique(near[unknown])
+        unsure = regions.hold_up(parts.reshape(-1), rows, slices)
+        found, unknown = regions.unheld(parts.reshape(-1), rows, slices, unsure, np.isin(bricks, suspects))
+        loose, added = found.reshape(parts.shape), np.unique(near[unknown])
     touched = loose.any(axis=(1, 2, 3))
-    return bricks[touched], loose[touched]
+    return bricks[touched], loose[touched] & (parts[touched] == FRAME)

@@ -10,9 +10,8 @@ import numpy as np
 from voxca.automata.sandbox import cell
 from voxca.automata.sandbox.storage import Cells
 from voxca.compute.store import cubes
-from voxca.compute.store.marks import with_neighbours
 from voxca.core.bricks import Bricks, clear_overhang
-from voxca.core.grid import BRICK, Array
+from voxca.core.grid import BRICK, Array, brick_counts
 
 KIND = 255
 ALIGHT = 256
@@ -21,6 +20,7 @@ FALLEN = 512
 """A solid that has been let go, and moves as a powder."""
 THIN = 1024
 """A liquid that fills less than half of its cell."""
+_AROUND = np.indices((3, 3, 3)).reshape(3, 1, 27) - 1
 
 
 class Exchange:
@@ -81,9 +81,7 @@ class Exchange:
         quiet = touched & cells.are_plain(bricks) & inert[codes].all(axis=(1, 2, 3)) & (not self._collapses())
         self._redraw(bricks[quiet].tolist())
 
-        cells.wake(
-            np.union1d(bricks[touched & ~quiet], cells.active(with_neighbours(cells.size, bricks[touched])))
-        )
+        cells.wake(np.union1d(bricks[touched & ~quiet], self._active_beside(bricks, chosen)))
         if quiet.any():
             kinds = cells.read_kinds(bricks[quiet])
             np.copyto(kinds, codes[quiet], "unsafe", chosen[quiet])
@@ -92,6 +90,19 @@ class Exchange:
             words = cells.read(bricks[rows])
             words[:, chosen[rows]] = self._words_of(codes[rows][chosen[rows]])
             cells.write(bricks[rows], words)
+
+    def _active_beside(self, bricks: Array, chosen: Array) -> Array:
+        """The active bricks that have a cell next to a chosen one."""
+        cells = self._cells
+        places = np.array(np.unravel_index(bricks, brick_counts(cells.size)[::-1]))[..., None] + _AROUND
+        near = np.ravel_multi_index(tuple(places), brick_counts(cells.size)[::-1], mode="clip")
+        active = cells.are_active(near.ravel()).reshape(near.shape)
+        rows = active.any(axis=1)
+        touches = chosen[rows]
+        for axis in (1, 2, 3):
+            sides = touches.take(0, axis), touches.any(axis), touches.take(-1, axis)
+            touches = np.stack(sides, axis)
+        return near[rows][active[rows] & touches.reshape(-1, 27)]
 
     def _codes_of(self, matter: Array) -> Array:
         fresh, phase = self._cells.table.trait(cell.FRESH), matter & cell.PHASE_BITS

@@ -9,6 +9,7 @@ all that there is to say of it, whether or not it is open. The clock is the numb
 """
 
 import math
+import os
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
@@ -33,8 +34,8 @@ GROUP = 128
 TWINS = "voxca.automata.sandbox.cpu"
 _BATCH_CELLS = 1 << 17
 """Cells that the host works on at a time."""
-_MOST_RUNS = 32
-"""Calls of a twin that share a kernel's homes."""
+_MOST_RUNS = 6 * (os.cpu_count() or 1)
+"""Calls of a twin that share a kernel's homes. No result depends on them."""
 _MOST_LEFT_OPEN = 128
 """A larger stroke of something inert is packed as it is painted."""
 
@@ -178,7 +179,7 @@ class Cells:
             if many and self.table.inert[kind]:
                 self._close(homes)
         near = with_neighbours(self.size, mask.bricks)
-        self.wake(near if self.flat else self.active(near))
+        self.wake(near if self.flat else near[self.are_active(near)])
 
     # Reading
 
@@ -186,9 +187,8 @@ class Cells:
         """The bricks, ascending, that `kinds` does not describe."""
         return np.flatnonzero(self._homes.peek())
 
-    def active(self, bricks: Array) -> Array:
-        """Those of some bricks that are."""
-        return bricks[self._homes.take(bricks) & ACTIVE != 0]
+    def are_active(self, bricks: Array) -> Array:
+        return self._homes.take(bricks) & ACTIVE != 0
 
     def are_plain(self, bricks: Array) -> Array:
         entries = self._homes.take(bricks)

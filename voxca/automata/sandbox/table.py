@@ -65,6 +65,8 @@ def build(rule: SandboxRule) -> Table:
     for state in range(count):
         for trait, value in _traits(rule, state).items():
             rows[state, trait] = value
+    densities = [rule.density(name) for name in rule.kinds]
+    rows[:count, cell.RANK] = np.searchsorted(sorted(densities[: len(rule.materials)]), densities).repeat(2)
     rows[:count, cell.OTHER_LOOK] = looks.other_looks(rule)
 
     pairs = words[cell.PAIRS :].reshape(count, count)
@@ -110,7 +112,6 @@ def _traits(rule: SandboxRule, state: int) -> dict[int, int]:
     traits = {
         cell.FRESH: state | mass | _PHASE_BITS[material.phase],
         cell.WEIGHT: min(max(round(density / 1000 * cell.WATER_WEIGHT), 1), 32 * cell.WATER_WEIGHT),
-        cell.RANK: sum(rule.density(other) < density for other in rule.materials),
         cell.DRAG: round(SPEED * (1 / 256 + material.viscosity**3 / 2)),
         cell.CONDUCTION: round(material.conductivity * CERTAIN / 2),
         cell.HEATED_AT: NEVER,
@@ -230,8 +231,9 @@ def _burning(rule: SandboxRule) -> Iterator[_Outcome]:
         state for name, each in rule.materials.items() if each.ignites for state in _states(rule, name)
     ]
     for fuel, _, material in _unlit(rule):
+        alight = _alight(rule, fuel, material)
         for burner in burners if material.flammability else ():
             if burner != fuel | BURNING or material.phase != "liquid":  # only flames light a pool
-                yield burner, fuel, burner, _alight(rule, fuel, material), material.flammability
+                yield burner, fuel, burner, alight, material.flammability
     for ember in embers:
         yield ember, AIR, ember, fire, _FLAME_CHANCE

@@ -1,4 +1,7 @@
-"""The twins of kernels/sandbox, which explains them. Each function has the name that it has there."""
+"""The twins of kernels/sandbox, which explains them. A function that both have has one name.
+
+A GPU's thread looks at every cell of its line. The CPU looks at 16 at once, and skips the quiet levels.
+"""
 
 from voxca.automata.sandbox.cpu.blocks import blocks
 from voxca.automata.sandbox.cpu.columns import columns

@@ -23,12 +23,12 @@ from voxca.automata.sandbox.cpu.cells import (
 )
 from voxca.automata.sandbox.cpu.homes import (
     Grid,
+    busy_levels,
     cell_at,
     grid_of,
     home_at,
     home_shift,
     in_world,
-    is_plain,
     is_restless,
     is_wanted,
     origin_of,
@@ -174,15 +174,18 @@ def change(g: Grid, at: int, x: int, y: int, z: int, time: int, draw: int) -> bo
 @inline
 def may_meet(g: Grid, ats: Any) -> bool:
     """Whether any two cells of a block could share heat or react."""
-    coldest, hottest, pairs = c.NEVER, -c.NEVER, 0
+    coldest, hottest = c.NEVER, -c.NEVER
     for i in range(8):
-        cell, warmth = word(g, ats[i]), temperature(g, ats[i])
-        coldest, hottest = min(coldest, warmth), max(hottest, warmth)
-        if cell & c.LIVELY:
-            row = c.PAIRS + (cell & STATE_BITS) * g.traits[c.STATE_COUNT]
+        coldest, hottest = min(coldest, temperature(g, ats[i])), max(hottest, temperature(g, ats[i]))
+    if hottest - coldest > c.HEAT_SLACK:
+        return True
+    pairs = 0
+    for i in range(8):
+        if g.words[ats[i]] & c.LIVELY:
+            row = c.PAIRS + (g.words[ats[i]] & STATE_BITS) * g.traits[c.STATE_COUNT]
             for k in range(8):
                 pairs |= g.traits[row + (g.words[ats[k]] & STATE_BITS)]
-    return (pairs != 0) | (hottest - coldest > c.HEAT_SLACK)
+    return pairs != 0
 
 
 @inline
@@ -241,11 +244,13 @@ def survey(g: Grid, lively: Any, origin: Point, offsets: int) -> bool:
         lively[i] = 0
     for i in range(8 * awake):
         x, y, z = origin[0] + (i & 1) * BRICK, origin[1] + (i >> 1 & 1) * BRICK, origin[2] + (i >> 2) * BRICK
-        if i & ~offsets or not in_world(g, x, y, z) or is_plain(g, home_at(g, x, y, z)):
+        if i & ~offsets or not in_world(g, x, y, z):
             continue
-        first = cell_at(g, x, y, z)
-        for page in range(1 if i & 4 else slices(g)):
-            for row in range(1 if i & 2 else BRICK):
+        first, levels = cell_at(g, x, y, z), busy_levels(g, home_at(g, x, y, z)) & (1 if i & 2 else -1)
+        while levels:
+            row = lowest_bit(levels)
+            levels &= levels - 1
+            for page in range(1 if i & 4 else slices(g)):
                 cells = lively_in(g, first + page * c.WORDS * c.SLICE + row * BRICK)
                 cells = (cells & 1) << BRICK if i & 1 else cells
                 lively[(page + (i >> 2) * BRICK) * _SIDE + row + (i >> 1 & 1) * BRICK] |= cells

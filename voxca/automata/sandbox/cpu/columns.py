@@ -25,15 +25,16 @@ from voxca.automata.sandbox.cpu.cells import (
 from voxca.automata.sandbox.cpu.fall import drop, rise
 from voxca.automata.sandbox.cpu.homes import (
     Grid,
+    busy_levels,
     cell_at,
     grid_of,
     home_at,
     home_shift,
-    is_plain,
     is_restless,
     is_wanted,
     origin_of,
     pointer,
+    set_busy_levels,
     shifted,
     slices,
     stir,
@@ -41,6 +42,7 @@ from voxca.automata.sandbox.cpu.homes import (
 from voxca.automata.sandbox.cpu.lanes import (
     Lanes,
     bits,
+    highest_bit,
     lane_numbers,
     lane_of,
     lanes,
@@ -74,9 +76,12 @@ def line_of(sheet: Sheet, x: int) -> Line:
 @inline
 def rise_all(g: Grid, sheet: Sheet, status: Array) -> None:
     for bottom in range(sheet.high - 1 & -BRICK, sheet.low - 1, -BRICK):
-        if is_plain(g, sheet.ats[bottom] >> home_shift(g)):
-            continue
-        for y in range(min(bottom + BRICK, sheet.high) - 1, bottom - 1, -1):
+        levels = (
+            busy_levels(g, sheet.ats[bottom] >> home_shift(g)) & (1 << min(sheet.high - bottom, BRICK)) - 1
+        )
+        while levels:
+            y = bottom + highest_bit(levels)
+            levels ^= 1 << y - bottom
             waiting = bits(row_at(g.words, sheet.ats[y]) & c.RISING)
             while waiting:
                 x = lowest_bit(waiting)
@@ -182,12 +187,35 @@ def drop_all(g: Grid, sheet: Sheet) -> tuple[Lanes, Lanes]:
             where(wet, y + 1, end_wet),
         )
 
-        y += 1
-        if y & 15 == 1 and is_plain(g, at >> home_shift(g)):  # no shock is strong enough to cross a brick
-            y = min(y + 15, high)
-            below, shock = row_at(g.words, ats[y - 1]), lanes(0)
+        levels = busy_levels(g, at >> home_shift(g))  # air takes its footing from the level below
+        skipped = 0 if bits(shock) else lowest_bit((levels | levels << 1 | 1 << BRICK) >> (y & 15) + 1)
+        y += 1 + skipped
+        if skipped and y < high:
+            below = row_at(g.words, ats[y - 1])
             footing = footing_on(below)
     return first_wet, end_wet
+
+
+@inline
+def find_busy_levels(g: Grid, home: int) -> None:
+    """Stirring makes a level busy, and only this makes it quiet again."""
+    found, waiting = 0, busy_levels(g, home)
+    while waiting:
+        y = lowest_bit(waiting)
+        waiting &= waiting - 1
+        for z in range(slices(g)):
+            at = (home << home_shift(g)) + z * c.WORDS * c.SLICE + y * BRICK
+            cells, above = row_at(g.words, at), row_at(g.words, at + BRICK)
+            busy = (
+                is_loose(cells)
+                | cells & c.LIVELY
+                | row_at(g.words, at + c.HEAT)
+                | row_at(g.words, at + c.LOAD)
+            )
+            if bits(busy | is_air(above) & (above & c.FOOTING != footing_on(cells)) & (y < BRICK - 1)):
+                found |= 1 << y
+                break
+    set_busy_levels(g, home, found)
 
 
 @serial
@@ -235,3 +263,5 @@ def columns(
                 stack_all(
                     shifted(behind, x), line_of(sheet, x), lane_of(first_wet, x), lane_of(end_wet, x), high
                 )
+        for y in range(low, high if clock % c.PERIOD == 0 else low, BRICK):
+            find_busy_levels(g, ats[y] >> home_shift(g))

@@ -10,6 +10,17 @@ from voxca.automata.sandbox import cell as c
 from voxca.compute.jit import inline
 from voxca.core.grid import BRICK, Array, Point, Size
 
+_QUIET = c.RECORD - 1
+"""A word of a home's record that only the CPU uses: a bit for each level that is known not to be busy."""
+
+
+@intrinsic
+def atomic_and(_: Any, address: Any, mask: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.atomic_rmw("and", *values, "monotonic")
+
+    return types.int32(address, types.int32), generate
+
 
 @intrinsic
 def pointer(_: Any, array: Any) -> Any:
@@ -107,15 +118,22 @@ def is_restless(g: Grid, home: int) -> bool:
 
 
 @inline
-def is_plain(g: Grid, home: int) -> bool:
-    """Whether it holds only new cells of inert kinds, which a step need not look at."""
-    if g.records[home * c.RECORD + c.STIRRED]:
-        return False
-    return g.homes[g.records[home * c.RECORD + c.BRICK_HELD]] & c.ACTIVE == 0
+def busy_levels(g: Grid, home: int) -> int:
+    """A bit for each y at which a brick may hold anything but still, inert cells. A step skips the rest."""
+    record = home * c.RECORD
+    touched = g.records[record + c.STIRRED] | g.homes[g.records[record + c.BRICK_HELD]] & c.ACTIVE
+    return ~g.records[record + _QUIET] & 0xFFFF if touched else 0
+
+
+@inline
+def set_busy_levels(g: Grid, home: int, levels: int) -> None:
+    g.records[home * c.RECORD + _QUIET] = ~levels & 0xFFFF
 
 
 @inline
 def stir(g: Grid, at: int) -> None:
-    place = (at >> home_shift(g)) * c.RECORD + c.STIRRED
-    if g.records[place] != g.clock:  # threads share these cache lines
-        g.records[place] = g.clock
+    record, level = (at >> home_shift(g)) * c.RECORD, 1 << (at >> 4 & 15)
+    if g.records[record + c.STIRRED] != g.clock:  # threads share these cache lines
+        g.records[record + c.STIRRED] = g.clock
+    if g.records[record + _QUIET] & level:
+        atomic_and(further(g.records, record + _QUIET), ~level)

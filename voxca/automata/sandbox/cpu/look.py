@@ -4,11 +4,17 @@ import numpy as np
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cpu.cells import divided, is_pressed, mass_of, pressure_at, trait_of, word
-from voxca.automata.sandbox.cpu.homes import Grid, grid_of, home_shift, origin_of
+from voxca.automata.sandbox.cpu.homes import Grid, grid_of, home_shift, origin_of, pointer
+from voxca.automata.sandbox.cpu.lanes import bits, lowest_bit, put_row, row_at, where
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.cpu.pages import put_brick
 from voxca.compute.twins import Voxels, touch_brick
 from voxca.core.grid import BRICK, Array, Size
+
+
+@inline
+def age_shade(cell: int) -> int:
+    return (cell >> c.AGE_SHIFT & c.MAX_AGE) * 36
 
 
 @inline
@@ -20,7 +26,7 @@ def look_of(g: Grid, at: int, style: int) -> tuple[int, int]:
     if style == c.HEAT_MAP:
         warmth = word(g, at + c.HEAT) >> 16
         return 128 + divided(127 * warmth, abs(warmth) + 150 * c.DEGREE), 0
-    age, other = (cell >> c.AGE_SHIFT & c.MAX_AGE) * 36, trait_of(g, cell, c.OTHER_LOOK)
+    age, other = age_shade(cell), trait_of(g, cell, c.OTHER_LOOK)
     if cell & c.BURNING:
         return other, age
     if cell & c.PHASE_BITS != c.LIQUID:
@@ -88,9 +94,16 @@ def draw_deep(
     g, page = grid_of(words, traits, homes, records, clock, size), np.empty(BRICK * c.SLICE, np.uint8)
     for item in range(first, last):
         start, brick = chosen[item] << home_shift(g), records[chosen[item], c.BRICK_HELD]
-        for index in range(len(page)):
-            page[index] = look_of(g, start + index // c.SLICE * c.WORDS * c.SLICE + index % c.SLICE, style)[
-                shades
-            ]
+        for index in range(0, len(page), BRICK):
+            at = start + (index >> 8) * c.WORDS * c.SLICE + (index & 255)
+            cells = row_at(g.words, at)
+            kinds = (cells & c.KIND_BITS) >> c.KIND_SHIFT
+            put_row(pointer(page), index, where(kinds, age_shade(cells), 0) if shades else kinds)
+            special = (cells & c.PHASE_BITS == c.LIQUID) | cells & c.BURNING | (style == c.HEAT_MAP)
+            waiting = bits(where(kinds, special, 0))
+            while waiting:
+                x = lowest_bit(waiting)
+                waiting &= waiting - 1
+                page[index + x] = look_of(g, at + x, style)[shades]
         put_brick(atlas, volume_table, volume_free, brick, page.view(np.uint64))
         volume_stamps[brick] = volume_version

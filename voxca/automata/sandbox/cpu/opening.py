@@ -13,6 +13,7 @@ from voxca.automata.sandbox.cpu.homes import (
     is_restless,
     origin_of,
     pointer,
+    set_busy_levels,
     slices,
 )
 from voxca.automata.sandbox.cpu.lanes import Lanes, bits, lane_of, lanes, lowest_bit, put_row, row_at, where
@@ -134,6 +135,7 @@ def find_footing(
         if records[home, c.OPENED] != clock and records[under, c.OPENED] != clock:
             continue
         records[home, c.PACKED] = 0
+        set_busy_levels(g, home, -1)
         for z in range(front, front + slices(g)):
             for y in range(bottom + (bottom > 0 and under == 0), bottom + BRICK):
                 row, row_below = cell_at(g, left, y, z), cell_at(g, left, max(y - 1, 0), z)

@@ -8,10 +8,10 @@ from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cpu.cells import is_blast, is_loose, is_pooled, line_through
 from voxca.automata.sandbox.cpu.homes import (
     Grid,
+    busy_levels,
     cell_at,
     grid_of,
     home_shift,
-    is_plain,
     is_restless,
     is_wanted,
     origin_of,
@@ -133,14 +133,17 @@ def rows(
             continue
         left, bottom, front = origin_of(g, home)
         start, side = (front, left) if along else (left, front)
-        wanted = awake = busy = 0
+        wanted = awake = levels = 0
         for brick in range(min((length - start + BRICK - 1) // BRICK, _REACHED)):
             corners[brick] = cell_at(g, left + brick * BRICK * on_x, bottom, front + brick * BRICK * on_z)
             other = corners[brick] >> home_shift(g)
             wanted, awake = wanted | is_wanted(g, other) << brick, awake | is_restless(g, other) << brick
-            busy |= (not is_plain(g, other)) << brick
+            levels |= busy_levels(g, other) << brick * BRICK
         for y in range(bottom, min(bottom + BRICK, size[1]) if awake else 0):
-            cut = cut_of(cuts, y)
+            here = levels >> y - bottom
+            busy, cut = here & 1 | here >> BRICK - 1 & 2 | here >> 2 * BRICK - 2 & 4, cut_of(cuts, y)
+            if not busy:
+                continue
             for cut_at in range(
                 cut + (start - cut + BRICK - 1) // c.SEGMENT * c.SEGMENT, -c.SEGMENT, -c.SEGMENT
             ):
