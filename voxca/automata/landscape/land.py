@@ -115,6 +115,12 @@ class Land:
         _surface(self.codes.cells, self.owners.cells, self.traits, columns, top, found)
         return found
 
+    def top_of(self, box: Box) -> int:
+        """A height above which there is only air, over the columns of a box."""
+        (x0, _, z0), (x1, _, z1) = box
+        used = self.codes.table[z0 // BRICK : ceil_div(z1, BRICK), :, x0 // BRICK : ceil_div(x1, BRICK)]
+        return BRICK * (int(np.flatnonzero(used.any(axis=(0, 2))).max(initial=-1)) + 1)
+
     def block_sums(self, low: Point, high: Point, which: int) -> Array:
         """[y, z, x] for a box of blocks, all within the grid of bricks: SHADE or WETNESS."""
         if self._unsummed:

@@ -41,8 +41,10 @@ class Daylight(NamedTuple):
 def daylight(land: Land, box: Box, without: Array | None = None) -> Daylight:
     """The light in a box of cells, and round it, if the cells `without` cast no shade."""
     (x0, y0, z0), (x1, _, z1) = land.blocks_round(box, _LIGHT_MARGIN)
-    low, high = (x0, max(y0, box.low[1] // BLOCK - 1), z0), (x1, ceil_div(land.size[1], BLOCK), z1)
-    land.refresh(_cells_of(low, high))
+    bottom, ceiling = max(y0, box.low[1] // BLOCK - 1), ceil_div(land.size[1], BLOCK)
+    land.refresh(_cells_of((x0, bottom, z0), (x1, ceiling, z1)))
+    top = max(land.top_of(_cells_of((x0, 0, z0), (x1, 0, z1))), box.high[1])
+    low, high = (x0, bottom, z0), (x1, min(top // BLOCK + 2, ceiling), z1)
     shade = land.block_sums(low, high, SHADE)
     if without is not None:
         _subtract(shade, low, without, land.traits_at(without))

@@ -39,7 +39,7 @@ from voxca.compute.view import View
 from voxca.core.bricks import Bricks
 from voxca.core.drawn import Drawn
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import BRICK, Array, Box, Point, Size, size_text
+from voxca.core.grid import Array, Box, Point, Size, size_text
 from voxca.core.look import Palette
 from voxca.core.mask import Mask
 from voxca.core.snapshot import Snapshot
@@ -239,7 +239,7 @@ class Landscape(Simulation[LandscapeRule]):
     def subject(self) -> Box:
         """All of the land, up to the top of what stands on it or is yet to grow."""
         width, height, depth = self.size
-        tops = [BRICK * (int(np.flatnonzero(self.land.codes.table.any(axis=(0, 2))).max(initial=0)) + 1)]
+        tops = [max(self.land.top_of(Box((0, 0, 0), self.size)), 1)]
         for nursery in self.forest.nurseries:
             feet = (self.forest.trees[number].foot[1] for number in nursery.plots.trees if number)
             tops.append(max(feet) + nursery.rule.subject(nursery.rule.scene.size).high[1])

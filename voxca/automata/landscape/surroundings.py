@@ -3,6 +3,7 @@
 An obstacle stops a tip. Gloom rises with shade and near anything solid, and tips slide down its slope.
 """
 
+import functools
 import math
 from typing import Any
 
@@ -92,12 +93,18 @@ def surroundings(land: Land, light: Daylight, number: int, level: int, corners: 
 
 
 def _blurred(values: Array) -> Array:
-    """A mean over the blocks on the same level, up to four away."""
-    for axis in (1, 2, 1, 2):
-        rows = np.moveaxis(values, axis, 0)
-        rows = np.concatenate([rows[:1], rows[:1], rows, rows[-1:], rows[-1:]])
-        values = np.moveaxis(rows[:-4] + rows[1:-3] + rows[2:-2] + rows[3:-1] + rows[4:], 0, axis)
-    return values // 5**4
+    """A mean over the blocks on the same level, up to four away. Floats hold these sums exactly."""
+    _, depth, width = values.shape
+    return (_weights(depth) @ values.astype(np.float32) @ _weights(width).T).astype(np.int32) // 5**4
+
+
+@functools.cache
+def _weights(count: int) -> Array:
+    """[to, from], along one axis. Past an end, the last block stands in."""
+    weights, rows = np.zeros((count, count), np.float32), np.arange(count)
+    for away in range(-4, 5):
+        weights[rows, (rows + away).clip(0, count - 1)] += 5 - abs(away)
+    return weights
 
 
 @inline
