@@ -53,5 +53,5 @@ def _channels(species: Species, shade: int | None) -> tuple[Channel, ...]:
     towards, share = (_YOUNG_LEAF, 0.6 - 2 * season) if season < 0.5 else (_AUTUMN_LEAF, 4 * (season - 0.55))
     for channel in rule.visible:
         if channel.made_of == "leaf" and share > 0:
-            rule = rule.with_colour(channel.name, blend(channel.look.colour, towards, min(share, 0.85)))
+            rule = rule.with_colour(channel.name, blend(channel.look.colour, towards, min(share, 0.65)))
     return rule.visible

@@ -32,7 +32,7 @@ _GOLDEN = 2654435769
 """Its multiples, modulo 2**32, spread evenly. So each species gets its share of even a few trees."""
 _SPROUTING_LIGHT = 0.25
 """A seed needs this much more light than its tree lives on."""
-_ROOM, _EDGE = 0.4, 0.45
+_ROOM, _EDGE = 0.5, 0.5
 """No seed sprouts nearer to a trunk, or to the edge of the world, than this share of a crown's width."""
 _FEW = 8
 """Trees. Among about so few, no species is common."""
