@@ -1,4 +1,4 @@
-"""Draws the pictures of trees in docs/images. Run it from the checkout: python docs/gallery.py [NAME...]"""
+"""Draws the pictures of trees and landscapes in docs/images. Run it from the checkout: python docs/gallery.py [NAME...]"""
 
 import sys
 import tempfile
@@ -15,6 +15,7 @@ from voxca.core.grid import Array
 
 IMAGES = Path(__file__).parent / "images"
 SAMPLES = 4
+VALLEY_CAMERA: dict[str, Any] = {"position": (196, 92, 352), "target": (128, 46, 150), "fov": 38}
 SPECIES = ("live-oak", "maple", "cherry", "acacia", "baobab", "scots-pine", "redwood", "poplar")
 
 
@@ -69,6 +70,49 @@ def shapes() -> Array:
         return np.hstack([mature(name, inside=shape, yaw=-15) for name, shape in pairs])
 
 
+def valley_year(path: Path) -> None:
+    voxca.load("valley").save(
+        path, steps=4560, every=48, fps=10, size=(720, 400), samples=SAMPLES, **VALLEY_CAMERA
+    )
+
+
+def valley_seasons() -> Array:
+    world, pictures = voxca.load("valley"), []
+    for name, time_of_year in {"summer": 0.35, "autumn": 0.67, "winter": 0.93, "spring": 1.08}.items():
+        world.step(round(time_of_year * 4096) - world.generation)
+        pictures.append(captioned(world.render((700, 400), samples=SAMPLES, **VALLEY_CAMERA), name))
+    return np.vstack([np.hstack(pictures[:2]), np.hstack(pictures[2:])])
+
+
+def answering() -> Array:
+    ledge, pair, crowd = (
+        voxca.load("garden", size=size) for size in [(160, 112, 112), (128, 80, 96), (208, 80, 112)]
+    )
+    ledge.paint("stone", (20, 8, 24), (40, 50, 88), shape="box")
+    ledge.paint("stone", (20, 44, 24), (82, 50, 88), shape="box")
+    ledge.plant("oak", (70, 8, 56))
+    for x, season in ((55, 0.4), (73, 0.75)):
+        pair.plant("maple", (x, 48), {"height": 52, "season": season})
+    ring = [(60 + 19 * x, 56 + 19 * z) for x in (-1, 0, 1) for z in (-1, 0, 1) if x or z]
+    for place in [(140, 56), (60, 56), *ring]:
+        crowd.plant("maple", place, {"height": 52})
+    for world in (ledge, pair, crowd):
+        world.step(600)
+    cells = crowd.fields()
+    crowd.set_fields({"material": cells["material"] * (cells["tree"] <= 2)})
+    views = [(ledge, (76, 44, 56), 190), (pair, (64, 34, 48), 130), (crowd, (102, 34, 56), 170)]
+    return np.hstack(
+        [
+            world.render((460, 360), samples=SAMPLES, yaw=-8, pitch=8, target=target, distance=distance)
+            for world, target, distance in views
+        ]
+    )
+
+
+def landscapes() -> Array:
+    return np.hstack([mature(name, (700, 440), pitch=22, zoom=1.1) for name in ("ruin", "wildfire")])
+
+
 OLDER = ("oak", "pine", "birch", "willow", "palm", "autumn", "bush", "cypress")
 GALLERY: dict[str, Callable[[], Array]] = {
     "species": species,
@@ -76,12 +120,18 @@ GALLERY: dict[str, Callable[[], Array]] = {
     "seasons": partial(turned, "cherry", "season", [0, 0.4, 0.75, 1]),
     "maple-growing": partial(ages, "maple", [24, 40, 60, 110]),
     "inside": shapes,
+    "valley-seasons": valley_seasons,
+    "answering": answering,
+    "landscapes": landscapes,
     **{name: partial(mature, name) for name in OLDER},
     "maze": partial(mature, "maze", pitch=50),
     "forest": partial(mature, "forest", (1200, 500), pitch=20, fov=25, zoom=1.1),
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or GALLERY:
-        Image.fromarray(GALLERY[name]()).save(IMAGES / f"{name}.jpg", quality=85, optimize=True)
-        print(IMAGES / f"{name}.jpg")
+    for name in sys.argv[1:] or [*GALLERY, "valley"]:
+        if name == "valley":
+            valley_year(path := IMAGES / "valley.gif")
+        else:
+            Image.fromarray(GALLERY[name]()).save(path := IMAGES / f"{name}.jpg", quality=85, optimize=True)
+        print(path)
