@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from voxca.automata.sandbox.fields import FIELDS, Coder
+from voxca.automata.sandbox.reading import derive
 from voxca.automata.sandbox.storage import Cells
 from voxca.core.bricks import Bricks
 from voxca.core.snapshot import Snapshot
@@ -18,7 +19,7 @@ class KeptFields(Mapping[str, Bricks]):
     @cached_property
     def _fetched(self) -> dict[str, Bricks]:
         self.cells.scope.device.activate()
-        return self.cells.derive(self._coder.unpack)
+        return derive(self.cells, self._coder.unpack)
 
     def __getitem__(self, name: str) -> Bricks:
         return self._fetched[name]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from voxca.automata.sandbox import cell
+from voxca.automata.sandbox.reading import derive
 from voxca.automata.sandbox.storage import Cells
 from voxca.compute.store import cubes
 from voxca.core.bricks import Bricks, clear_overhang
@@ -64,7 +65,7 @@ class Exchange:
 
     def codes(self) -> Bricks:
         self._asked_at = self._asked_at or 0
-        return self._cells.derive(lambda words: {"codes": self._codes_of(words[0])})["codes"]
+        return derive(self._cells, lambda words: {"codes": self._codes_of(words[0])})["codes"]
 
     def write(self, bricks: Array, chosen: Array, codes: Array) -> None:
         """The chosen cells of some bricks, none listed twice, become new and still. THIN is ignored.

@@ -3,6 +3,7 @@
 import numpy as np
 
 from voxca.automata.sandbox.collapse import FRAME, GROUND, LOAD
+from voxca.compute.backends import open_device
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.cubes import cubes_of
 from voxca.core.bricks import Bricks
@@ -15,6 +16,8 @@ _STEPS = np.ascontiguousarray(np.indices((3, 3, 3)).reshape(3, 27).T - 1)
 """[direction, (z, y, x)]"""
 _BELOW, _ABOVE = 10, 16
 _FACES = (4, _BELOW, 12, 14, _ABOVE, 22)
+_FILL_BYTES = 4
+"""For each cell that a fill might reach."""
 _HELD = 4
 """Added to the part of a cell that is known to be held up."""
 
@@ -34,6 +37,7 @@ def of_type(types: Bricks, start: Point) -> Mask:
     wanted = types.at(np.array([start]))[0]
     bricks = np.union1d(np.flatnonzero(types.fill == wanted), types.index)
     depth = 1 if types.shape[0] == 1 else BRICK
+    open_device("cpu").require(len(bricks) * BRICK**3 * _FILL_BYTES, "the fill")
     passable = cubes_of(types.mapped((np.arange(256) == wanted).astype(np.uint8)), bricks)[:, :depth]
     places, within = np.divmod(start[::-1], BRICK)
     row = np.searchsorted(bricks, np.ravel_multi_index(tuple(places), types.grid))

@@ -12,9 +12,10 @@ from voxca.automata.sandbox.cell import AIR, FULL, STONE
 from voxca.automata.sandbox.checkpoint import Checkpoint, KeptFields
 from voxca.automata.sandbox.convert import rotated
 from voxca.automata.sandbox.exchange import Exchange
-from voxca.automata.sandbox.fields import FIELDS, FIRST_FIELDS, Coder, mass_of
+from voxca.automata.sandbox.fields import FIELDS, FIRST_FIELDS, Coder
 from voxca.automata.sandbox.packed import kinds_of
 from voxca.automata.sandbox.picture import Picture
+from voxca.automata.sandbox.reading import census, derive
 from voxca.automata.sandbox.rule import ERASER, SandboxRule
 from voxca.automata.sandbox.stepping import Stepper, escaped
 from voxca.automata.sandbox.storage import Cells
@@ -158,7 +159,7 @@ class Sandbox(Simulation[SandboxRule]):
         return self.rule.type_names
 
     def type_bricks(self) -> Bricks:
-        return self._cells.derive(lambda words: {"types": self._coder.types(words)})["types"]
+        return derive(self._cells, lambda words: {"types": self._coder.types(words)})["types"]
 
     def types(self, box: Box | None = None) -> Array:
         if box is None:
@@ -174,19 +175,7 @@ class Sandbox(Simulation[SandboxRule]):
         self._load_kinds(Bricks.pack(types))
 
     def totals(self) -> dict[str, float]:
-        cells, counts, masses = self._cells, np.zeros(256, np.int64), np.zeros(256)
-        kinds, detailed = cells.kinds(), cells.detailed()
-        plain = np.setdiff1d(kinds.occupied(), detailed)
-        paged = np.isin(plain, kinds.index)
-        np.add.at(counts, self._coder.type_of[kinds.fill[plain[~paged]]], BRICK**3)
-        for bricks in cells.batches(plain[paged]):
-            counts += np.bincount(self._coder.type_of[kinds.blocks(bricks)].ravel(), minlength=256)
-        for bricks in cells.batches(detailed):
-            words = cells.read(bricks)
-            counts += np.bincount(self._coder.types(words).ravel(), minlength=256)
-            liquid = words[:, words[0] & (cell.PHASE_BITS | cell.BURNING) == cell.LIQUID]
-            masses += np.bincount(kinds_of(liquid), mass_of(liquid), 256)
-        counts[AIR] = math.prod(self.size) - counts[1:].sum()
+        counts, masses = census(self._cells, self._coder)
         return {
             name: float(masses[kind]) / FULL
             if self.rule.materials[name].phase == "liquid"
@@ -228,7 +217,7 @@ class Sandbox(Simulation[SandboxRule]):
         self._caves_dug, self._escaped = dug, dict(gone)
 
     def snapshot(self) -> Snapshot:
-        fields = self._cells.derive(self._coder.unpack)
+        fields = derive(self._cells, self._coder.unpack)
         return Snapshot(self.rule, self.size, self.seed, self.generation, fields, self.extras())
 
     def checkpoint(self) -> Snapshot:
@@ -262,7 +251,7 @@ class Sandbox(Simulation[SandboxRule]):
 
         count = len(self.rule.kinds)
         types = tuple(self._coder.type_of[:count].tolist())
-        return Drawn(self._cells.derive(looks_of)["looks"], self._looks[:count], types)
+        return Drawn(derive(self._cells, looks_of)["looks"], self._looks[:count], types)
 
     @property
     def overlays(self) -> tuple[str, ...]:

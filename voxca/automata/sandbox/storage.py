@@ -10,7 +10,7 @@ all that there is to say of it, whether or not it is open. The clock is the numb
 
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +26,7 @@ from voxca.compute.scope import Scope
 from voxca.compute.store import cubes
 from voxca.compute.store.marks import with_neighbours
 from voxca.compute.store.tidying import tidy
-from voxca.core.bricks import Bricks, brick_shape
+from voxca.core.bricks import Bricks, brick_shape, clear_overhang
 from voxca.core.grid import BRICK, Array, Size, brick_counts
 from voxca.core.mask import Mask
 
@@ -122,7 +122,8 @@ class Cells:
             chosen = np.union1d(stirring, detailed)
             self.reserve(len(chosen))
         for bricks in self.batches(chosen.astype(np.int64)):
-            inside = self.inside(bricks)
+            inside = np.ones((len(bricks), self.slices, BRICK, BRICK), bool)
+            clear_overhang(inside, bricks, self.size)
             given = words_of(bricks, inside[tuple(map(slice, (len(bricks), *brick_shape(kinds.shape))))])
             words = np.zeros((cell.WORDS, *inside.shape), np.int32)
             words[tuple(map(slice, given.shape))] = given
@@ -229,29 +230,6 @@ class Cells:
         np.copyto(words[0], words[0] & ~cell.FOOTING, where=words[0] & cell.KIND_BITS == 0)
         return words
 
-    def derive(self, function: Callable[[Array], Mapping[str, Array]]) -> dict[str, Bricks]:
-        """Some fields of the whole world, by a function that gives them for any array of words."""
-        kinds, detailed, shape = self.kinds(), self.detailed(), self.size[::-1]
-        depth, height, width = brick_shape(shape)
-        tables = function(self.table.fresh(np.arange(256) * self.table.inert))
-        plain = np.flatnonzero(~np.isin(kinds.index, detailed))
-        fills = {name: table[kinds.fill] for name, table in tables.items()}
-        parts: dict[str, list[tuple[Array, Array]]] = {name: [] for name in tables}
-
-        def add(name: str, bricks: Array, blocks: Array) -> None:
-            fills[name][bricks] = blocks[:, 0, 0, 0]
-            varied = (blocks != blocks[:, :1, :1, :1]).any(axis=(1, 2, 3))
-            parts[name].append((bricks[varied], blocks[varied]))
-
-        for name, table in tables.items():
-            add(name, kinds.index[:0], table[kinds.data[:0]])
-            for rows in self.batches(plain) if table.any() else ():
-                add(name, kinds.index[rows], table[kinds.data[rows]])
-        for bricks in self.batches(detailed):
-            for name, blocks in function(self.read(bricks)[:, :, :depth, :height, :width]).items():
-                add(name, bricks, blocks)
-        return {name: _joined(shape, fills[name], parts.pop(name)) for name in tables}
-
     def stirred_since(self, clock: int) -> Array:
         """The bricks, ascending, that may have changed in that step or later."""
         records = self._records.peek(self.used)
@@ -317,15 +295,6 @@ class Cells:
         if self._untidy > self._packed.slot_count // 2:
             tidy(self._packed, lambda bricks: np.ones(len(bricks), bool), spare=0)
             self._untidy = 0
-
-    def inside(self, bricks: Array) -> Array:
-        """Which cells of some bricks lie in the world."""
-        places = np.unravel_index(bricks, brick_counts(self.size)[::-1])
-        z, y, x = (
-            BRICK * place[:, None] + np.arange(BRICK) < side
-            for place, side in zip(places, self.size[::-1], strict=True)
-        )
-        return z[:, : self.slices, None, None] & y[:, None, :, None] & x[:, None, None, :]
 
     def _homes_of(self, bricks: Array) -> Array:
         """0 for a closed brick."""
@@ -396,13 +365,3 @@ class Cells:
     def _resize(self, capacity: int) -> None:
         self._words = self._words.resized(self.scope, capacity)
         self._records = self._records.resized(self.scope, capacity)
-
-
-def _joined(shape: tuple[int, ...], fill: Array, parts: list[tuple[Array, Array]]) -> Bricks:
-    """Empties `parts` as it goes, so that the blocks are never held twice."""
-    index = np.sort(np.concatenate([bricks for bricks, _ in parts])).astype(np.int32)
-    data = np.empty((len(index), *brick_shape(shape)), fill.dtype)
-    while parts:
-        bricks, blocks = parts.pop()
-        data[np.searchsorted(index, bricks)] = blocks
-    return Bricks(shape, fill if fill.any() else Bricks.zeros(shape, fill.dtype).fill, index, data)
