@@ -74,7 +74,7 @@ def test_a_copy_kept_by_what_changed_is_the_whole_truth(backend):
     assert int(seen) & ~255 == ALIGHT | FALLEN | THIN
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("backend", "seed"), [("gl", 0), ("opencl", 1), ("cpu", 2), ("cpu", 3)])
 def test_writing_gives_what_waking_everything_gives(backend, seed):
     world, reference = (rested(world_of(shore(), name), 96) for name in (backend, "cpu"))
     rng = np.random.default_rng(seed)

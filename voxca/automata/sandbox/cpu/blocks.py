@@ -201,15 +201,24 @@ def step_block(g: Grid, ats: Any, x: int, y: int, z: int, time: int, draws: int)
         return
 
     seed, restless = draw_for(draw_for(draw_for(draws, z + 1), y + 1), x + 1), 0
-    for turn in range(7 * may_meet(g, ats)):
-        i = turn ^ seed & 7
-        for later in range(turn + 1, 8 * (inside >> i & 1)):
-            k = later ^ seed & 7
-            if inside >> k & 1:
-                draw, apart = draw_for(seed, 8 * i + k), i ^ k
-                passed = apart & apart - 1 == 0 and conduct(g, ats[i], ats[k], draw >> 15)
-                met = (g.words[ats[i]] | g.words[ats[k]]) & c.LIVELY != 0 and meet(g, ats[i], ats[k], draw)
-                restless |= (1 << i | 1 << k) * (passed | met)
+    # Two cells of air do nothing. These have a bit for each cell, in the order of its turn.
+    present = taken = 0
+    for turn in range(8 * may_meet(g, ats)):
+        present |= (inside >> (turn ^ seed & 7) & 1) << turn
+        taken |= (not is_air(word(g, ats[turn ^ seed & 7]))) << turn
+    while present:
+        turn = lowest_bit(present)
+        present &= present - 1
+        others = present & (taken | -(taken >> turn & 1))
+        while others:
+            later = lowest_bit(others)
+            i, k = turn ^ seed & 7, later ^ seed & 7
+            draw, apart = draw_for(seed, 8 * i + k), i ^ k
+            passed = apart & apart - 1 == 0 and conduct(g, ats[i], ats[k], draw >> 15)
+            met = (g.words[ats[i]] | g.words[ats[k]]) & c.LIVELY != 0 and meet(g, ats[i], ats[k], draw)
+            restless |= (1 << i | 1 << k) * (passed | met)
+            taken |= (not is_air(word(g, ats[i]))) << turn | (not is_air(word(g, ats[k]))) << later
+            others = present & (taken | -(taken >> turn & 1)) & -2 << later
     filled = 0
     for i in range(8):
         filled |= (not is_air(word(g, ats[i]))) << i

@@ -161,3 +161,13 @@ def highest_bit(_: Any, number: Any) -> Any:
         return builder.sub(ir.IntType(64)(63), builder.ctlz(values[0], ir.IntType(1)(1)))
 
     return types.int64(types.int64), generate
+
+
+@intrinsic
+def reversed_bits(_: Any, number: Any) -> Any:
+    """The low 32 bits, back to front."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.zext(builder.bitreverse(values[0]), ir.IntType(64))
+
+    return types.int64(types.int32), generate

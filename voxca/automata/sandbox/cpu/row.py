@@ -33,10 +33,8 @@ from voxca.automata.sandbox.cpu.homes import (
     Grid,
     stir,
 )
-from voxca.automata.sandbox.cpu.lanes import highest_bit, lowest_bit
+from voxca.automata.sandbox.cpu.lanes import highest_bit, lowest_bit, reversed_bits
 from voxca.compute.jit import inline
-
-_DISTURBED = (1 << c.REACH + 4) - 1
 
 
 @inline
@@ -219,14 +217,14 @@ def flow(g: Grid, line: Line, j: int, way: int, distance: int, room: int, beyond
 
 
 @inline
-def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper: int) -> bool:
-    """Returns whether there was anything to do."""
+def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper: int) -> int:
+    """Returns a bit for each cell that it may have changed: the lowest for its own, and then those ahead."""
     ats, axis = line.ats, line.axis
     at = ats[j]
     cell, speed = word(g, at), velocity(g, at, axis) * way
     slipping = room > 0 and slips(g, at, ats[j + way])
     if (speed <= 0) & (not slipping):
-        return False
+        return 0
     draw = draw_for(line.seed, 4 * j + 1 + (way < 0))
     stir(g, at)
     grain = cell & PHASE_BITS == POWDER
@@ -239,7 +237,7 @@ def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper
                 set_drift(g, at, axis, way * ((draw >> 18) * 3 // 2))
             swap(g, at, ats[j + way])
             stir(g, ats[j + way])
-        return True
+        return 0b11
     if grain & (cell & SUPPORTED != 0):
         speed = max(speed - speed // 8 - c.GRAVITY // 2, 0)
         set_drift(g, at, axis, way * speed)
@@ -255,7 +253,7 @@ def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper
             beyond,
             draw,
         )
-        return True
+        return (4 << c.REACH) - 1
     goal, clear = speed + line.rounding >> c.SPEED_SHIFT, 0
     while clear < min(goal, room) and passes(cell, word(g, ats[j + way * (clear + 1)])):
         clear += 1
@@ -264,14 +262,15 @@ def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper
     if same_liquid(cell, ahead) & (is_pooled(ahead) | (mass_of(cell) + mass_of(ahead) <= FULL)):
         pour(g, at, ats[to + way], mass_of(cell))
         stir(g, ats[to + way])
-        return True
+        return 1 | 2 << clear
     if clear > 0:
         swap(g, at, ats[to])
         stir(g, ats[to])
     if (clear < goal) & ((clear < room) | (room == beyond)):
         blocker = -1 if clear == beyond else to + way
         bump(g, line, to, blocker, way, draw >> 12)
-    return True
+        return 1 | 3 << clear
+    return 1 | 1 << clear
 
 
 class Survey(NamedTuple):
@@ -288,7 +287,7 @@ class Survey(NamedTuple):
 def step_segment(g: Grid, line: Line, low: int, high: int, length: int, found: Survey) -> None:
     """Unlike a GPU, it visits only the cells that the survey names, and those that others have disturbed."""
     ats, chained, whole = line.ats, found.chained, (1 << high - low) - 1
-    due = whole if found.blasts else found.moving
+    due, loose = whole if found.blasts else found.moving, found.loose
     while chained:
         start = low + lowest_bit(chained)
         end = start + 1
@@ -316,9 +315,13 @@ def step_segment(g: Grid, line: Line, low: int, high: int, length: int, found: S
                     set_drift(g, at, line.axis, -way * shock)
                     set_climb(g, at, shock // 2)
                     stir(g, at)
-                if advance(g, line, j, way, room, beyond, min(2 * min(behind, in_front) + 1, 2 * c.TAPER)):
-                    # It may have changed the cells within reach ahead, and so whether their neighbours slip.
-                    waiting |= (1 << place >> 1 if way > 0 else 2 << place) & whole
-                    due |= _DISTURBED << place >> (1 if way > 0 else c.REACH + 2)
+                taper = min(2 * min(behind, in_front) + 1, 2 * c.TAPER)
+                ahead = advance(g, line, j, way, room, beyond, taper)
+                if ahead:
+                    changed = (ahead << place if way > 0 else reversed_bits(ahead) >> 31 - place) & whole
+                    loose |= changed
+                    # A change may set a cell moving, or let its neighbours slip.
+                    due |= changed | (changed << 1 | changed >> 1) & loose
+                    waiting |= (1 << place >> 1 if way > 0 else 2 << place) & loose
             if found.blasts:
                 shock = shock_after(g, cell, shock)

@@ -62,10 +62,10 @@ def moving_lines(g: Grid, firsts: Any, busy: int, along: int, low: int, high: in
 def sort_row(g: Grid, at: int, along: int) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]:
     """Which cells are loose, chained, moving, blasts, resting grains, and room for a grain to slip into."""
     cells, drift = row_at(g.words, at), row_at(g.words, at + c.DRIFT)
-    loose, phase = is_loose(cells), cells & c.PHASE_BITS
+    loose, pooled, phase = is_loose(cells), is_pooled(cells), cells & c.PHASE_BITS
     return (
         loose,
-        is_pooled(cells) & (row_at(g.words, at + c.LOAD) != 0),
+        pooled & (row_at(g.words, at + c.LOAD) != 0) if bits(pooled) else pooled,
         loose & (drift >> 8 * along & 0xFFFF != 0),
         is_blast(g, cells),
         cells & (c.PHASE_BITS | c.SUPPORTED | c.RISING) == c.POWDER | c.SUPPORTED,
