@@ -8,10 +8,12 @@ import voxca
 from tests.landscape.grounds import drawn, heights, rule_of
 from voxca import sources
 from voxca.automata.landscape import props, terrain
+from voxca.automata.landscape.embedded import HIGHEST
 from voxca.automata.model.rule import ModelRule
 from voxca.automata.registry import parse_rule
 from voxca.automata.sandbox import looks, table
 from voxca.core.errors import VoxcaError, VoxcaWarning
+from voxca.formats import height_map
 
 HEAD = 'family = "landscape"\n'
 SCENE = "[scene]\nsize = [40, 48, 24]\nground = 4\n"
@@ -90,6 +92,8 @@ def test_a_stored_rule_never_reads_a_file(folder):
         ('[scene]\nprops = ["wall.vox"]', r"props\[1\].at: this value is missing"),
         ("[scene]\nrelief = 200", "line 3, scene.relief: this reaches 208 cells"),
         ("collapse = true", "collapse"),
+        ('species = "bush"', "species: input should be a list, not 'bush'"),
+        ("[scene]\nstream = true", "scene.stream: input should be a table"),
     ],
 )
 def test_a_mistake_is_one_line_that_names_it(folder, text, message):
@@ -115,6 +119,12 @@ def test_a_height_map_in_any_form_gives_its_heights(tmp_path, name, pixels):
     Image.fromarray(pixels).save(tmp_path / name)
     rule = read(tmp_path, f'{SCENE}relief = 30\nheight_map = "{name}"')
     assert np.abs(heights(drawn(rule)) - (4 + 30 * RAMP / RAMP.max())).max() < 0.52
+
+
+@pytest.mark.parametrize("marker", [np.nan, -9999, -32768, -3.4e38])
+def test_a_gap_in_a_file_of_elevations_is_low_ground_and_flattens_nothing(tmp_path, marker):
+    Image.fromarray(np.array([[marker, -20, 0, 40]], np.float32)).save(tmp_path / "gaps.tif")
+    assert np.rint(height_map.read(tmp_path / "gaps.tif") / HIGHEST * 3).tolist() == [[0, 0, 1, 3]]
 
 
 @pytest.mark.parametrize(("turn", "blue"), [(0, (18, 12)), (90, (20, 10)), (180, (22, 12)), (270, (20, 14))])

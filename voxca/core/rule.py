@@ -20,6 +20,9 @@ from voxca.core.errors import VoxcaError, suggestion
 MAX_SIDE = 32768
 MAX_SEED = 2**32 - 1
 
+_TOML_KINDS = {"tuple_type": "a list", "dict_type": "a table", "model_type": "a table"}
+"""For the faults that pydantic would explain by a Python class."""
+
 KeyPath = tuple[str | int, ...]
 
 
@@ -168,6 +171,8 @@ def validated(table: type[DataT], data: Any, context: Any = None) -> DataT:
             cause = f"unknown key; {suggestion(str(path[-1]), _keys(table, path[:-1]))}"
         elif fault["type"] == "missing":
             cause = "this value is missing; add it"
+        elif fault["type"] in _TOML_KINDS:
+            cause = f"input should be {_TOML_KINDS[fault['type']]}, not {fault['input']!r:.40}"
         elif fault["type"] != "value_error":
             cause = f"{cause[0].lower()}{cause[1:]}, not {fault['input']!r:.40}"
         raise RuleError(path, cause) from None

@@ -12,6 +12,8 @@ from voxca.formats.disk import warn
 
 _LEVELS = 4095
 """Finer steps than these would be lost in any world, and only make a save larger."""
+_NO_DATA, _TOO_DEEP = -9999, -32767
+"""Files of elevations mark a gap with the first, or with a number no higher than the second."""
 
 
 def read(path: Path) -> Array:
@@ -29,12 +31,13 @@ def read(path: Path) -> Array:
 
 
 def _brightness(path: Path) -> Array:
-    """float32, with NaN where the picture is clear."""
+    """float32, with NaN where the picture is clear or has no data."""
     with path.open("rb") as file:
         try:
             image = ImageOps.exif_transpose(Image.open(file))
             if image.mode[0] in "IF":
-                return np.asarray(image).astype(np.float32)
+                values = np.asarray(image).astype(np.float32)
+                return np.where((values == _NO_DATA) | (values <= _TOO_DEEP), np.float32("nan"), values)
             pixels = np.asarray(image.convert("RGBA"))
         except (OSError, Image.DecompressionBombError, SyntaxError, ValueError):
             raise VoxcaError("this is not a picture that can be read; save it again as a .png") from None
