@@ -4,6 +4,7 @@ import pytest
 import voxca
 from tests.growth import reference
 from tests.growth.reference import make_rule, random_rule, set_state, state_of
+from voxca.automata.growth.rule import GrowthRule
 
 RULES = {
     "classic-sized": lambda: random_rule(1, 4, 24, 2),
@@ -160,3 +161,32 @@ def test_any_mix_of_edits_and_steps_matches_the_reference(backend, air):
                 kept, earlier = world.snapshot(), kept
                 world.restore(earlier)
         follow(world, state_of(world), rng.integers(1, 7))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_fading_taps_of_max_channels_follow_the_reference(seed):
+    """The CPU works these out in bytes, and skips a sum that only takes away."""
+    rng = np.random.default_rng(seed)
+    adds = [0, -1, -3.5, -0.0004, -1e-6, -7.00001, -40.9, 0.5, 2, -300]
+    rows = [{"name": "air"}] + [
+        {"name": f"c{n}", "colour": "#808080", "keep": "max", "bias": float(rng.choice([0, -1, -2.5, 3]))}
+        for n in range(1, 5)
+    ]
+
+    def kernel(**tap):
+        write, read = rng.integers(1, 5, 2)
+        tap |= {"to": rng.integers(-3, 4, 3).tolist(), "when": sorted(rng.integers(1, 400, 2).tolist())}
+        tap |= {"chance": sorted(rng.random(2).tolist())} if rng.random() < 0.4 else {}
+        return {"write": f"c{write}", "read": f"c{read}", "taps": [tap]}
+
+    kernels = [kernel(add=float(rng.choice(adds))) for _ in range(40)]
+    kernels += [kernel(weight=weight) for weight in (0.7, -1, -1, -0.3)]
+    rule = GrowthRule.parse({"channels": rows, "kernels": kernels, "luck": "seedling"})
+    world = voxca.World(rule, (37, 20, 19), seed, "cpu")
+    density = rng.choice([0.002, 0.05, 1], (5, 19, 1, 1))
+    state = rng.integers(0, 256, (5, 19, 20, 37), np.uint8) * (rng.random((5, 19, 20, 37)) < density)
+    set_state(world, state)
+    for _ in range(3):
+        world.step()
+        state = reference.step(state, rule, seed)
+        assert np.array_equal(state_of(world), state)

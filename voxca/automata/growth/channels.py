@@ -10,13 +10,12 @@ from voxca.automata.growth.taps import MAX_CHANNELS, MAX_WEIGHT
 from voxca.automata.growth.tones import Tones
 from voxca.core.errors import suggestion
 from voxca.core.grid import Point
-from voxca.core.look import Look, Texture
-from voxca.core.rule import KeyPath, RuleError
+from voxca.core.look import AIR_COLOUR, Look, Texture
+from voxca.core.rule import Block, KeyPath, RuleError
 
 HEADINGS = ("east", "south", "west", "north")
 """+x, +z, -x and -z: each is a quarter turn to the right of the one before, seen from above."""
 
-AIR_COLOUR = "#dfeaf2"
 _LEAF_TRANSLUCENCY = 0.4
 _FOLIAGE = ("leaf", "leaves", "needle", "frond", "blossom", "flower", "fruit")
 """With no material declared, a type is leaf if its name holds one of these."""
@@ -38,7 +37,7 @@ class Channel(Row):
     texture: Texture = "grain"
     roughness: Fraction = 0.1
     material: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,31}$")] | None = None
-    block: Annotated[str, Field(pattern=r"^([a-z0-9_.-]+:)?[a-z0-9_/.-]+$", max_length=128)] | None = None
+    block: Block | None = None
     """The Minecraft block that it is exported as."""
     hidden: bool = False
     headed: bool = False

@@ -2,8 +2,10 @@
 
 import functools
 import math
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple, Self
+from unicodedata import normalize
 
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
@@ -103,7 +105,7 @@ class Entry(Row):
 
     @property
     def dialled_window(self) -> bool:
-        return any(isinstance(each, Formula) for each in (*self.chance, self.shift))
+        return _any_formula(*self.chance, self.shift)
 
     def centres(self) -> tuple[Point, ...]:
         return self.source or tuple((-x, -y, -z) for x, y, z in self.to or [(0, 0, 0)])
@@ -124,15 +126,16 @@ class Entry(Row):
         if self.fade is None or gate is None:
             return spots
         # A value that came from its own cell would lose nothing, and so would never fade.
-        moved = (spot for spot in spots if any(spot.offset))
         return [
-            spot._replace(gate=gate._replace(add=gate.add - _lost(spot.offset, self.fade))) for spot in moved
+            Spot(offset, start, end, Gate(gate.add - _lost(offset, self.fade), *gate[1:]))
+            for offset, start, end, _ in spots
+            if any(offset)
         ]
 
     def _gate(self) -> Gate | None:
         """Whether there is one depends on how the entry is written, and not on the dials."""
-        dialled = any(isinstance(each, Formula) for each in (self.add, *self.when))
-        if not (dialled or self.add or self.fade or self.beat or self.every or self.when != (1, 255)):
+        gated = self.add or self.fade or self.beat or self.every or self.when != (1, 255)
+        if not (gated or _any_formula(self.add, *self.when)):
             return None
         gate = Gate(float(self.add), min(max(int(self.when[0]), 1), 256), min(max(int(self.when[1]), 0), 255))
         if not (self.beat or self.every):
@@ -141,6 +144,10 @@ class Entry(Row):
         low, high = map(luck_level, self.beat) if self.beat else (0, stride)
         phase = -(low + round(self.phase * LUCK_LEVELS)) % LUCK_LEVELS
         return gate._replace(stride=stride, phase=phase, span=high - low)
+
+
+def _any_formula(*values: Any) -> bool:
+    return any(isinstance(each, Formula) for each in values)
 
 
 def _lost(offset: Point, fade: tuple[float, float, float]) -> float:
@@ -163,11 +170,14 @@ class Kernel(Row):
     axis: Axis | None = Field(None, alias="pass")
     taps: tuple[Entry, ...]
 
-    @property
-    def dialled(self) -> bool:
+    def names_used(self) -> set[str]:
+        """The words of its expressions, and so every dial and formula that it depends on."""
         values = (value for entry in self.taps for value in vars(entry).values())
         parts = (part for value in values for part in (value if isinstance(value, tuple) else (value,)))
-        return any(isinstance(part, Formula) for part in parts)
+        texts = (
+            normalize("NFKC", part.text) for part in parts if isinstance(part, Formula)
+        )  # as Python reads names
+        return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
 class Placed(NamedTuple):
@@ -196,28 +206,35 @@ def expand(kernel: Kernel, table: ChannelTable, path: KeyPath = (), room: int = 
             raise RuleError((*path, "taps", number, "shift"), "this tap has one heading; add around = true")
         weight, dialled_window = float(entry.weight), entry.dialled_window
         competes = table.keeps_max[writes[0]] and weight >= 0
-        made: dict[Tap, int] = {}
-        weighs = weight != 0 or isinstance(entry.weight, Formula)
-        for place, spot in enumerate(entry.spots()):
-            _check_offset(spot.offset, None, (*path, "taps", number))
-            for quarters in range(4 if four_ways else 1):
-                offset = turned(spot.offset, quarters)
-                if kernel.axis:
-                    _check_offset(offset, kernel.axis, (*path, "taps", number))
-                write, read = writes[(quarters + turn) % len(writes)], reads[quarters % len(reads)]
-                gate, windows = spot.gate, [(spot.low, spot.high)]
+        weighs, made = weight != 0 or isinstance(entry.weight, Formula), dict[Tap, int]()
+        pairs = [
+            (writes[(n + turn) % len(writes)], reads[n % len(reads)]) for n in range(4 if four_ways else 1)
+        ]
+        for place, (east, low, high, gate) in enumerate(entry.spots()):
+            offsets = _turns(east)[: len(pairs)]
+            for offset in offsets if kernel.axis else offsets[:1]:
+                _check_offset(offset, kernel.axis, (*path, "taps", number))
+            if not (weighs or gate):
+                continue
+            for quarters, (write, read) in enumerate(pairs):
+                moved, windows = gate, [(low, high)]
                 if shift:
-                    gate, windows = (
+                    moved, windows = (
                         _turned_gate(gate, quarters * shift),
-                        shifted(*windows[0], quarters * shift),
+                        shifted(low, high, quarters * shift),
                     )
                     windows += [(0, 0)] * (dialled_window and len(windows) == 1)
                 # The compiled kernel depends on which taps there are, so those that a dial could wake stay.
-                for low, high in windows if weighs or gate else ():
-                    tap = Tap(write, read, offset, weight, low, high, gate, competes)
+                for start, end in windows:
+                    tap = Tap(write, read, offsets[quarters], weight, start, end, moved, competes)
                     # Turning maps some offsets, such as straight up, onto taps that are already there.
-                    if made.setdefault(tap, quarters) == quarters and (low < high or dialled_window):
+                    if made.setdefault(tap, quarters) == quarters and (start < end or dialled_window):
                         yield Placed(tap, number, place, quarters)
+
+
+@functools.lru_cache(maxsize=1024)
+def _turns(offset: Point) -> tuple[Point, ...]:
+    return tuple(turned(offset, quarters) for quarters in range(4))
 
 
 def shifted(low: int, high: int, shift: int) -> list[tuple[int, int]]:

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, PrivateAttr, model_validator
 
 from voxca.automata.growth import editing, mould
-from voxca.automata.growth.channels import AIR_COLOUR, Cell, Channel, ChannelTable
+from voxca.automata.growth.channels import Cell, Channel, ChannelTable
 from voxca.automata.growth.formulas import Dials, Formulas, named_values
 from voxca.automata.growth.kernels import AXES, MAX_TAPS, Axis, Kernel, expand
 from voxca.automata.growth.scene import GrowthScene
@@ -17,7 +17,7 @@ from voxca.automata.growth.steering import Steering, steering_pass
 from voxca.automata.growth.taps import Pass, Tap
 from voxca.core.errors import unknown
 from voxca.core.grid import Array, Box, Point, Size
-from voxca.core.look import Palette
+from voxca.core.look import AIR_COLOUR, Palette
 from voxca.core.rule import Data, Dial, Rule, RuleError, validated
 
 CLASSIC_COLOURS = {"air": AIR_COLOUR, "flesh": "#d9b27c", "leaf": "#5a9636", "bark": "#6b4c33"}
@@ -71,9 +71,7 @@ class GrowthRule(Rule):
 
     @classmethod
     def parse(cls, data: dict[str, Any]) -> Self:
-        named = validated(_Named, {key: data[key] for key in _Named.model_fields if key in data})
-        values = {name: dial.value for name, dial in named.dials.items()}
-        return validated(cls, data, named_values(values, named.formulas))
+        return validated(cls, data, _values_of(data))
 
     @classmethod
     def classic(cls, kernels: Sequence[Array]) -> Self:
@@ -108,16 +106,26 @@ class GrowthRule(Rule):
         return rule
 
     def _with_dials(self, dials: dict[str, Any]) -> Self:
-        rule = self.parse(self._to_rework | {"dials": dials})
-        rule._file, vars(rule)["_to_rework"] = self._file, self._to_rework
+        """A kernel that uses no name whose value has changed is kept as it is."""
+        plain, uses = self._written
+        data = plain | {"dials": dials}
+        values = _values_of(data)
+        changed = {name for name, value in values.items() if value != self._values[name]}
+        kernels = zip(self.kernels, plain["kernels"], uses, strict=True)
+        data["kernels"] = [written if used & changed else kernel for kernel, written, used in kernels]
+        rule = validated(type(self), data, values)
+        rule._file = self._file
+        vars(rule).update(_written=self._written, _values=values)
         return rule
 
     @cached_property
-    def _to_rework(self) -> dict[str, Any]:
-        """The plain data, in which a kernel with no expression is left as it is: a drag passes it on."""
-        data = self.plain()
-        kernels = zip(self.kernels, data["kernels"], strict=True)
-        return data | {"kernels": [plain if kernel.dialled else kernel for kernel, plain in kernels]}
+    def _written(self) -> tuple[dict[str, Any], list[set[str]]]:
+        """The plain data, and the names that each kernel uses. A drag passes these on."""
+        return self.plain(), [kernel.names_used() for kernel in self.kernels]
+
+    @cached_property
+    def _values(self) -> dict[str, float]:
+        return named_values({name: dial.value for name, dial in self.declared.items()}, self.formulas)
 
     def read_from(self, text: str) -> Self:
         self._file = _Text(text)
@@ -281,6 +289,12 @@ class GrowthRule(Rule):
     def _seedlings(self) -> list[tuple[int, ...]]:
         mix = enumerate(self.scene.mix or ())
         return [self._table.values(cell, ("scene", "mix", number)) for number, cell in mix] or [self.seedling]
+
+
+def _values_of(data: dict[str, Any]) -> dict[str, float]:
+    """Of the dials and the formulas in a rule's plain data."""
+    named = validated(_Named, {key: data[key] for key in _Named.model_fields if key in data})
+    return named_values({name: dial.value for name, dial in named.dials.items()}, named.formulas)
 
 
 def _classic_taps(kernel: Array) -> list[dict[str, Any]]:

@@ -5,6 +5,8 @@ only in the last sweep, and a generation is either done or not begun.
 """
 
 import functools
+import itertools
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,9 +93,7 @@ class Tables:
             for read, offset in each.reads
         }
         first_layer = (number + 1) % len(self.sums) * self.channels
-        return Sweep(
-            first_layer, sum(1 << channel for channel in sums), np.array(list(reads), int).reshape(-1, 5)
-        )
+        return Sweep(first_layer, sum(1 << channel for channel in sums), _matrix(reads, 5, int))
 
     def _rule(self, pulls: tuple[Pull, ...]) -> Array:
         start = np.zeros((PULLS + MAX_WRITTEN, ROW))
@@ -113,7 +113,7 @@ class Tables:
                 )
                 start[sweep * MAX_WRITTEN + channel, : len(head)] = head
                 rows += map(_tap_row, each.taps)
-        numbers = np.concatenate([start, np.reshape(rows, (-1, ROW))])
+        numbers = np.concatenate([start, _matrix(rows, ROW, float)])
         table = numbers.astype(np.int64).astype(np.int32)
         for place in (np.s_[:PULLS, BIAS], np.s_[len(start) :, WEIGHT], np.s_[len(start) :, ADD]):
             table[place] = numbers[place].astype(np.float32).view(np.int32)
@@ -125,9 +125,13 @@ class Tables:
             np.minimum.at(reach[:, LOWEST:HIGHEST], sweep.reads[:, 1], sweep.reads[:, 2:])
             np.maximum.at(reach[:, HIGHEST:TESTED], sweep.reads[:, 1], sweep.reads[:, 2:])
             reach[:, NEARBY] = _directions((reach[:, LOWEST:HIGHEST] < 0).T, (reach[:, HIGHEST:TESTED] > 0).T)
-            for each in sums.values():
-                tested = [each.first_read + tap.read for tap in each.taps if tap.windowed]
-                reach[tested, TESTED] = SLIDE if each.pulls else LUCK
+            tested = {
+                each.first_read + tap.read: SLIDE if each.pulls else LUCK
+                for each in sums.values()
+                for tap in each.taps
+                if tap.windowed
+            }
+            reach[list(tested), TESTED] = list(tested.values())
         return reaches
 
 
@@ -151,8 +155,14 @@ def _directions(before: Any, after: Any) -> Any:
 
 
 def _tap_row(tap: Tap) -> tuple:
-    window, gate = (tap.low, tap.high), tap.gate or _NO_GATE
-    return tap.read, *tap.offset, tap.weight, towards(tap.offset), *window, *gate, tap.competes, is_plain(tap)
+    _, read, offset, weight, low, high, gate, competes = tap
+    plain = not (gate or competes) and is_plain(tap)
+    return read, *offset, weight, towards(offset), low, high, *(gate or _NO_GATE), competes, plain
+
+
+def _matrix(rows: Collection[tuple], width: int, dtype: type) -> Array:
+    """Quicker than `np.array`, which first has to find the shape."""
+    return np.fromiter(itertools.chain.from_iterable(rows), dtype, len(rows) * width).reshape(-1, width)
 
 
 def _sums(passes: tuple[Pass, ...]) -> list[dict[int, Sum]]:
@@ -182,6 +192,8 @@ def _only_copies(each: Sum, channel: int) -> bool:
 
 def _in_uniform_space(each: Sum, values: list[int]) -> int | None:
     """None if the result depends on the cell's luck."""
+    if not any(values):
+        return int(min(max(float(np.float32(each.bias)), 0), 255))
     total, largest = np.float32(each.bias), np.float32(0)
     for tap in each.taps:
         if values[tap.read] and (term := tap.term(values[tap.read])):

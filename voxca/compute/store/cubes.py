@@ -1,5 +1,6 @@
 """Bricks as the store holds them: whole cubes of bytes, with zeros past the edge of the world."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,6 +23,7 @@ def constant_cubes(values: Array) -> Array:
     return np.repeat(values.astype(np.uint8), PAGE_BYTES).reshape(-1, *CUBE)
 
 
+@functools.cache
 def constant_pages() -> Array:
     return constant_cubes(np.arange(CONSTANT_PAGES))
 

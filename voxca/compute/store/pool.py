@@ -31,7 +31,7 @@ class Pool:
             shards = min(device.max_buffers - _OTHER_BUFFERS, _MOST_SHARDS)
             self._most = min(shards * self._shard_pages, _MOST_PAGES)
         self.shards = self._new_shards(min(CONSTANT_PAGES + room, self._shard_pages))
-        self.write(np.arange(CONSTANT_PAGES), cubes.constant_pages())
+        self.shards[0].write(cubes.constant_pages().reshape(-1, PAGE_BYTES))
         self.free = FreeList(scope)
         self.keep_only(np.zeros(0, int))
 

@@ -152,7 +152,8 @@ class Schedule:
 
     def _batch_length(self) -> int:
         """Long enough to hide a readback, and short enough that a halt wastes few launches."""
-        longest = 32 if self._scope.device.hardware else 4
+        device = self._scope.device
+        longest = 32 if device.hardware else 4 if isinstance(device, Gpu) else 8
         return min(_JOBS_A_BATCH // (sum(self._expected_jobs) + 1) + 1, longest)
 
     def _run_batch(self, generations: int) -> None:
@@ -233,7 +234,7 @@ class Schedule:
         self._stale = self._at_least(self._stale, len(layers.entries))
         lists = {"jobs": self._jobs, "awake": self._awake, "stale": self._stale}
         arguments = layers.arguments | self._marks.arguments | lists
-        if self._prepared_for != (needs := (bricks, jobs, arguments)):
+        if self._prepared_for != (needs := (bricks, jobs, self._cores(), arguments)):
             self._launches = [
                 self._prepare(number, bricks, room, arguments) for number, room in enumerate(jobs)
             ]
@@ -250,7 +251,7 @@ class Schedule:
             "awake_room": bricks,
             "slot_room": len(layers.entries) if len(layers.entries) <= layers.brick_count else 2**31 - 1,
         }
-        share, cores, threads = jobs, 1, layout.PAGE_ROWS
+        share, cores, threads = jobs, self._cores(), layout.PAGE_ROWS
         if isinstance(self._scope.device, Gpu):
             reads = int(np.bincount(sweep.reads[:, 0], minlength=1).max())
             share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
@@ -259,8 +260,6 @@ class Schedule:
             self._busy |= jobs > _MANY_JOBS and self.awake < layers.brick_count
             if self._busy and reads < _FEW_READS:
                 threads = _SMALL_GROUP
-        else:
-            cores = min(max(self.awake // 8, 1), cpu_threads.count())
         return [
             kernels.prepare("list_jobs", Work(self._marks.regions, 1), **arguments),
             *(
@@ -272,8 +271,14 @@ class Schedule:
             kernels.prepare("commit", Work(bricks, 1), **arguments),
         ]
 
+    def _cores(self) -> int:
+        """The threads of the CPU that are worth waking."""
+        return 1 if isinstance(self._scope.device, Gpu) else min(max(self.awake // 8, 1), cpu_threads.count())
+
     def _room(self, expected: int, most: int) -> int:
         """A spare work group costs a real GPU little, and a software one dear."""
+        if not isinstance(self._scope.device, Gpu):  # spare room costs it nothing
+            return max(min(2 << (expected + 64).bit_length(), most), 1)
         if not self._scope.device.hardware:
             room = expected + expected // 4 + 16
         else:  # one tree can double its work within a batch

@@ -1,10 +1,12 @@
 """Vector instructions for the CPU's growth step, which numba would not find by itself.
 
 A `Block` is some rows of a brick as float32, which stay in registers while a channel's taps go by.
+`Cells` are the same rows as bytes.
 Arrays are flat, and nothing checks bounds. With no fast-math flags, LLVM may not fuse a product and a sum.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import binding, ir
@@ -23,22 +25,21 @@ STRIDE = 4 * BRICK
 """Bytes from one row of a tile to the next. It holds a brick's row between those of its two neighbours."""
 
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
-_ROW, _PAIRS = ir.VectorType(_BYTE, BRICK), ir.VectorType(_SHORT, BRICK // 2)
+_ROW, _TILE_ROW = ir.VectorType(_BYTE, BRICK), ir.VectorType(_BYTE, STRIDE)
 _BYTES, _INTS, _FLOATS = (ir.VectorType(each, LANES) for each in (_BYTE, _INT, ir.FloatType()))
 
 
-class _BlockType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Block")
+class _Vector(types.Type):
+    pass
 
 
-@register_model(_BlockType)
-class _BlockModel(models.PrimitiveModel):
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+        super().__init__(manager, numba_type, _FLOATS if numba_type == _BLOCK else _BYTES)
 
 
-_BLOCK = _BlockType()
+_BLOCK, _CELLS = _Vector("Block"), _Vector("Cells")
 
 
 class _Code:
@@ -67,9 +68,11 @@ class _Code:
 
     def joined(self, address: Any, convert: Callable[[Any], Any] = lambda row: row) -> Any:
         """A block's rows of a tile as one vector."""
-        parts = [
-            convert(self.load(self.build.gep(address, [_INT(row * STRIDE)]), _ROW)) for row in range(ROWS)
-        ]
+        return self.chained(
+            [convert(self.load(self.build.gep(address, [_INT(row * STRIDE)]), _ROW)) for row in range(ROWS)]
+        )
+
+    def chained(self, parts: list[Any]) -> Any:
         while len(parts) > 1:
             count = 2 * parts[0].type.count
             order = ir.Constant(ir.VectorType(_INT, count), list(range(count)))
@@ -81,6 +84,16 @@ class _Code:
     def floats(self, cells: Any) -> Any:
         ints = self.build.zext(cells, ir.VectorType(_INT, cells.type.count))
         return self.build.sitofp(ints, ir.VectorType(ir.FloatType(), cells.type.count))
+
+    def column(self, tap: int, column: int, type_: Any = _BYTE) -> Any:
+        """In every lane, a number from the argument that is a row of the rule's table."""
+        return self.splat(self.load(self.address(tap, _INT(column)), type_))
+
+    def between(self, values: Any, low: Any, high: Any) -> Any:
+        return self.build.icmp_unsigned("<=", self.build.sub(values, low), self.build.sub(high, low))
+
+    def below(self, values: Any, low: Any, end: Any) -> Any:
+        return self.between(values, low, self.build.sub(end, _BYTES([1] * LANES)))
 
     def larger(self, a: Any, b: Any) -> Any:
         return self.build.select(self.build.fcmp_ordered(">", a, b), a, b)
@@ -132,24 +145,58 @@ def gated_terms(_: Any, tiles: Any, at: Any, luck_at: Any, tap: Any) -> Any:
     """`tap` is a row of the rule's table, and its window and its gate each admit something."""
 
     def generate(code: _Code) -> Any:
-        build = code.build
-
-        def number(column: int, type_: Any = _BYTE) -> Any:
-            return code.splat(code.load(code.address(3, _INT(column)), type_))
-
-        def between(values: Any, low: Any, high: Any) -> Any:
-            return build.icmp_unsigned("<=", build.sub(values, low), build.sub(high, low))
-
-        one, cells = _BYTES([1] * LANES), code.joined(code.address(0, code.values[1]))
-        luck = code.joined(code.address(0, code.values[2]))
+        build, number = code.build, partial(code.column, 3)
+        cells, luck = (code.joined(code.address(0, at)) for at in code.values[1:3])
         beats = build.add(build.mul(cells, number(tables.STRIDE)), number(tables.PHASE))
-        counts = between(luck, number(tables.LOW), build.sub(number(tables.HIGH), one))
-        counts = build.and_(counts, between(cells, number(tables.LEAST), number(tables.MOST)))
-        counts = build.and_(counts, between(beats, _BYTES(None), build.sub(number(tables.SPAN), one)))
+        counts = code.below(luck, number(tables.LOW), number(tables.HIGH))
+        counts = build.and_(counts, code.between(cells, number(tables.LEAST), number(tables.MOST)))
+        counts = build.and_(counts, code.below(beats, _BYTES(None), number(tables.SPAN)))
         terms = build.fmul(number(tables.WEIGHT, ir.FloatType()), code.floats(cells))
         return build.select(counts, build.fadd(terms, number(tables.ADD, ir.FloatType())), _FLOATS(None))
 
     return _BLOCK(tiles, types.intp, types.intp, tap), _built(generate)
+
+
+@intrinsic
+def no_cells(_: Any) -> Any:
+    return _CELLS(), _built(lambda code: _BYTES(None))
+
+
+@intrinsic
+def faded_terms(_: Any, tiles: Any, at: Any, tap: Any, loss: Any) -> Any:
+    """The cells that the tap answers to, less `loss`, and not below 0."""
+
+    def generate(code: _Code) -> Any:
+        build, cells = code.build, code.joined(code.address(0, code.values[1]))
+        counts = code.between(cells, code.column(2, tables.LEAST), code.column(2, tables.MOST))
+        loss = code.splat(build.trunc(code.values[3], _BYTE))
+        counts = build.and_(counts, build.icmp_unsigned(">", cells, loss))
+        return build.select(counts, build.sub(cells, loss), _BYTES(None))
+
+    return _CELLS(tiles, types.intp, tap, types.int32), _built(generate)
+
+
+@intrinsic
+def where_lucky(_: Any, tiles: Any, luck_at: Any, tap: Any, cells: Any) -> Any:
+    def generate(code: _Code) -> Any:
+        luck = code.joined(code.address(0, code.values[1]))
+        counts = code.below(luck, code.column(2, tables.LOW), code.column(2, tables.HIGH))
+        return code.build.select(counts, code.values[3], _BYTES(None))
+
+    return _CELLS(tiles, types.intp, tap, _CELLS), _built(generate)
+
+
+@intrinsic
+def larger_cells(_: Any, first: Any, second: Any) -> Any:
+    generate = _built(
+        lambda code: code.build.select(code.build.icmp_unsigned(">", *code.values), *code.values)
+    )
+    return _CELLS(_CELLS, _CELLS), generate
+
+
+@intrinsic
+def as_block(_: Any, cells: Any) -> Any:
+    return _BLOCK(_CELLS), _built(lambda code: code.floats(code.values[0]))
 
 
 @intrinsic
@@ -166,38 +213,53 @@ def store_cells(_: Any, cells: Any, at: Any, block: Any) -> Any:
 
 
 @intrinsic
-def copy_rows(_: Any, tiles: Any, to: Any, pool: Any, at: Any, count: Any, entry_code: Any) -> Any:
-    """Unpacks rows of a page into a tile by a code other than 0, and says whether any cell is not 0."""
+def nonzero_cells(_: Any, pool: Any, at: Any, bits: Any) -> Any:
+    """A bit for each of the 64 cells of four rows, set if its byte has any of `bits`."""
 
     def generate(code: _Code) -> Any:
-        build, target, source = code.build, code.address(0, code.values[1]), code.address(2, code.values[3])
-        shift, mask, scale = (
-            build.and_(build.trunc(build.lshr(code.values[5], _INT(place)), _SHORT), _SHORT(255))
-            for place in (SHIFT_AT, MASK_AT, SCALE_AT)
-        )
-        shift, mask, scale = (
-            code.splat(each, BRICK // 2) for each in (shift, build.mul(mask, _SHORT(257)), scale)
-        )
-        some = cgutils.alloca_once_value(build, _PAIRS(None))
-        with cgutils.for_range(build, code.values[4]) as loop:
-            row = code.load(build.gep(source, [build.mul(loop.index, loop.index.type(BRICK))]), _PAIRS)
-            row = build.mul(build.and_(build.lshr(row, shift), mask), scale)
-            code.store(row, build.gep(target, [build.mul(loop.index, loop.index.type(STRIDE))]))
-            build.store(build.or_(build.load(some), row), some)
-        whole = ir.IntType(8 * BRICK)
-        return build.icmp_unsigned("!=", build.bitcast(build.load(some), whole), whole(0))
+        build, cells = code.build, code.load(code.address(0, code.values[1]), ir.VectorType(_BYTE, 64))
+        masked = build.and_(cells, code.splat(build.trunc(code.values[2], _BYTE), 64))
+        return build.bitcast(build.icmp_unsigned("!=", masked, cells.type(None)), ir.IntType(64))
 
-    return types.boolean(tiles, types.intp, pool, types.intp, types.intp, types.int32), _built(generate)
+    return types.int64(pool, types.intp, types.int64), _built(generate)
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, at: Any) -> Any:
-    """Starts to bring an item into the cache, and does not wait."""
+def copy_rows(
+    _: Any, tiles: Any, to: Any, pool: Any, pages: Any, codes: Any, at: Any, count: Any, xs: Any
+) -> Any:
+    """Unpacks rows of three pages, side by side, into a tile, and says whether any cell is not 0.
 
-    def generate(code: _Code) -> None:
-        address = code.address(0, code.values[1])
-        type_ = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(code.build.module, type_, "llvm.prefetch.p0")
-        code.build.call(function, [address, _INT(0), _INT(3), _INT(1)])
+    No code is 0. `xs` has a bit for each cell of a tile's row that is wanted; the others become 0.
+    """
 
-    return types.void(array, types.intp), _built(generate)
+    def generate(code: _Code) -> Any:
+        build, (_, to, _, pages, codes, at, count, xs) = code.build, code.values
+        sides = 0, 1, 2, 2
+
+        def field(place: int, type_: Any) -> Any:
+            numbers = (build.lshr(build.extract_value(codes, side), ir.IntType(64)(place)) for side in sides)
+            bytes_ = (build.trunc(each, _BYTE) for each in numbers)
+            return code.chained(
+                [code.splat(build.zext(each, type_), 8 * BRICK // type_.width) for each in bytes_]
+            )
+
+        shift, scale = field(SHIFT_AT, _INT), field(SCALE_AT, _SHORT)
+        wanted = build.bitcast(xs, ir.VectorType(ir.IntType(1), STRIDE))
+        mask = build.select(wanted, field(MASK_AT, _BYTE), _TILE_ROW(None))
+        starts = [code.address(2, build.add(build.extract_value(pages, side), at)) for side in sides]
+        some = cgutils.alloca_once_value(build, _TILE_ROW(None))
+        with cgutils.for_range(build, count) as loop:
+            along = build.mul(loop.index, loop.index.type(BRICK))
+            row = code.chained([code.load(build.gep(start, [along]), _ROW) for start in starts])
+            row = build.and_(
+                build.bitcast(build.lshr(build.bitcast(row, shift.type), shift), _TILE_ROW), mask
+            )
+            target = code.address(0, build.add(to, build.mul(loop.index, loop.index.type(STRIDE))))
+            code.store(build.mul(build.bitcast(row, scale.type), scale), target)
+            build.store(build.or_(build.load(some), row), some)
+        whole = ir.IntType(8 * STRIDE)
+        return build.icmp_unsigned("!=", build.bitcast(build.load(some), whole), whole(0))
+
+    three, index = types.UniTuple(types.int64, 3), types.intp
+    return types.boolean(tiles, index, pool, three, three, index, index, types.int64), _built(generate)

@@ -10,12 +10,12 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from voxca.automata.growth import tables
 from voxca.automata.growth.cpu.chance import luck_word, slide_of
-from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows, prefetch
+from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows, nonzero_cells
 from voxca.automata.growth.tables import HIGHEST, LOWEST, NEARBY, OBSTACLE, PUSH, TESTED
 from voxca.automata.growth.taps import MAX_OFFSET
 from voxca.compute.jit import inline
-from voxca.compute.store.cpu.pages import PLAIN, WORDS, decoded, decoder
-from voxca.compute.store.layout import DIRECTIONS, FIRST_LAYER, HERE, PAGE_BYTES
+from voxca.compute.store.cpu.pages import PLAIN, decoded, decoder
+from voxca.compute.store.layout import DIRECTIONS, FIRST_LAYER, HERE, MASK_AT, PAGE_BYTES, SCALE_AT, SHIFT_AT
 from voxca.core.grid import BRICK, Array, Point, Size
 
 SIDE = BRICK + 2 * MAX_OFFSET
@@ -27,15 +27,17 @@ UNSEEN, TILED = -2, -1
 """In place of the length of a layer's list."""
 MOST_SLIDING = (BRICK + 4) ** 3
 """Tips always go in a list. A steering pass reaches one cell, and two for its obstacle."""
-_FEW = 64
+_EACH_ROW = 0x0001_0001_0001_0001
+_FEW = 20
 """Cells. With more than this, a tile is quicker than a list."""
 
 
 def scratch(threads: int, layers: int) -> tuple[Array, Array]:
     """Each thread's `tiles` and `lists`. Little of them is ever touched, but the first touch is slow."""
-    return np.empty((threads, (layers + 1) * TILE), np.uint8), np.empty(
-        (threads, layers, MOST_SLIDING, TEST + 1), np.int16
-    )
+    size = threads * (layers + 1) * TILE
+    room = np.empty(size + STRIDE, np.uint8)
+    tiles = room[-room.ctypes.data % STRIDE :][:size]  # a row is then one line of the cache
+    return tiles.reshape(threads, -1), np.empty((threads, layers, MOST_SLIDING, TEST + 1), np.int16)
 
 
 class Sources(NamedTuple):
@@ -57,8 +59,8 @@ class Sources(NamedTuple):
     """The tile of luck, four cells to a word."""
     planes: Array
     """For each tile, a bit for each z, from -MAX_OFFSET, that is not all zeros. For luck: that is drawn."""
-    luck_rows: tuple[int, int]
-    """The range of y in which any tap needs luck."""
+    luck_reach: tuple[int, int]
+    """The range of x and y in which any tap needs luck."""
     size: Size
     seed: int
     luck_shift: Point
@@ -89,7 +91,6 @@ def fetch(sources: Sources, corner: Point, first_read: int, read: int, reach: Ar
         sources.lengths[layer] = 0
         return
     shifted = corner[0] + sources.luck_shift[0], corner[1], corner[2] + sources.luck_shift[2]
-    _prefetch(sources, layer, reach)
     most = MOST_SLIDING if reach[TESTED] == tables.SLIDE else _FEW
     count = sources.lengths[layer] = _list_cells(sources, layer, reach, most)
     if count == TILED:
@@ -114,68 +115,42 @@ def _within_reach(reach: Array, axis: int, side: int) -> tuple[int, int]:
 
 
 @inline
-def _entry(sources: Sources, direction: int, layer: int) -> tuple[int, int]:
+def _entry(sources: Sources, direction: int, layer: int) -> tuple[Any, Any]:
     slot = sources.around[direction]
     if slot < 0:
-        return 0, 0
-    return sources.entries[slot, FIRST_LAYER + layer, 0], sources.entries[slot, FIRST_LAYER + layer, 1]
-
-
-@inline
-def _prefetch(sources: Sources, layer: int, reach: Array) -> None:
-    """Pages lie anywhere, so the processor cannot guess them. Asked for together, they arrive together."""
-    left = sources.held[layer] & reach[NEARBY]
-    while left:
-        direction, left = trailing_zeros(left), left & left - 1
-        page, _ = _entry(sources, direction, layer)
-        y0, y1 = _within_reach(reach, 1, direction // 3 % 3 - 1)
-        z0, z1 = _within_reach(reach, 2, direction // 9 - 1)
-        for z in range(z0, z1):
-            for y in range(y0, y1, 4):
-                prefetch(
-                    sources.pool_bytes,
-                    page * PAGE_BYTES + ((z & BRICK - 1) * BRICK + (y & BRICK - 1)) * BRICK,
-                )
+        return 0, PLAIN
+    page, code = sources.entries[slot, FIRST_LAYER + layer, 0], sources.entries[slot, FIRST_LAYER + layer, 1]
+    return np.int64(page), np.int64(code) if code > 0 else PLAIN
 
 
 @inline
 def _list_cells(sources: Sources, layer: int, reach: Array, most: int) -> int:
     """Returns how many are not 0, or TILED if that is more than `most`."""
-    page, code = _entry(sources, HERE, layer)
-    words, decoding, count = sources.pool[page], decoder(code), 0
-    if page:
-        for i in range(WORDS):
-            count += decoded(words[i], decoding) != 0
-    if count > most:
-        return TILED
     count, cells = 0, sources.lists[layer]
     unread = sources.held[layer] & reach[NEARBY]
     while unread:
-        direction, unread = trailing_zeros(unread), unread & unread - 1
+        direction = HERE if unread >> HERE & 1 else trailing_zeros(unread)  # the likeliest to be full
+        unread ^= 1 << direction
         page, code = _entry(sources, direction, layer)
-        words, decoding = sources.pool[page], decoder(code)
+        shift, mask, scale = code >> SHIFT_AT & 255, code >> MASK_AT & 255, code >> SCALE_AT & 255
         x0, x1 = _within_reach(reach, 0, direction % 3 - 1)
         y0, y1 = _within_reach(reach, 1, direction // 3 % 3 - 1)
         z0, z1 = _within_reach(reach, 2, direction // 9 - 1)
+        wanted = ((1 << x1 - x0) - 1 << (x0 & BRICK - 1)) * _EACH_ROW
         for z in range(z0, z1):
-            plane, some = words[(z & BRICK - 1) * 2 * BRICK :], np.uint64(0)
-            for i in range(2 * BRICK):
-                some |= plane[i]
-            if not decoded(some, decoding):
-                continue
-            for y in range(y0, y1):
-                row = 2 * (y & BRICK - 1)
-                left, right = decoded(plane[row], decoding), decoded(plane[row + 1], decoding)
-                if not left | right:
-                    continue
-                for x in range(x0, x1):
-                    word = right if x & 8 else left
-                    value = np.int64(word >> np.uint64(8 * (x & 7))) & 255
-                    if value and count == most:
-                        return TILED
-                    if value:
-                        cells[count, X], cells[count, Y], cells[count, Z] = x, y, z
-                        cells[count, VALUE], cells[count, TEST] = value, 0
+            for first in range(y0 & -4, y1, 4):
+                at = page * PAGE_BYTES + ((z & BRICK - 1) * BRICK + (first & BRICK - 1)) * BRICK
+                found = nonzero_cells(sources.pool_bytes, at, mask << shift) & wanted
+                while found:
+                    cell, found = trailing_zeros(found), found & found - 1
+                    if y0 <= first + (cell >> 4) < y1:
+                        if count == most:
+                            return TILED
+                        cells[count, X], cells[count, Y] = (x0 & -BRICK) + (cell & 15), first + (cell >> 4)
+                        cells[count, Z], cells[count, TEST] = z, 0
+                        cells[count, VALUE] = (
+                            sources.pool_bytes[np.uint64(at + cell)] >> shift & mask
+                        ) * scale
                         count += 1
     return count
 
@@ -204,18 +179,29 @@ def _slide(sources: Sources, corner: Point, cell: Array, pull: Array, first_read
 @inline
 def _fill_tile(sources: Sources, layer: int, reach: Array) -> int:
     """Returns its planes."""
-    planes = 0
-    for direction in range(DIRECTIONS):
-        if not reach[NEARBY] >> direction & 1:
+    planes, xs = 0, (1 << 2 * BRICK + reach[HIGHEST]) - (1 << BRICK + reach[LOWEST])
+    for middle in range(1, DIRECTIONS, 3):
+        if not reach[NEARBY] >> middle & 1:
             continue
-        y0, y1 = _within_reach(reach, 1, direction // 3 % 3 - 1)
-        z0, z1 = _within_reach(reach, 2, direction // 9 - 1)
-        page, code = _entry(sources, direction, layer)
-        code = code if code > 0 else PLAIN
+        y0, y1 = _within_reach(reach, 1, middle // 3 % 3 - 1)
+        z0, z1 = _within_reach(reach, 2, middle // 9 - 1)
+        left, own, right = (
+            _entry(sources, middle - 1, layer),
+            _entry(sources, middle, layer),
+            _entry(sources, middle + 1, layer),
+        )
+        pages = (
+            left[0] * PAGE_BYTES * (reach[LOWEST] < 0),
+            own[0] * PAGE_BYTES,
+            right[0] * PAGE_BYTES * (reach[HIGHEST] > 0),
+        )
+        codes = left[1], own[1], right[1]
         for z in range(z0, z1):
-            to = layer * TILE + in_tile((direction % 3 - 1) * BRICK, y0, z)
-            at = page * PAGE_BYTES + ((z & BRICK - 1) * BRICK + (y0 & BRICK - 1)) * BRICK
-            some = copy_rows(sources.tiles, to, sources.pool_bytes, at, y1 - y0, np.int32(code))
+            to, at = (
+                layer * TILE + in_tile(-BRICK, y0, z),
+                ((z & BRICK - 1) * BRICK + (y0 & BRICK - 1)) * BRICK,
+            )
+            some = copy_rows(sources.tiles, to, sources.pool_bytes, pages, codes, at, y1 - y0, xs)
             planes |= some * (1 << z + MAX_OFFSET)
     return planes
 
@@ -225,9 +211,11 @@ def _draw_luck(sources: Sources, planes: int, shifted: Point) -> None:
     """The tile starts at a whole word, so its cells lie `shifted[0] & 3` further along x than others."""
     first, missing = (shifted[0] - BRICK) >> 2, planes & ~sources.planes[-1]
     sources.planes[-1] |= planes
+    low, high = sources.luck_reach
+    words = range(BRICK + low + (shifted[0] & 3) >> 2, BRICK + high + (shifted[0] & 3) + 3 >> 2)
     for z in range(-MAX_OFFSET, BRICK + MAX_OFFSET):
         if missing >> z + MAX_OFFSET & 1:
-            for y in range(sources.luck_rows[0], sources.luck_rows[1]):
+            for y in range(low, high):
                 row = sources.luck_words[in_tile(-BRICK, y, z) // 4 :]
-                for word in range(STRIDE // 4):
+                for word in words:
                     row[word] = luck_word(sources.seed, first + word, shifted[1] + y, shifted[2] + z)

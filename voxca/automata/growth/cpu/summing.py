@@ -2,9 +2,12 @@
 
 A tap that reads a short list of cells is applied a cell at a time. Any other joins a queue, whose taps are
 applied together, a block of cells at a time. A queue is emptied before it could change the order of a sum.
+
+A competing tap that only *fades* a value, by taking a fixed amount from it, is worked out in bytes. If the
+sum beside it is a whole number, the fraction that this drops would have been truncated anyway.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -43,12 +46,17 @@ from voxca.compute.store.layout import (
 from voxca.core.grid import BRICK, Array, Point, Size
 
 _PLANE = BRICK * BRICK
-_TAP, _AT, _LUCK_AT, _PLANES = range(4)
+_TAP, _AT, _LUCK_AT, _PLANES, _LOSS = range(5)
 """The columns of a queue."""
+_SUM, _LARGEST, _FADING = range(3)
+"""The queues."""
+_ALL_PLANES = 2**BRICK - 1
+_MOST_FRACTION = 0.999
+"""Of a fading term. With more, float32 might round it up to the next whole number."""
 
 
 class Totals(NamedTuple):
-    """Two of each: for the sum, and for the largest competing term."""
+    """Two of each, but for the queues: for the sum, and for the largest competing term."""
 
     cells: Array
     queues: Array
@@ -99,40 +107,78 @@ def _scatter(totals: Totals, tap: Array, cells: Array) -> None:
 
 
 @inline
-def _apply_queue(
-    totals: Array, planes: int, queue: Array, rule: Array, tiles: Array, competing: bool
-) -> None:
+def _so_far(totals: Totals, kind: int, z: int, at: int) -> Any:
+    if totals.begun[kind] >> z & 1:
+        return lanes.load_block(totals.cells[kind], at)
+    return lanes.filled(totals.starts[kind])
+
+
+@inline
+def _take_queue(totals: Totals, number: int) -> tuple[Array, int]:
+    """Its entries, and the planes that any of them writes."""
+    queue, planes = totals.queues[number, : totals.queued[number]], 0
+    totals.queued[number] = 0
+    for entry in range(len(queue)):
+        planes |= queue[entry, _PLANES]
+    return queue, planes
+
+
+@inline
+def _flush(totals: Totals, kind: int, queue_number: int, rule: Array, tiles: Array, wanted: int) -> None:
+    """Applies a queue to the `wanted` planes."""
+    queue, planes = _take_queue(totals, queue_number)
+    planes &= wanted
     for z in range(BRICK):
         if not planes >> z & 1:
             continue
         for y in range(0, BRICK, ROWS):
             at, here = (z * BRICK + y) * BRICK, in_tile(0, y, z) - in_tile(0, 0, 0)
-            block = lanes.load_block(totals, at)
+            block = _so_far(totals, kind, z, at)
             for number in range(len(queue)):
                 if queue[number, _PLANES] >> z & 1:  # a term of 0 changes nothing
                     tap, cells = rule[np.uint64(queue[number, _TAP])], queue[number, _AT] + here
-                    if competing:
-                        terms = lanes.gated_terms(tiles, cells, queue[number, _LUCK_AT] + here, tap)
-                        block = lanes.larger(block, terms)
-                    elif tap[tables.PLAIN]:
-                        block = lanes.added(
-                            block, lanes.plain_terms(tiles, cells, _float(tap[tables.WEIGHT]))
-                        )
+                    if kind == _SUM and tap[tables.PLAIN]:
+                        terms = lanes.plain_terms(tiles, cells, _float(tap[tables.WEIGHT]))
+                        block = lanes.added(block, terms)
                     else:
                         terms = lanes.gated_terms(tiles, cells, queue[number, _LUCK_AT] + here, tap)
-                        block = lanes.added(block, terms)
-            lanes.store_block(totals, at, block)
+                        block = lanes.larger(block, terms) if kind else lanes.added(block, terms)
+            lanes.store_block(totals.cells[kind], at, block)
+    totals.begun[kind] |= planes
 
 
 @inline
-def _flush(totals: Totals, kind: int, rule: Array, tiles: Array) -> None:
-    if totals.queued[kind]:
-        queue, planes = totals.queues[kind, : totals.queued[kind]], 0
-        for entry in queue:
-            planes |= entry[_PLANES]
-        _begin(totals, kind, planes)
-        _apply_queue(totals.cells[kind], planes, queue, rule, tiles, kind != 0)
-        totals.queued[kind] = 0
+def _flush_fading(totals: Totals, rule: Array, tiles: Array) -> None:
+    queue, planes = _take_queue(totals, _FADING)
+    for z in range(BRICK):
+        if not planes >> z & 1:
+            continue
+        for y in range(0, BRICK, ROWS):
+            at, here = (z * BRICK + y) * BRICK, in_tile(0, y, z) - in_tile(0, 0, 0)
+            largest = lanes.no_cells()
+            for number in range(len(queue)):
+                if queue[number, _PLANES] >> z & 1:
+                    tap = rule[np.uint64(queue[number, _TAP])]
+                    terms = lanes.faded_terms(tiles, queue[number, _AT] + here, tap, queue[number, _LOSS])
+                    if tap[tables.HIGH] - tap[tables.LOW] < LUCK_LEVELS:
+                        terms = lanes.where_lucky(tiles, queue[number, _LUCK_AT] + here, tap, terms)
+                    largest = lanes.larger_cells(largest, terms)
+            block = lanes.larger(_so_far(totals, _LARGEST, z, at), lanes.as_block(largest))
+            lanes.store_block(totals.cells[_LARGEST], at, block)
+    totals.begun[_LARGEST] |= planes
+
+
+@inline
+def _is_whole(number: np.float32) -> bool:
+    return number == np.floor(number)
+
+
+@inline
+def _loss(tap: Array) -> int:
+    """What a competing tap takes from a value, rounded up; or -1 if it does more than fade it."""
+    add = np.float64(_float(tap[tables.ADD]))
+    fades = _float(tap[tables.WEIGHT]) == 1 and tap[tables.SPAN] == LUCK_LEVELS and add < 1
+    return min(int(-np.floor(add)), 255) if fades and add - np.floor(add) < _MOST_FRACTION else -1
 
 
 @inline
@@ -140,35 +186,51 @@ def _add_taps(
     totals: Totals, sources: Sources, corner: Point, head: Array, rule: Array, reach: Array
 ) -> None:
     totals.begun.fill(0)
-    totals.starts[0] = _float(head[tables.BIAS])
+    totals.starts[_SUM] = bias = _float(head[tables.BIAS])
+    whole, raised = _is_whole(bias), bias >= 1
     luck_at = (len(sources.planes) - 1) * TILE + (corner[0] + sources.luck_shift[0] & 3)
     for number in range(head[tables.FIRST_TAP], head[tables.END_TAP]):
-        tap = rule[number]
-        layer, kind = head[tables.FIRST_READ] + tap[tables.READ], tap[tables.COMPETES]
+        tap = rule[np.uint64(number)]
+        layer, kind = np.uint64(head[tables.FIRST_READ] + tap[tables.READ]), tap[tables.COMPETES]
         if sources.lengths[layer] == UNSEEN:
             fetch(sources, corner, head[tables.FIRST_READ], tap[tables.READ], reach[layer], rule)
         if sources.lengths[layer] == 0 or not _admits_any(tap):
             continue
+        if kind == _SUM:
+            weight, add = _float(tap[tables.WEIGHT]), _float(tap[tables.ADD])
+            whole &= _is_whole(weight) and _is_whole(add)
+            raised |= weight > 0 or add > 0
         if sources.lengths[layer] == TILED:
-            entry, offset = totals.queues[kind, totals.queued[kind]], in_tile(tap[DX], tap[DY], tap[DZ])
-            entry[_TAP], entry[_AT], entry[_LUCK_AT] = number, layer * TILE + offset, luck_at + offset
-            entry[_PLANES] = sources.planes[layer] >> tap[DZ] + MAX_OFFSET & 2**BRICK - 1
-            totals.queued[kind] += 1
+            loss, offset = _loss(tap) if kind else -1, in_tile(tap[DX], tap[DY], tap[DZ])
+            queue = kind if loss < 0 else _FADING
+            entry = totals.queues[queue, totals.queued[queue]]
+            entry[_TAP], entry[_AT], entry[_LUCK_AT] = (
+                number,
+                np.int64(layer) * TILE + offset,
+                luck_at + offset,
+            )
+            entry[_PLANES], entry[_LOSS] = sources.planes[layer] >> tap[DZ] + MAX_OFFSET & _ALL_PLANES, loss
+            totals.queued[queue] += 1
         else:
-            if not kind:
-                _flush(totals, 0, rule, sources.tiles)
+            if kind == _SUM and totals.queued[_SUM]:
+                _flush(totals, _SUM, _SUM, rule, sources.tiles, _ALL_PLANES)
             _scatter(totals, tap, sources.lists[layer, : sources.lengths[layer]])
-    for kind in range(2):
-        _flush(totals, kind, rule, sources.tiles)
+    if whole and totals.queued[_FADING]:
+        _flush_fading(totals, rule, sources.tiles)
+    for queue in (_LARGEST, _FADING):
+        if totals.queued[queue]:
+            _flush(totals, _LARGEST, queue, rule, sources.tiles, _ALL_PLANES)
+    if totals.queued[_SUM]:  # a sum that only takes away matters only where something competes
+        _flush(totals, _SUM, _SUM, rule, sources.tiles, _ALL_PLANES if raised else totals.begun[_LARGEST])
 
 
 @inline
 def _store_result(result: Array, totals: Totals) -> None:
     summed, competed, bias = totals.begun[0], totals.begun[1], totals.starts[0]
-    for at in range(0, PAGE_BYTES, LANES):
-        lanes.store_cells(result, at, lanes.filled(bias))
     for z in range(BRICK):
         if not (summed | competed) >> z & 1:
+            for at in range(z * _PLANE, (z + 1) * _PLANE, LANES):
+                lanes.store_cells(result, at, lanes.filled(bias))
             continue
         for at in range(z * _PLANE, (z + 1) * _PLANE, LANES):
             block = lanes.filled(bias)
@@ -180,11 +242,12 @@ def _store_result(result: Array, totals: Totals) -> None:
 
 
 @inline
-def _luck_rows(reach: Array) -> tuple[int, int]:
+def _luck_reach(reach: Array) -> tuple[int, int]:
     low, high = 0, BRICK
     for each in reach:
         if each[TESTED] == tables.LUCK:
-            low, high = min(low, each[LOWEST + 1]), max(high, BRICK + each[HIGHEST + 1])
+            low = min(low, each[LOWEST], each[LOWEST + 1])
+            high = max(high, BRICK + each[HIGHEST], BRICK + each[HIGHEST + 1])
     return low, high
 
 
@@ -226,16 +289,16 @@ def step(
         tiles=tiles,
         luck_words=tiles[layers * TILE :].view(np.uint32),
         planes=np.empty(layers + 1, np.int64),
-        luck_rows=_luck_rows(reach),
+        luck_reach=_luck_reach(reach),
         size=size,
         seed=seed,
         luck_shift=luck_shift,
     )
-    queues = np.empty((2, len(rule), _PLANES + 1), np.int32)
+    queues = np.empty((3, len(rule), _LOSS + 1), np.int32)
     totals = Totals(
         np.empty((2, PAGE_BYTES), np.float32),
         queues,
-        np.zeros(2, np.int64),
+        np.zeros(3, np.int64),
         np.empty(2, np.int64),
         np.zeros(2, np.float32),
     )

@@ -1,5 +1,6 @@
 """The twins of list_jobs.c and commit.c. Each does all of its work in one call."""
 
+import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from voxca.compute.jit import inline, serial
@@ -49,15 +50,21 @@ def list_jobs(
 
 
 @inline
-def _woken(wakes: Array, result: Array, direction: int) -> int:
-    """The layers that a change wakes in one direction. `wakes` is its own layer's, for one sweep."""
-    mark = int(wakes[FACES, 0])
-    for axis in range(3):
-        planes = (result[1] if axis == 0 else result[1] >> 16 if axis == 1 else result[2]) & 0xFFFF
-        way = direction % 3 if axis == 0 else direction // 3 % 3 if axis == 1 else direction // 9
-        if way != 1:
-            mark &= wakes[2 * axis + way // 2, 63 - leading_zeros(planes) if way else trailing_zeros(planes)]
-    return mark
+def _reading(wakes: Array, axis: int, planes: int) -> tuple[int, int, int]:
+    """Along an axis, the layers that read some planes: in the brick before, in this, and in the next."""
+    before, after = wakes[2 * axis, trailing_zeros(planes)], wakes[2 * axis + 1, 63 - leading_zeros(planes)]
+    return before, wakes[FACES, 0], after
+
+
+@inline
+def _add_woken(woken: Array, wakes: Array, result: Array) -> None:
+    """Adds the layers that a change wakes in each direction. `wakes` is its own layer's, for one sweep."""
+    xs, ys = _reading(wakes, 0, result[1] & 0xFFFF), _reading(wakes, 1, result[1] >> 16 & 0xFFFF)
+    zs = _reading(wakes, 2, result[2] & 0xFFFF)
+    for z in range(3):
+        for y in range(3):
+            for x in range(3):
+                woken[9 * z + 3 * y + x] |= xs[x] & ys[y] & zs[z]
 
 
 @inline
@@ -99,7 +106,9 @@ def commit(
     own = marks[sweep * regions * (REGION + 1) :]
     for listed in awake[: status[layout.AWAKE]]:
         own[listed[0]] = own[regions * REGION + listed[0] // REGION] = 0
+    woken = np.empty((len(wakes), DIRECTIONS), np.int64)
     for listed in awake[: status[layout.AWAKE]]:
+        woken.fill(0)
         brick, mark, job = listed[0], listed[1] & 0xFFFFFFFF, listed[2]
         place = place_of(size, brick)
         while mark:
@@ -123,11 +132,13 @@ def commit(
                 status[layout.STALE] += 1
             _next_entry(slot[FIRST_LAYER + first_layer + bit], result, status)
             for each in range(len(wakes)):
-                for direction in range(DIRECTIONS):
-                    woken = _woken(wakes[each, first_layer + bit], result, direction)
-                    neighbour = neighbour_of(size, place, direction) if woken else -1
-                    if neighbour >= 0:
-                        _set_mark(marks, regions, each, neighbour, woken)
-                        status[layout.WOKE] = 1
+                if wakes[each, first_layer + bit, FACES, 0]:
+                    _add_woken(woken[each], wakes[each, first_layer + bit], result)
+        for each in range(len(wakes)):
+            for direction in range(DIRECTIONS):
+                neighbour = neighbour_of(size, place, direction) if woken[each, direction] else -1
+                if neighbour >= 0:
+                    _set_mark(marks, regions, each, neighbour, woken[each, direction])
+                    status[layout.WOKE] = 1
     status[layout.JOBS] = status[layout.AWAKE] = 0
     status[layout.DONE] += 1
