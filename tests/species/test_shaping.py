@@ -51,6 +51,18 @@ def test_a_felled_tree_leaves_nothing_in_the_air_even_while_it_grows():
         assert world.bounds()[1][1] > 20 and ndimage.label(world.types())[1] == 1
 
 
+@pytest.mark.parametrize("name", SPECIES)
+def test_a_cut_just_behind_a_growing_tip_leaves_no_twig_in_the_air(name):
+    rng = np.random.default_rng(SPECIES.index(name))
+    for seed in range(3):
+        world = voxca.load(name, seed=seed, backend="cpu", dials={"height": 24, "foliage": 0, "gnarl": 1})
+        world.step(int(rng.integers(10, 16)))
+        youngest = np.argwhere(world.fields()["pith"])
+        world.paint("erase", tuple(rng.choice(youngest)[::-1].tolist()))
+        world.step(40)
+        assert ndimage.label(made_of(world, "wood"))[1] == 1
+
+
 def test_painted_cells_last_and_stay_when_another_piece_is_cut():
     world = mature("redwood", height=24)
     world.paint("bark", (1, 20, 1))
@@ -74,6 +86,15 @@ def test_a_tree_fills_a_shape_and_stays_within_it(name):
         assert coverage(world, shape) >= 0.8
         assert world.simulation.awake == 0
         assert name not in SPECIES or ndimage.label(world.types())[1] == pieces
+
+
+@pytest.mark.parametrize("name", SPECIES)
+def test_a_shape_one_or_two_cells_thick_is_covered_too(name):
+    lollipop = (np.hypot(X - 20, Y - 23) < 12) | ((abs(X - 20) < 2) & (Y < 20))
+    for shape in (lollipop, lollipop.repeat(2, axis=0)):
+        world = voxca.load(name, seed=3, backend="cpu", inside=shape)
+        world.grow()
+        assert coverage(world, shape) >= 0.8 and ndimage.label(world.types())[1] == 1
 
 
 def test_the_shape_survives_a_save_a_dial_and_the_eraser(tmp_path):

@@ -186,11 +186,11 @@ class Growth(Simulation[GrowthRule]):
     def paint(self, mask: Mask, type_index: int) -> None:
         self._paint(mask, self.rule.brush(self.type_names[type_index]))
         if mask and type_index == 0 and self.rule.falls:
-            from voxca.automata.growth.cpu.pruning import loose_cells
+            from voxca.automata.growth.cpu.pruning import budding_channels, loose_cells
 
-            self._paint(
-                loose_cells(self.type_bricks(), self.materials, mask, self._ground()), self.rule.background
-            )
+            budding = list(self.system.layers.stored_layers(budding_channels(self.rule)))
+            loose = loose_cells(self.type_bricks(), budding, self.materials, mask, self._ground())
+            self._paint(loose, self.rule.background)
 
     def _ground(self) -> set[int]:
         """The layers in which wood may be rooted."""

@@ -53,6 +53,11 @@ class Tap(NamedTuple):
     def windowed(self) -> bool:
         return self.low > 0 or self.high < LUCK_LEVELS
 
+    @property
+    def raises(self) -> bool:
+        """Whether its term may be above 0."""
+        return self.weight > 0 or (self.gate is not None and self.gate.add > 0)
+
     def term(self, value: int) -> np.float32:
         """What it gives for this value of the channel read, if the luck is right."""
         product = np.float32(self.weight) * np.float32(value)

@@ -32,6 +32,9 @@ def walls_of(mould: Mould, size: Size, seed: int) -> Bricks:
     foot = np.s_[:, : np.searchsorted(outline, _BARE_SHARE * outline[-1])]
     values[foot][shape[foot]] = BARE
     values[_hollows(shape, seed)] = BARE
+    for x, _, z in mould.seedlings:  # a way up for the leaves, should every tip meet a wall down here
+        way = values[z, : foot[1].stop + _DEEPEST, x]
+        way[way == BARE] = 0
     pieces, _ = pieces_of(values == 0)
     values[(np.bincount(pieces.ravel()) < _POCKET)[pieces] & shape] = BARE
     return Bricks.pack(values).moved(mould.shift(size), size, WALL)

@@ -1,7 +1,7 @@
 """Layers of bytes over one brick table, and what the host can do to them."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -126,11 +126,14 @@ class Layers:
 
     def stored(self, count: int) -> Iterator[Bricks]:
         """A copy of each of the first layers."""
+        return self.stored_layers(range(count))
+
+    def stored_layers(self, layers: Iterable[int]) -> Iterator[Bricks]:
         slots = self.slots()
         slots = slots[np.argsort(slots[:, 0, 0])]
         bricks, shape = slots[:, 0, 0], self.size[::-1]
         depth, height, width = brick_shape(shape)
-        for layer in range(count):
+        for layer in layers:
             entries = slots[:, FIRST_LAYER + layer]
             own = entries[:, 0] >= CONSTANT_PAGES
             fill = Bricks.full(shape, self.background[layer]).fill

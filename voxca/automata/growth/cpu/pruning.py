@@ -1,7 +1,10 @@
 """Finds what a cut has parted from the ground. It runs on the host, whatever the back end."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from voxca.automata.growth.rule import GrowthRule
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.marks import with_neighbours
 from voxca.core.bricks import Bricks, clear_overhang
@@ -11,15 +14,34 @@ from voxca.core.mask import Mask
 AIR, LEAF, WOOD, HELD, LOOSE = range(5)
 _CELLS = BRICK**3
 _AHEAD = 3
-"""How far a growing tip may be from its wood. The air this near to a loose piece is cleared with it."""
+"""The air this near to a loose piece is cleared with it, since leaves may be about to grow there."""
 
 
-def loose_cells(types: Bricks, materials: tuple[str, ...], cut: Mask, ground: set[int]) -> Mask:
-    """The wood beside a cut that no longer reaches a layer of the `ground`, and the leaves that it bears."""
+def budding_channels(rule: GrowthRule) -> list[int]:
+    """The hidden channels that lead to wood, but for any that the eraser writes, or that fills space."""
+    eraser = rule.brush(rule.type_names[0])
+    hidden = {n for n in range(len(rule.type_names), len(eraser)) if not (eraser[n] or rule.background[n])}
+    feeds = {(tap.read, tap.write) for each in rule.passes for tap in each.taps if tap.raises}
+    woody = {n for n, material in enumerate(rule.type_materials) if material not in ("air", "leaf")}
+    while more := {read for read, write in feeds if write in woody} & (hidden - woody):
+        woody |= more
+    return sorted(woody & hidden)
+
+
+def loose_cells(
+    types: Bricks, budding: Sequence[Bricks], materials: tuple[str, ...], cut: Mask, ground: set[int]
+) -> Mask:
+    """The wood beside a cut that no longer reaches a layer of the `ground`, and the leaves that it bears.
+
+    A cell counts as wood too where any field of `budding` is not 0, since a tip runs ahead of its wood.
+    """
     bricks = with_neighbours(types.size, np.union1d(types.occupied(), cut.bricks))
     kinds = np.array([{"air": AIR, "leaf": LEAF}.get(material, WOOD) for material in materials], np.uint8)
-    blocks = types.blocks(bricks)
-    cells = np.pad(kinds[blocks], [(0, 0), *((0, BRICK - side) for side in blocks.shape[1:])])
+    blocks = kinds[types.blocks(bricks)]
+    for field in budding:
+        held = np.flatnonzero(np.isin(bricks, field.occupied()))
+        blocks[held] = np.where(field.blocks(bricks[held]), WOOD, blocks[held])
+    cells = np.pad(blocks, [(0, 0), *((0, BRICK - side) for side in blocks.shape[1:])])
 
     rows, *within = np.nonzero(cut.cells)
     erased = np.ravel_multi_index((np.searchsorted(bricks, cut.bricks)[rows], *within), cells.shape)
