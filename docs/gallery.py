@@ -20,9 +20,14 @@ SPECIES = ("live-oak", "maple", "cherry", "acacia", "baobab", "scots-pine", "red
 
 
 def mature(
-    name: str, size: tuple[int, int] = (400, 400), dials: Any = None, inside: Any = None, **options: Any
+    name: str,
+    size: tuple[int, int] = (400, 400),
+    dials: Any = None,
+    inside: Any = None,
+    seed: int | None = None,
+    **options: Any,
 ) -> Array:
-    world = voxca.load(name, dials=dials, inside=inside)
+    world = voxca.load(name, seed=seed, dials=dials, inside=inside)
     world.grow()
     return world.render(size, samples=SAMPLES, **options)
 
@@ -42,6 +47,14 @@ def turned(name: str, dial: str, values: list[float]) -> Array:
     return np.hstack(
         [captioned(mature(name, (300, 300), {dial: value}), f"{dial} {value}") for value in values]
     )
+
+
+def seeds(name: str) -> Array:
+    rows = [
+        [mature(name, (300, 200), {"foliage": foliage}, seed=seed, pitch=8, zoom=1.2) for seed in range(1, 6)]
+        for foliage in (1, 0)
+    ]
+    return np.vstack([np.hstack(row) for row in rows])
 
 
 def ages(name: str, generations: list[int]) -> Array:
@@ -118,6 +131,7 @@ GALLERY: dict[str, Callable[[], Array]] = {
     "species": species,
     "heights": partial(turned, "maple", "height", [16, 40, 100, 240]),
     "seasons": partial(turned, "cherry", "season", [0, 0.4, 0.75, 1]),
+    "seeds": partial(seeds, "live-oak"),
     "maple-growing": partial(ages, "maple", [24, 40, 60, 110]),
     "inside": shapes,
     "valley-seasons": valley_seasons,

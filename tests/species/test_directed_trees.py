@@ -118,6 +118,24 @@ def test_no_dial_changes_which_taps_there_are(name):
         assert structure(rule.with_dials(random_dials(name, rng))) == structure(rule)
 
 
+@pytest.mark.parametrize("name", ["maple", "poplar", "oak"])
+def test_dials_turned_one_by_one_give_the_rule_that_its_file_would(name):
+    rule = read_preset(name)
+    for dial, value in random_dials(name, np.random.default_rng(2)).items():
+        rule = rule.with_dials({dial: value})
+        assert rule.passes == type(rule).parse(rule.plain()).passes
+
+
+@pytest.mark.parametrize("name", SPECIES)
+def test_seeds_differ_in_where_the_crown_begins(name):
+    def crown_base(seed):
+        world = mature(name, seed, height=40, foliage=0, girth=0.5)
+        wood = made_of(world, "wood", world.types(world.bounds()))
+        return next(y for y in range(4, 40) if ndimage.label(wood[:, y])[1] > 1)
+
+    assert np.ptp([crown_base(seed) for seed in range(6)]) >= 3
+
+
 @pytest.mark.parametrize(
     ("name", "dials"), [("cherry", {"height": 24}), ("pine", {"height": 60, "lean": 0.5})]
 )
