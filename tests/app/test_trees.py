@@ -146,3 +146,14 @@ def test_gl_stands_in_while_the_code_for_the_cpu_is_compiled(pole, monkeypatch):
     app.key(*["period"] * 10)
     assert np.array_equal(app.world.types(), mature(app.world.rule))
     assert app.session.backend == "auto"
+
+
+def test_a_mature_tree_grows_afresh_when_its_file_changes(pole, tmp_path):
+    app, _ = pole()
+    app.key(*["period"] * 12)
+    before = app.world.types()
+    (tmp_path / "pole.toml").write_text(POLE.replace("ball = [2, 0, 2]", "ball = [4.5, 0, 4.5]"))
+    app.until(lambda: app.messages, seconds_a_frame=0.3)
+    app.settle()
+    assert np.array_equal(app.world.types(), mature(voxca.load("pole.toml", backend="cpu").rule))
+    assert np.count_nonzero(app.world.types()) > np.count_nonzero(before)

@@ -24,7 +24,7 @@ class State:
         self.planter = Planter(self.session)
         self.pointer = Pointer(self.session, self.viewer)
         self.brush = Brush(self.session, self.viewer, self.toolbox, self.planter, self.pointer)
-        self.files = Files(self.session, self.viewer, self.brush)
+        self.files = Files(self.session, self.viewer, self.brush, self.grower)
         self.autosave = Autosave(self.session, self.viewer.notes)
         self.frame_times = Timings()
         self.panel_shown = True

@@ -10,6 +10,7 @@ from voxca.app.files.exporting import Exporting
 from voxca.app.files.photographer import Photographer
 from voxca.app.files.rule_file import RULE_SUFFIXES, RuleFile
 from voxca.app.files.screen_recorder import ScreenRecorder
+from voxca.app.session.grower import Grower
 from voxca.app.session.requests import FileRequest
 from voxca.app.session.runner import Stages, Thread, thread_for
 from voxca.app.session.session import Session
@@ -29,9 +30,9 @@ _SEQUENCES = (".png", ".glb", ".ply", ".vox", ".npy")
 
 
 class Files:
-    def __init__(self, session: Session, viewer: Viewer, brush: Brush) -> None:
+    def __init__(self, session: Session, viewer: Viewer, brush: Brush, grower: Grower) -> None:
         self._session, self._viewer, self._brush = session, viewer, brush
-        self.rule = RuleFile(session)
+        self.rule = RuleFile(session, grower)
         self.exporting = Exporting()
         self.recorder = ScreenRecorder(session, viewer, self.exporting)
         self.photographer = Photographer(session, viewer)

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from voxca import sources
+from voxca.app.session.grower import Grower
 from voxca.app.session.requests import FileRequest
 from voxca.app.session.runner import Stages, Thread, thread_for
 from voxca.app.session.session import Session
+from voxca.app.session.status import is_tree
 from voxca.app.session.watcher import Watcher
 from voxca.core.rule import Rule
 from voxca.formats import registry
@@ -15,8 +17,8 @@ RULE_SUFFIXES = (".toml", ".txt")
 
 
 class RuleFile:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, grower: Grower) -> None:
+        self._session, self._grower = session, grower
 
     @property
     def edited(self) -> bool:
@@ -51,6 +53,9 @@ class RuleFile:
         assert isinstance(rule, Rule)
         yield thread_for(session.opened.world.backend)
         if (ties := session.opened.ties).rule_file is file:
+            world = session.opened.world
+            # A grown tree has no tips left, so it would show nothing of the change.
+            regrows = is_tree(rule) and world.generation >= world.rule.scene.steps and rule != world.rule
             with sources.blamed(path):
                 session.opened.set_rule(rule)
             if rule.scene.pace != ties.loaded_rule.scene.pace:
@@ -58,3 +63,6 @@ class RuleFile:
             ties.loaded_rule = rule
             session.messages.clear()
             session.messages.post(f"Reloaded {path.name}")
+            if regrows and not session.opened.cells_revision:
+                yield Thread.UI
+                self._grower.regrow(rule)

@@ -32,17 +32,17 @@ class Grower:
         if self.turned and not self._growing:
             turned, self.turned = self.turned, {}
             if turned.keys() <= self._session.rule.dials.keys():
-                self._regrow(self._session.rule.with_dials(turned), self._gesture)
+                self.regrow(self._session.rule.with_dials(turned), self._gesture)
 
     def set_seed(self, seed: int) -> None:
-        self._regrow(self._session.rule, seed=seed)
+        self.regrow(self._session.rule, seed=seed)
 
     def set_species(self, preset: str) -> None:
         session, origin = self._session, read_origin(preset)
 
         def proceed() -> None:
             self.turned = {}
-            self._regrow(origin.rule, origin=origin)
+            self.regrow(origin.rule, origin=origin)
 
         loaded = session.opened.ties.loaded_rule
         only_dials = session.rule.dials.keys() == loaded.dials.keys() and loaded == session.rule.with_dials(
@@ -63,7 +63,7 @@ class Grower:
             rule = directed(self._session.rule, None, shape_of(path, None))
             assert isinstance(rule, Rule)
             yield Thread.UI
-            self._regrow(rule)
+            self.regrow(rule)
 
         self._session.submit(stages(), f"Reading {path.name}")
 
@@ -71,7 +71,7 @@ class Grower:
         self._session.playback.paused = False
         self._session.regrow()
 
-    def _regrow(
+    def regrow(
         self, rule: Rule, gesture: object = None, seed: int | None = None, origin: Origin | None = None
     ) -> None:
         def stages() -> Stages:
