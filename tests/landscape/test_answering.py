@@ -22,10 +22,11 @@ def test_every_species_grows_on_a_lawn_much_as_it_does_alone(name):
     alone, world = voxca.load(name, backend="cpu", dials=dials), garden((112, 80, 112))
     world.plant(name, (56, 56), dials)
     alone.grow()
-    world.step(alone.generation + 4)
+    world.step(2 * alone.generation + 4)
     assert world.trees() == [(name, (56, LAWN, 56), world.generation, True)]
     assert world.bounds().high[1] - LAWN == pytest.approx(alone.bounds().high[1], rel=0.25)
-    assert world.totals()[f"{name} leaf"] == pytest.approx(alone.totals()["leaf"], rel=0.6)
+    assert world.totals()[f"{name} bark"] > 0
+    assert 0.4 < made_of(world, "leaf").sum() / made_of(alone, "leaf").sum() < 2.5  # its luck is not the same
     assert ndimage.label(made_of(world, "wood"), TOUCHING)[1] == 1
     assert hanging(world) == 0
 

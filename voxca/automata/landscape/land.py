@@ -19,7 +19,7 @@ from voxca.core.mask import Mask
 BLOCK = 4
 """The side of the cubes over which light and moisture are worked out."""
 _BLOCKS = BRICK // BLOCK
-SHADE, WETNESS = range(2)
+SHADE, WETNESS, TIMBER = range(3)
 _NO_POINTS = np.zeros((0, 3), np.int64)
 
 
@@ -36,8 +36,8 @@ class Land:
         self._unsent: list[Array] = []
         self._watches: list[set[int]] = []
         self._unsummed = self.watch()
-        self._sums = np.zeros((0, 2, _BLOCKS, _BLOCKS, _BLOCKS), np.uint16)
-        """For each page of the codes: the shade, and the cells of water, in each block."""
+        self._sums = np.zeros((0, 3, _BLOCKS, _BLOCKS, _BLOCKS), np.uint16)
+        """For each page of the codes: the shade, the cells of water, and those of trees, in each block."""
 
     @property
     def nbytes(self) -> int:
@@ -122,7 +122,7 @@ class Land:
         return BRICK * (int(np.flatnonzero(used.any(axis=(0, 2))).max(initial=-1)) + 1)
 
     def block_sums(self, low: Point, high: Point, which: int) -> Array:
-        """[y, z, x] for a box of blocks, all within the grid of bricks: SHADE or WETNESS."""
+        """[y, z, x] for a box of blocks, all within the grid of bricks: SHADE, WETNESS or TIMBER."""
         if self._unsummed:
             pages = np.unique(self.codes.table.ravel()[list(self._unsummed)])
             self._unsummed.clear()
@@ -238,14 +238,16 @@ def _tops(owners: Pages, number: int, low: Point, high: Point, found: Array) -> 
 def _sum_blocks(pages: Array, chosen: Array, traits: Array, sums: Array) -> None:
     for page in chosen:
         for first in range(0, BRICK**3, BLOCK):
-            shade = water = 0
+            shade = water = timber = 0
             for at in range(BLOCK):
                 trait = traits[pages[page, first + at]]
                 shade += trait >> SHADE_AT
                 water += trait & WATER != 0
+                timber += trait & (WOOD | LEAF) != 0
             x, y, z = first >> 2 & 3, first >> 6 & 3, first >> 10
             sums[page, SHADE, y, z, x] += shade
             sums[page, WETNESS, y, z, x] += water
+            sums[page, TIMBER, y, z, x] += timber
 
 
 @serial

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxca.automata.landscape.land import BLOCK, SHADE, WETNESS, Land
-from voxca.automata.landscape.traits import OPAQUE, SHADE_AT
+from voxca.automata.landscape.land import BLOCK, SHADE, TIMBER, WETNESS, Land
+from voxca.automata.landscape.traits import LEAF, OPAQUE, SHADE_AT, WOOD
 from voxca.compute.jit import inline, serial
 from voxca.core.grid import Array, Box, Point, ceil_div
 
@@ -32,6 +32,8 @@ class Daylight(NamedTuple):
     """[y, z, x]: what enters each block, from 0 to FULL."""
     shade: Array
     """[y, z, x]: what each block gives, from 0 to OPAQUE."""
+    timber: Array
+    """[y, z, x]: its cells of wood and leaf."""
 
     def at(self, points: Array) -> Array:
         x, y, z = (points // BLOCK - self.corner).T
@@ -45,15 +47,15 @@ def daylight(land: Land, box: Box, without: Array | None = None) -> Daylight:
     land.refresh(_cells_of((x0, bottom, z0), (x1, ceiling, z1)))
     top = max(land.top_of(_cells_of((x0, 0, z0), (x1, 0, z1))), box.high[1])
     low, high = (x0, bottom, z0), (x1, min(top // BLOCK + 2, ceiling), z1)
-    shade = land.block_sums(low, high, SHADE)
+    shade, timber = (land.block_sums(low, high, which) for which in (SHADE, TIMBER))
     if without is not None:
-        _subtract(shade, low, without, land.traits_at(without))
+        _subtract(shade, timber, low, without, land.traits_at(without))
     np.minimum(shade, OPAQUE, out=shade)
     light = np.full(shade.shape, FULL, np.int32)
     shaded = int(np.flatnonzero(shade.any(axis=(1, 2))).max(initial=-1)) + 1
     beams = np.full((2, _BEAMS, shade.shape[1] + 2, shade.shape[2] + 2), FULL << 8, np.int32)
     _shine(OPAQUE - shade[:shaded], beams, light)
-    return Daylight(low, light, shade)
+    return Daylight(low, light, shade, timber)
 
 
 def moisture(land: Land, points: Array, dampness: float) -> Array:
@@ -75,10 +77,11 @@ def _cells_of(low: Point, high: Point) -> Box:
 
 
 @serial
-def _subtract(shade: Array, corner: Point, points: Array, traits: Array) -> None:
+def _subtract(shade: Array, timber: Array, corner: Point, points: Array, traits: Array) -> None:
     for n in range(len(points)):
         x, y, z = points[n, 0] // BLOCK, points[n, 1] // BLOCK, points[n, 2] // BLOCK
         shade[y - corner[1], z - corner[2], x - corner[0]] -= traits[n] >> SHADE_AT
+        timber[y - corner[1], z - corner[2], x - corner[0]] -= traits[n] & (WOOD | LEAF) != 0
 
 
 @serial

@@ -33,8 +33,10 @@ _HALVING = 28
 """The gloom that each halving of the light adds."""
 _NEAR_SOLID = 20
 """The gloom in a block that is opaque."""
-_NEAR_CROWN = 96
+_NEAR_CROWN = 112
 """The same for a crown, which is felt from further away. Two that stand side by side part by this."""
+_FULL_BLOCK = 24
+"""Cells of another tree with which a block counts in full."""
 _GLOOM = np.array([round(_HALVING * math.log2((FULL + 1) / (light + 1))) for light in range(FULL + 1)])
 
 
@@ -79,8 +81,7 @@ def surroundings(land: Land, light: Daylight, number: int, level: int, corners: 
     # More light slants in low under a roof than just beneath it, but a tip must not be drawn down to that.
     gloom = np.maximum.accumulate((gloom * ~solid)[::-1])[::-1]
     gloom[1:] = np.where(solid[1:], gloom[:-1], gloom[1:])
-    crowns = np.minimum(4 * light.shade, OPAQUE) * ~solid
-    crowns[1:] *= ~solid[:-1]  # that is the top of the ground
+    crowns = np.minimum(light.timber * OPAQUE // _FULL_BLOCK, OPAQUE)
     near = light.shade * _NEAR_SOLID + _blurred(crowns) * _NEAR_CROWN
     gloom = np.minimum(gloom + near // OPAQUE, OBSTACLE - 1)
     above = min((level - 1) // BLOCK + 1 - light.corner[1], len(gloom) - 1)
