@@ -108,11 +108,14 @@ def test_a_prop_keeps_its_colours_as_stone():
 
 def test_a_refused_snapshot_leaves_the_world_as_it_was():
     world = garden((32, 24, 32))
+    world.plant("maple", (16, 16), {"height": 16})
     old = world.snapshot()
     world.paint("stone", (9, 12, 9), radius=2)
     before = state(world)
     with pytest.raises(VoxcaError, match="damaged"):
         world.restore(replace(old, extras=old.extras | {"forest": {}}))
+    with pytest.raises(VoxcaError, match="do not match"):
+        world.restore(replace(old, fields=dict(old.fields) | {"nurseries/0": old.fields["tree"]}))
     assert differences(state(world), before) == []
 
 

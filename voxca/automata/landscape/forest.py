@@ -36,8 +36,13 @@ class Parts(NamedTuple):
 
 
 class Forest:
-    def __init__(self, scope: Scope, land: Land, rule: LandscapeRule, seed: int) -> None:
-        self.scope, self.land, self.rule, self.seed = scope, land, rule, seed
+    land: Land
+    unchecked: set[int]
+    """The bricks in which trees may have lost cells."""
+
+    def __init__(self, scope: Scope, rule: LandscapeRule, seed: int) -> None:
+        """It can be given trees before it has land, so that a refused snapshot replaces no matter."""
+        self.scope, self.rule, self.seed = scope, rule, seed
         self.generation = 0
         self.trees: dict[int, Tree] = {}
         self.nurseries: list[Nursery] = []
@@ -45,10 +50,11 @@ class Forest:
         self.falls: list[Fall] = []
         self._patches: dict[tuple[int, int], set[int]] = {}
         """The listed trees whose feet are in each square of the land."""
-        self.unchecked = land.watch()
-        """The bricks in which trees may have lost cells."""
         self._rules: dict[tuple, GrowthRule] = {}
         """What a nursery steps, by species and dials. One takes milliseconds to make."""
+
+    def stand_on(self, land: Land) -> None:
+        self.land, self.unchecked = self.scope.own(land), land.watch()
 
     def set_rule(self, rule: LandscapeRule) -> None:
         if rule.species[: len(self.rule.species)] != self.rule.species:

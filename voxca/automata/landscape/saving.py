@@ -44,7 +44,7 @@ class Stored:
         try:
             stored = _ADAPTER.validate_python(data)
         except ValidationError as error:
-            raise _damaged(" ".join(map(str, ("the table of trees", *error.errors()[0]["loc"])))) from None
+            raise _damaged(".".join(map(str, ("forest", *error.errors()[0]["loc"])))) from None
         stored._check_trees(rule, size)
         stored._check_nurseries()
         stored._check_falls()

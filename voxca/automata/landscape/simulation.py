@@ -1,7 +1,7 @@
 """The landscape family: a sandbox's matter, and a forest that grows in it."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -69,7 +69,7 @@ class Landscape(Simulation[LandscapeRule]):
 
     def start(self) -> None:
         self.matter.exchange.load(terrain.draw(self.rule, self.size, self.seed))
-        self._open({})
+        self._open({}, None)
         sowing.open_scene(self.forest)
         self.land.flush()
 
@@ -135,23 +135,30 @@ class Landscape(Simulation[LandscapeRule]):
         trees = f"{living:,} tree{'s' * (living != 1)}"
         return f"{trees}, {season_name(self.rule, self.generation)}" if self.rule.seasons else trees
 
-    def _open(self, fields: Mapping[str, Bricks], stored: saving.Stored | None = None) -> None:
-        """Takes up the matter as it now is, with some trees. If it raises, the old ones stay."""
-        owners, shed = (
-            fields.get(name) or Bricks.zeros(self.size[::-1], dtype) for name, dtype in _OWN_FIELDS.items()
-        )
-        land, scope = Land(self.matter.exchange, traits_of(self.rule), owners, shed), self.scope.child()
-        forest = Forest(scope, land, self.rule, self.seed)
-        forest.generation = self.generation
+    def _open(
+        self,
+        fields: Mapping[str, Bricks],
+        stored: saving.Stored | None,
+        replace_matter: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Takes some trees, and the matter that a function leaves. If it raises, the old ones stay."""
+        forest = Forest(self.scope.child(), self.rule, self.seed)
         try:
             if stored is not None:
                 stored.fill(forest, fields)
+            replace_matter()
         except BaseException:
-            self.scope.free(scope)
+            self.scope.free(forest.scope)
             raise
+        owners, shed = (
+            fields.get(name) or Bricks.zeros(self.size[::-1], dtype) for name, dtype in _OWN_FIELDS.items()
+        )
         self.scope.free(self._forest_scope)
-        self.land, self.forest, self._forest_scope = scope.own(land), forest, scope
-        self._support, self._cover = Support(land), Cover(forest)
+        self.land = Land(self.matter.exchange, traits_of(self.rule), owners, shed)
+        forest.stand_on(self.land)
+        self.generation = forest.generation = self.matter.generation
+        self.forest, self._forest_scope = forest, forest.scope
+        self._support, self._cover = Support(self.land), Cover(forest)
         self._weather = weather.Weather(forest, self._showers)
         self._picture.edited()
 
@@ -210,9 +217,8 @@ class Landscape(Simulation[LandscapeRule]):
         self.check_layout(replace(snapshot, fields=gridded))
         showers = stored_showers(snapshot.extras.get("showers", []))
         stored = saving.Stored.parse(snapshot.extras.get("forest"), self.rule, self.size)
-        self.matter.restore(replace(snapshot, fields={name: fields[name] for name in self.matter.layout()}))
-        self.generation = snapshot.generation
-        self._open(fields, stored)
+        matter = replace(snapshot, fields={name: fields[name] for name in self.matter.layout()})
+        self._open(fields, stored, lambda: self.matter.restore(matter))
         self._showers[:] = showers
 
     # Showing

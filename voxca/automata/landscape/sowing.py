@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import warnings
 from collections import Counter
 from collections.abc import Mapping
 
@@ -17,7 +18,7 @@ from voxca.automata.landscape.species import Species
 from voxca.automata.landscape.traits import FERTILE, LIQUID
 from voxca.automata.landscape.tree import MAX_TREES, Tree, box_of
 from voxca.compute.hashing import hash_pair
-from voxca.core.errors import VoxcaError
+from voxca.core.errors import VoxcaError, VoxcaWarning
 from voxca.core.grid import Box, Point, size_text
 
 _ACRE = 256 * 256
@@ -105,6 +106,10 @@ def open_scene(forest: Forest) -> None:
 
     wanted = round(rule.scene.trees * width * depth / _ACRE)
     shares = [each.share for each in rule.species]
+    if wanted and not any(shares):
+        warnings.warn(
+            "the scene asks for trees, but no species has a share; add one", VoxcaWarning, stacklevel=2
+        )
     for number in range(wanted * any(shares)):
         species = _chosen(rule.species, shares, number * _GOLDEN % 2**32)
         any(_sprout_anywhere(forest, species, forest.draw(_OPENING, number, n)) for n in range(_TRIES))
