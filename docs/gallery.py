@@ -51,7 +51,7 @@ def turned(name: str, dial: str, values: list[float]) -> Array:
 
 def seeds(name: str) -> Array:
     rows = [
-        [mature(name, (300, 200), {"foliage": foliage}, seed=seed, pitch=8, zoom=1.2) for seed in range(1, 6)]
+        [mature(name, (300, 200), {"foliage": foliage}, seed=seed, pitch=8) for seed in range(1, 6)]
         for foliage in (1, 0)
     ]
     return np.vstack([np.hstack(row) for row in rows])
