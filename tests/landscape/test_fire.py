@@ -53,16 +53,17 @@ def test_a_struck_tree_burns_and_leaves_a_black_snag_and_ash(seed):
     assert world.totals()["burnt grass"] > 20
 
 
-@pytest.mark.parametrize(("seed", "direction"), [(1, 0), (2, 180), (3, 0)])
-def test_fire_runs_with_the_wind(seed, direction):
-    world = grove(seed, *ROW, wind=1, wind_direction=direction)
-    before = leaves(world)
-    strike(world, 48)
-    hit = np.argwhere(cells(world, "bolt").T)
-    middle = hit[hit[:, 1].argmin(), 0]
-    world.step(144)
-    lost = before - leaves(world)
-    upwind, downwind = (lost[:middle].sum(), lost[middle:].sum())[:: -1 if direction else 1]
+@pytest.mark.parametrize("seed", SEEDS)
+def test_fire_runs_with_the_wind(seed):
+    """The same row burns under each wind, so that the shapes of its trees favour neither side."""
+    upwind = downwind = 0
+    for direction, way in ((0, 1), (180, -1)):
+        world = grove(seed, *ROW, wind=1, wind_direction=direction)
+        before = leaves(world)
+        strike(world, 48)
+        world.step(144)
+        behind, ahead = np.split(before - leaves(world), 2)[::way]
+        upwind, downwind = upwind + behind.sum(), downwind + ahead.sum()
     assert downwind > 1.3 * upwind > 0
 
 

@@ -75,6 +75,7 @@ def test_a_stored_rule_never_reads_a_file(folder):
         ('[[species]]\nsource = "mapel"', "unknown preset 'mapel'; did you mean 'maple'"),
         ('[[species]]\nsource = "sandbox"', "is not a tree"),
         ('[[species]]\nsource = "scene.toml"', "a landscape, not a tree"),
+        ('[[species]]\nsource = "a\\u0000.toml"', "give the name of its file"),
         ("[[species]]\nlife = 4", "give the name of its file"),
         ('[[species]]\nsource = "bush"\ndials = { hieght = 30 }', "did you mean 'height'"),
         ('[[species]]\nsource = "bush"\nmoisture = [1, 0]', "line 4, .*swap the two"),
@@ -138,6 +139,11 @@ def test_a_prop_stands_on_level_ground_in_its_own_colours(folder, turn, blue):
     wall = np.isin(colours, ["#ff0000", "#0000ff"])
     assert set(np.array(rule.kinds)[kinds[wall]]) == {"stone"}
     assert set(np.array(rule.kinds)[kinds[:, y.min() - 1][wall[:, y.min()]]]) == {"grass"}
+
+
+def test_trees_with_no_species_are_said(tmp_path):
+    with pytest.warns(VoxcaWarning, match="no species to plant"):
+        read(tmp_path, "[scene]\ntrees = 40")
 
 
 def test_a_prop_that_is_cut_off_is_said(folder):

@@ -31,6 +31,8 @@ def parse(data: dict[str, Any], folder: Path) -> LandscapeRule:
         rule = LandscapeRule.parse(_with_files(data, folder))
     finally:
         _within_scene.reset(outer)
+    if rule.scene.trees and not rule.species:
+        disk.warn("scene.trees has no species to plant; list one under [[species]]")
     if not rule.scene.props or data.get("standard_materials") is False:  # one that voxca wrote has its tones
         return rule
     return props.with_colours(rule, sum((each.colour_counts() for each in rule.scene.props), Counter()))
@@ -43,7 +45,7 @@ def _with_files(data: dict[str, Any], folder: Path) -> dict[str, Any]:
         if not isinstance(entry, dict) or key in entry:
             return entry
         try:
-            if not isinstance(source := entry.get("source"), str) or not source.strip():
+            if not isinstance(source := entry.get("source"), str) or not source.strip() or "\0" in source:
                 raise VoxcaError('give the name of its file here, in quotes: source = "..."')
             return read(source.strip(), folder) | entry
         except VoxcaError as error:
