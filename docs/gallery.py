@@ -15,7 +15,7 @@ from voxca.core.grid import Array
 
 IMAGES = Path(__file__).parent / "images"
 SAMPLES = 4
-VALLEY_CAMERA: dict[str, Any] = {"position": (196, 92, 352), "target": (128, 46, 150), "fov": 38}
+VALLEY_CAMERA: dict[str, Any] = {"position": (190, 96, 352), "target": (130, 40, 160), "fov": 38}
 SPECIES = ("live-oak", "maple", "cherry", "acacia", "baobab", "scots-pine", "redwood", "poplar")
 
 

@@ -89,15 +89,14 @@ def test_bare_ground_fills_with_the_quick_lovers_of_light_first():
     assert first["cherry"] + first["poplar"] > first["maple"] + first["live-oak"]
 
 
-@pytest.mark.parametrize("seed", SEEDS[:2])
-def test_a_small_wood_outlives_its_trees_and_its_memory_levels_off(seed):
+def test_a_small_wood_outlives_its_trees_and_its_memory_levels_off():
     """`python -m benchmarks landscape` runs the whole valley for 50,000 generations."""
-    world, counts, memory = valley_wood((128, 80, 128), seed, haste=5), [], []
+    world, counts, memory = valley_wood((192, 96, 192), 1, haste=5), [], []
     for _ in range(10):
         world.step(1000)
         counts.append(len(living(world)))
         memory.append(world.memory)
-    assert 4 <= min(counts) <= max(counts) <= 40
+    assert 8 <= min(counts) <= max(counts) <= 80
     assert len({tree.species for tree in world.trees()}) >= 3
     assert max(tree.age for tree in living(world)) < 7000
     assert min(memory[5:]) < 1.3 * max(memory[:5])

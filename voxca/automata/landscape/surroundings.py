@@ -37,6 +37,8 @@ _NEAR_CROWN = 112
 """The same for a crown, which is felt from further away. Two that stand side by side part by this."""
 _FULL_BLOCK = 24
 """Cells of another tree with which a block counts in full."""
+_EDGE = np.array([20, 8, 2, 0])
+"""The gloom at the side of the world, and in each block further in."""
 _GLOOM = np.array([round(_HALVING * math.log2((FULL + 1) / (light + 1))) for light in range(FULL + 1)])
 
 
@@ -83,7 +85,7 @@ def surroundings(land: Land, light: Daylight, number: int, level: int, corners: 
     gloom[1:] = np.where(solid[1:], gloom[:-1], gloom[1:])
     crowns = np.minimum(light.timber * OPAQUE // _FULL_BLOCK, OPAQUE)
     near = light.shade * _NEAR_SOLID + _blurred(crowns) * _NEAR_CROWN
-    gloom = np.minimum(gloom + near // OPAQUE, OBSTACLE - 1)
+    gloom = np.minimum(gloom + near // OPAQUE + _edges(land, light), OBSTACLE - 1)
     above = min((level - 1) // BLOCK + 1 - light.corner[1], len(gloom) - 1)
     gloom[:above] = gloom[above]  # the ground that it stands on does not push it
     cubes = np.zeros((len(corners), BRICK**3), np.uint8)
@@ -91,6 +93,14 @@ def surroundings(land: Land, light: Daylight, number: int, level: int, corners: 
     _blend(gloom, corners // BLOCK - light.corner, rows, planes, cubes)
     _mark_obstacles(cubes, corners, land.codes.cells, land.owners.cells, land.traits, number, land.size)
     return cubes.reshape(-1, *CUBE)
+
+
+def _edges(land: Land, light: Daylight) -> Array:
+    """[z, x]: gloom that turns tips back from the sides of the world, which would cut them off."""
+    _, depth, width = light.light.shape
+    x, z = (light.corner[axis] + np.arange(count) for axis, count in ((0, width), (2, depth)))
+    inward = [np.minimum(at, (side - 1) // BLOCK - at) for at, side in ((x, land.size[0]), (z, land.size[2]))]
+    return _EDGE.take(inward[0], mode="clip") + _EDGE.take(inward[1], mode="clip")[:, None]
 
 
 def _blurred(values: Array) -> Array:
