@@ -42,6 +42,15 @@ def test_memory_follows_what_is_there(backend):
     assert (world.types(((28, 31, 28), (32, 33, 32)))[:, :, 0] == (STONE, SAND)).all()
 
 
+@pytest.mark.parametrize("backend", ["cpu", "opencl"])
+def test_many_restless_bricks_take_no_more_homes_than_they_need(backend):
+    world = World(rule_of(), (256, 128, 256), backend=backend)
+    world.paint("sand", (96, 70, 96), (159, 70, 159), shape="box")
+    world.step(1)
+    cells = world.simulation._cells
+    assert cells.used == 1 + 8 * 3 * 8 and cells.capacity < 1.5 * cells.used
+
+
 def wandering(backend):
     """A world in which sand and water fall through bricks that have yet to be opened."""
     world = World(rule_of(), (112, 160, 20), backend=backend)

@@ -274,7 +274,20 @@ class Cells:
 
     def make_room(self) -> None:
         """Before a batch of steps: finds the homes that the last batch lacked."""
-        self.reserve(self._lacking)
+        if self._lacking:
+            # A brick that finds no home is asked for again by each restless one near it, so count them here.
+            # Columns may reach further, through active bricks. Then the next batch asks for more.
+            records = self._records.peek(self.used)
+            near = records[records[:, STIRRED] >= self.clock - cell.PERIOD, BRICK_HELD].astype(np.int64)
+            counts = brick_counts(self.size)
+            for count, step, reach in zip(
+                counts, (1, counts[0], counts[0] * counts[1]), (2, 1, 2), strict=True
+            ):
+                place = near // step % count
+                moves = (place[:, None] + np.arange(-reach, reach + 1)).clip(0, count - 1) - place[:, None]
+                near = np.unique(near[:, None] + moves * step)
+            closed = int(np.count_nonzero(self._homes_of(near) == 0))
+            self.reserve(min(self._lacking, max(closed, 1 + self.used // 8)))
         self._lacking = 0
 
     def finish_batch(self, asked: int, asleep: bool, tidying: bool) -> None:
