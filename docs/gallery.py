@@ -1,4 +1,4 @@
-"""Draws the pictures of trees and landscapes in docs/images. Run it from the checkout: python docs/gallery.py [NAME...]"""
+"""Draws the trees and landscapes in docs/images. From the checkout: python docs/gallery.py [NAME...]"""
 
 import sys
 import tempfile

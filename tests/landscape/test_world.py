@@ -212,6 +212,18 @@ def test_a_wrong_planting_gets_one_line_and_loses_nothing(arguments, words):
     assert (world.rule, differences(state(world), before)) == (rule, [])
 
 
+def test_a_scene_that_plants_under_water_is_refused_but_opens_with_another_seed(tmp_path):
+    path = tmp_path / "flood.toml"
+    path.write_text(
+        'version = 1\nfamily = "landscape"\nspecies = ["maple"]\n[scene]\nsize = [32, 32, 32]\nwater_level = 20\n'
+        'plantings = [{ species = "maple", at = [0.5, 0.5] }]'
+    )
+    with pytest.raises(VoxcaError, match=r"flood.toml.*plantings\[1\].*under water"):
+        voxca.load(path, backend="cpu")
+    with pytest.warns(voxca.VoxcaWarning, match="planting 1 is left out"):
+        assert voxca.load(path, seed=2, backend="cpu").trees() == []
+
+
 def test_only_a_landscape_has_trees():
     with pytest.raises(VoxcaError, match="needs a landscape"):
         voxca.load("oak", backend="cpu").plant("oak", (5, 5))

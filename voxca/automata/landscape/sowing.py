@@ -101,7 +101,11 @@ def open_scene(forest: Forest) -> None:
         try:
             foot = foot_at(forest, *cell_at(planting.at, forest.land.size))
         except VoxcaError as error:
-            raise VoxcaError(f"scene.plantings[{number}]: {error}") from None
+            if (forest.land.size, forest.seed) == (rule.scene.size, rule.scene.seed):
+                raise VoxcaError(f"scene.plantings[{number}]: {error}") from None
+            cause = f"with this size and seed, planting {number} is left out: {str(error).partition(';')[0]}"
+            warnings.warn(cause, VoxcaWarning, stacklevel=2)
+            continue
         plant(forest, species, foot, planting.dials, 1)
 
     wanted = round(rule.scene.trees * width * depth / _ACRE)
