@@ -114,7 +114,8 @@ def started(*more):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     )
-    while not Path("pack/.voxca-batch/journal.jsonl").exists():
+    journal = Path("pack/.voxca-batch/journal.jsonl")
+    while not (journal.exists() and journal.stat().st_size):  # it is made before its first line is written
         assert process.poll() is None
         time.sleep(0.005)
     return process

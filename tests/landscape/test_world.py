@@ -216,7 +216,7 @@ def test_a_scene_that_plants_under_water_is_refused_but_opens_with_another_seed(
     path = tmp_path / "flood.toml"
     path.write_text(
         'version = 1\nfamily = "landscape"\nspecies = ["maple"]\n[scene]\nsize = [32, 32, 32]\n'
-        'water_level = 20\nplantings = [{ species = "maple", at = [0.5, 0.5] }]'
+        'relief = 0\nwater_level = 20\nplantings = [{ species = "maple", at = [0.5, 0.5] }]'
     )
     with pytest.raises(VoxcaError, match=r"flood.toml.*plantings\[1\].*under water"):
         voxca.load(path, backend="cpu")
