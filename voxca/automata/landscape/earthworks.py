@@ -4,6 +4,7 @@ import numpy as np
 
 from voxca.automata.landscape.land import Land
 from voxca.automata.landscape.traits import BEARS, FERTILE
+from voxca.automata.sandbox.exchange import KIND
 from voxca.core.grid import Array
 from voxca.core.tools import Stroke
 
@@ -25,10 +26,10 @@ def reshape(land: Land, stroke: Stroke, soil: int, raises: bool) -> None:
         land.put(tops[moving & (turf | (not raises))], soil if raises else 0)
         tops[moving] += _UP if raises else -_UP
         if raises:
-            land.put(tops[moving], np.where(cover & 255, cover & 255, soil)[moving])
+            land.put(tops[moving], np.where(cover & KIND, cover & KIND, soil)[moving])
         else:
             bared = moving & turf & (land.traits_at(tops) & FERTILE != 0)
-            land.put(tops[bared], cover[bared] & 255)
+            land.put(tops[bared], cover[bared] & KIND)
 
 
 def _dome(land: Land, stroke: Stroke) -> tuple[Array, Array]:

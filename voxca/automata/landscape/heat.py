@@ -1,5 +1,7 @@
 """Heat maps of light and of moisture, painted on whatever is solid or liquid."""
 
+import functools
+
 import numpy as np
 
 from voxca.automata.landscape import senses
@@ -10,7 +12,7 @@ from voxca.compute.store import cubes
 from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.view import View
 from voxca.core.grid import BRICK, Array, Box, brick_counts, brick_places, ceil_div
-from voxca.core.look import Look, gradient
+from voxca.core.look import Look, Palette, gradient
 
 RAMPS = {
     "light": ("#14143c", "#5a2a8c", "#d0503c", "#fcb018", "#fffbd0"),
@@ -41,8 +43,7 @@ class HeatMap:
                 tile = Box((x * _TILE, 0, z * _TILE), ((x + 1) * _TILE, height, (z + 1) * _TILE))
                 self._draw(self._volume, land, tile.clipped(land.size), name, dampness)
             self._drawn = wanted
-        ramp = (Look(colour, texture="plain", glow=0.5) for colour in gradient(RAMPS[name], 255))
-        return View(self._volume, (Look("#101018"), *ramp))
+        return View(self._volume, _palette(name))
 
     def hide(self) -> None:
         if self._volume is not None:
@@ -64,6 +65,12 @@ class HeatMap:
             values = senses.moisture(land, feet, dampness)[each.ravel()]
         shown = land.traits[land.codes.blocks(bricks)] & FREE == 0
         volume.write_bricks(bricks, _widened(np.maximum(values, 1).astype(np.uint8)) * shown)
+
+
+@functools.cache
+def _palette(name: str) -> Palette:
+    ramp = (Look(colour, texture="plain", glow=0.5) for colour in gradient(RAMPS[name], 255))
+    return (Look("#101018"), *ramp)
 
 
 def _widened(values: Array) -> Array:

@@ -32,6 +32,7 @@ from voxca.automata.landscape.support import Support
 from voxca.automata.landscape.traits import traits_of
 from voxca.automata.landscape.tree import Tree, TreeRecord, box_of
 from voxca.automata.model.rule import model_of
+from voxca.automata.sandbox.exchange import KIND
 from voxca.automata.sandbox.simulation import Sandbox
 from voxca.automata.simulation import Layout, Simulation
 from voxca.compute.device import Device
@@ -273,7 +274,7 @@ class Landscape(Simulation[LandscapeRule]):
         points, codes, shed, _ = self.forest.parts(tree)
         box = box_of(points)
         kinds = np.zeros(box.size[::-1], np.uint8)
-        kinds[*(points[~shed] - box.low).T[::-1]] = codes[~shed] & 255
+        kinds[*(points[~shed] - box.low).T[::-1]] = codes[~shed] & KIND
         drawn = self._picture.drawn(self.rule, self.generation, Bricks.pack(kinds))
         return model_of(drawn, self.materials, self.blocks)
 

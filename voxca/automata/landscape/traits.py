@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxca.automata.landscape.rule import LandscapeRule
-from voxca.automata.sandbox.exchange import ALIGHT, FALLEN, THIN
+from voxca.automata.sandbox.exchange import ALIGHT, FALLEN, KIND, THIN
 from voxca.core.grid import Array
 
 FREE = 1  # a tree may take its place: air, gas or snow cover
@@ -50,7 +50,7 @@ def traits_of(rule: LandscapeRule) -> Array:
                 | _SHADE.get(made_of[name], 8) << SHADE_AT
             )
     codes = np.arange(CODES)
-    traits = kinds[codes & 255]
+    traits = kinds[codes & KIND]
     traits[codes & ALIGHT != 0] |= BURNT
     traits[codes & THIN != 0] &= ~np.uint16(WATER)
     fallen = codes & FALLEN != 0
