@@ -91,7 +91,7 @@ def test_a_tree_fills_a_shape_and_stays_within_it(name):
 @pytest.mark.parametrize("name", SPECIES)
 def test_a_shape_one_or_two_cells_thick_is_covered_too(name):
     lollipop = (np.hypot(X - 20, Y - 23) < 12) | ((abs(X - 20) < 2) & (Y < 20))
-    for shape in (lollipop, lollipop.repeat(2, axis=0)):
+    for shape in (lollipop, np.ones((2, 48, 8), bool)):
         world = voxca.load(name, seed=3, backend="cpu", inside=shape)
         world.grow()
         assert coverage(world, shape) >= 0.8 and ndimage.label(world.types())[1] == 1

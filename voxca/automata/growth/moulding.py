@@ -25,6 +25,8 @@ _OVERSHOOT = 1.15
 """The crown is aimed a little past the shape, so that it presses against it."""
 _STOUT = 0.6
 """A shape whose mean width is this share of its height has room for a trunk of the usual girth."""
+_THINNEST = 0.3
+"""A slender shape may need wood that is this share of the least girth."""
 _STEPS_A_CELL = 2
 """Of creeping leaves."""
 
@@ -80,7 +82,10 @@ def _fitted(rule: GrowthRule, shape: Array, kept: Collection[str]) -> GrowthRule
     if "spread" in rule.dials and rule.scene.extent and rule.scene.mould is None:
         wanted = _OVERSHOOT * float(max(width, depth)) / rule.scene.extent[0]
         rule = turned(rule, "spread", rule.dials["spread"].value * wanted)
-    if "girth" in rule.dials:  # so that wood does not take up a slender shape
+    if "girth" in rule.dials and "girth" not in kept:  # so that wood does not take up a slender shape
+        dials = rule.plain()["dials"]
+        dials["girth"]["low"] *= _THINNEST if rule.scene.mould is None else 1
+        rule = rule.edited(dials=dials)
         rule = turned(rule, "girth", min(float(np.count_nonzero(shape) / height) ** 0.5 / height / _STOUT, 1))
     return rule
 
