@@ -5,6 +5,7 @@ import time
 from voxca.app.input.controls import Controls
 from voxca.app.input.events import Button, Event, Key, Move, Position, Wheel
 from voxca.app.input.window import Window
+from voxca.app.session.runner import Runner
 from voxca.app.state import State
 from voxca.app.ui import dialogs, hud, theme
 from voxca.app.ui.gui import Gui
@@ -15,6 +16,7 @@ _FRAME = 1 / 144
 _RESTING_FRAME = 1 / 8
 _SPINNER_FRAME, _OPENING_FRAME = 1 / 15, 1 / 3
 """Between frames that only show progress: the processor is better spent on the work."""
+_POLL = 0.01
 _FULL_RATE_FOR = 1.5
 """Seconds after the last change for which frames keep their full rate."""
 _BUDGETS = (0.012, 0.05)
@@ -29,6 +31,8 @@ class Application:
         self.gui = Gui(window)
         self.panel = Panel(state)
         self.dialogs = dialogs.Dialogs(state)
+        self.interrupted = False
+        """Set by Ctrl+C."""
         self._cursor: Position = (0.0, 0.0)
         self._gui_buttons: set[str] = set()
         self._drawing_seconds = 0.0
@@ -44,19 +48,34 @@ class Application:
             self.frame(began - before)
             if session.failure is not None:
                 raise session.failure
+            if self.interrupted:
+                raise KeyboardInterrupt
             spent = time.perf_counter() - began
             self.state.frame_times.add(spent)
             if began - last_change < _FULL_RATE_FOR and session.status is not None and not self.window.hidden:
                 if not (handled or self.window.events or self.state.animated):
                     # The same picture again would only take the processor from a slow step.
-                    session.jobs.runner.wait(min(2 * spent, _RESTING_FRAME))
-                self.window.wait(_FRAME - (time.perf_counter() - began))
+                    self._wait_for(session.jobs.runner, min(2 * spent, _RESTING_FRAME))
+                self._rest(began + _FRAME)
             elif session.jobs.label or session.jobs.overdue:
                 opening = session.status is None and began - opened < _FULL_RATE_FOR
                 pause = _OPENING_FRAME if opening else min(max(_SPINNER_FRAME, 3 * spent), _OPENING_FRAME)
-                session.jobs.runner.wait(pause)
+                self._wait_for(session.jobs.runner, pause)
             else:
-                self.window.wait(_RESTING_FRAME - spent)
+                self._rest(began + _RESTING_FRAME)
+
+    def _rest(self, until: float) -> None:
+        """Ends early if there is input."""
+        for runner in (self.state.session.jobs.runner, self.state.thumbnails.runner):
+            self._wait_for(runner, until - time.perf_counter())
+        self.window.wait(until - time.perf_counter())
+
+    def _wait_for(self, runner: Runner, seconds: float) -> None:
+        """Ends early if there is input, or its worker stops."""
+        until = time.perf_counter() + seconds
+        while runner.on_worker and not self.window.events and (left := until - time.perf_counter()) > 0:
+            runner.wait(min(left, _POLL))
+            self.window.poll()
 
     def frame(self, seconds: float) -> None:
         state, catching = self.state, self.state.session.messages.catching

@@ -6,6 +6,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Mapping
+from contextlib import closing
 from typing import Any
 
 from voxca.app.application import Application
@@ -36,7 +37,6 @@ def run(
     # numba compiles in Python, on the worker. The UI thread needs the GIL back many times a frame.
     sys.setswitchinterval(0.0005)
     gc.set_threshold(50_000)  # loading numba makes a great many objects, and each collection is a pause
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     window = Window()
     context.adopt(window.ctx)
@@ -51,13 +51,19 @@ def run(
             state.session.messages.post(str(message), "warning")
         to_terminal(message, category, *place)
 
-    try:
-        with warnings.catch_warnings(action="always", category=VoxcaWarning):
-            warnings.showwarning = show_warning  # type: ignore[assignment]
-            for each in caught:
-                show_warning(each.message, each.category, each.filename, each.lineno)
-            application.run()
-    finally:
-        window.hide()
-        state.close()
-        window.close()
+    def interrupt(number: int, _: object) -> None:
+        """It waits for the end of the frame, so that the world is whole when it is autosaved."""
+        application.interrupted = True
+        signal.signal(number, signal.SIG_DFL)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, interrupt)
+    with closing(window), window.compiling_aside(), closing(state):
+        try:
+            with warnings.catch_warnings(action="always", category=VoxcaWarning):
+                warnings.showwarning = show_warning  # type: ignore[assignment]
+                for each in caught:
+                    show_warning(each.message, each.category, each.filename, each.lineno)
+                application.run()
+        finally:
+            window.hide()

@@ -4,6 +4,8 @@ import ctypes
 import os
 import sys
 import threading
+from collections.abc import Callable
+from typing import Any
 
 import moderngl
 
@@ -48,10 +50,16 @@ def current() -> moderngl.Context:
 def integer(query: int) -> int:
     """`glGetIntegerv`, which moderngl does not offer."""
     value = ctypes.c_int()
-    # A window's context and a headless one have only this loader in common.
-    address = current().mglo._context.load_opengl_function("glGetIntegerv")
-    ctypes.CFUNCTYPE(None, ctypes.c_uint, ctypes.c_void_p)(address)(query, ctypes.byref(value))
+    current()
+    function("glGetIntegerv", None, ctypes.c_uint, ctypes.c_void_p)(query, ctypes.byref(value))
     return value.value
+
+
+def function(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
+    """An OpenGL function, given its ctypes. Unlike moderngl's, it lets go of the GIL."""
+    assert _context is not None
+    # A window's context and a headless one have only this loader in common.
+    return ctypes.CFUNCTYPE(result, *arguments)(_context.mglo._context.load_opengl_function(name))
 
 
 def is_hardware(context: moderngl.Context) -> bool:

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import moderngl
 import numpy as np
 
-from voxca.compute import context
+from voxca.compute import compiler, context, relay
 from voxca.compute.device import MAX_GROUPS, SMALL, Buffer, DeviceKernel, Gpu, refusal, whole_vectors
 from voxca.compute.source import KernelSource
 from voxca.compute.volume import GpuVolume
-from voxca.core import activity
 from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.grid import Array, Size, ceil_div, size_text
 from voxca.core.resources import device_source
@@ -29,6 +28,7 @@ def check_allocation(ctx: moderngl.Context, resource: Any, nbytes: int) -> None:
         raise VoxcaError(f"the GPU could not allocate {in_bytes(nbytes)} ({error}); choose a smaller size")
 
 
+@relay.now
 def byte_texture(ctx: moderngl.Context, size: Size) -> moderngl.Texture | moderngl.Texture3D:
     """An uninitialised R8UI texture: 2D if the depth is 1, since 3D textures are limited to shorter sides."""
     flat = size[2] == 1
@@ -45,6 +45,7 @@ def byte_texture(ctx: moderngl.Context, size: Size) -> moderngl.Texture | modern
 
 
 class GlBuffer(Buffer):
+    @relay.now
     def __init__(self, ctx: moderngl.Context, nbytes: int, content: Array | None = None) -> None:
         """With no content, it is uninitialised."""
         self.nbytes = nbytes
@@ -55,6 +56,7 @@ class GlBuffer(Buffer):
         self.handle = ctx.buffer(reserve=nbytes)
         check_allocation(ctx, self.handle, nbytes)
 
+    @relay.later
     def write(self, array: Array, offset: int = 0) -> None:
         if array.size:
             # On NVIDIA a direct write can overtake, or be missed by, kernels that are queued. A copy cannot.
@@ -64,6 +66,7 @@ class GlBuffer(Buffer):
                 ctx.copy_buffer(self.handle, staging, write_offset=offset + start)
                 staging.release()
 
+    @relay.now
     def read_into(self, array: Array, offset: int) -> None:
         # Mapping a copy of just these bytes is three times as fast on NVIDIA as mapping the buffer.
         ctx = self.handle.ctx
@@ -72,10 +75,12 @@ class GlBuffer(Buffer):
         staging.read_into(array)
         staging.release()
 
+    @relay.later
     def copy_from(self, source: Buffer) -> None:
         assert isinstance(source, GlBuffer)
         self.handle.ctx.copy_buffer(self.handle, source.handle, min(self.nbytes, source.nbytes))
 
+    @relay.later
     def clear(self) -> None:
         # moderngl's own clear maps the buffer. Instead, double a run of zeros on the device.
         done = min(self.nbytes, 1 << 16)
@@ -84,6 +89,7 @@ class GlBuffer(Buffer):
             self.handle.ctx.copy_buffer(self.handle, self.handle, min(done, self.nbytes - done), 0, done)
             done *= 2
 
+    @relay.later
     def release(self) -> None:
         self.handle.release()
 
@@ -94,15 +100,17 @@ class GlVolume(GpuVolume):
         super().__init__(device, size)
         device.kernel("volume/clear.c")((ceil_div(size[0], 64), ceil_div(size[1], 16), size[2]), cells=self)
 
+    @relay.now
     def read(self) -> Array:
         array = np.empty(self.size[::-1], np.uint8)
         self.texture.read_into(array)
         return array
 
     def write(self, array: Array) -> None:
-        self.texture.write(np.ascontiguousarray(array, np.uint8))
+        relay.later(self.texture.write)(np.ascontiguousarray(array, np.uint8))
         self.touch_all()
 
+    @relay.later
     def release(self) -> None:
         self.texture.release()
         super().release()
@@ -151,8 +159,7 @@ class GlKernel(DeviceKernel):
     def _build(self, flat: tuple[bool, ...]) -> _Program:
         """For volumes that are 2D where `flat` says so."""
         try:
-            with activity.compiling(self.source.name):
-                shader = self._ctx.compute_shader(self._text(flat))
+            shader = compiler.compute_shader(self._ctx, self.source.name, self._text(flat))
         except moderngl.Error as error:
             raise refusal("gl", f"build {self.source.name}", error) from error
         members = [(name, shader[name]) for name in shader if name not in self.source.volumes]
@@ -191,8 +198,12 @@ class GlKernel(DeviceKernel):
                 self.release()
                 raise refusal("gl", f"run {self.source.name}", error)
 
-        return launch
+        queued = relay.later(launch)
+        if flat in self._programs:
+            return queued
+        return lambda: queued() if flat in self._programs else relay.now(launch)()  # the driver may refuse it
 
+    @relay.later
     def release(self) -> None:
         while self._programs:
             self._programs.popitem()[1].shader.release()
@@ -201,6 +212,7 @@ class GlKernel(DeviceKernel):
 class Gl(Gpu):
     name = "gl"
 
+    @relay.now
     def __init__(self) -> None:
         super().__init__()
         self.ctx = context.current()
@@ -218,6 +230,7 @@ class Gl(Gpu):
             for limit in ("COMPUTE_SHADER_STORAGE_BLOCKS", "SHADER_STORAGE_BUFFER_BINDINGS")
         )
 
+    @relay.now
     def memory(self) -> int:
         """NVIDIA's drivers and Mesa's say what is free. Elsewhere a failed allocation is the only sign."""
         if not self.hardware or "GL_NVX_gpu_memory_info" not in self.ctx.extensions:
@@ -233,8 +246,10 @@ class Gl(Gpu):
         return GlVolume(self, size)
 
     def activate(self) -> None:
-        context.current()
+        if not relay.is_connected():
+            context.current()
 
+    @relay.now
     def finish(self) -> None:
         self.ctx.finish()
 

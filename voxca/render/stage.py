@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -10,6 +10,7 @@ import moderngl
 import numpy as np
 
 from voxca.compute import context
+from voxca.compute.compiler import StillCompiling
 from voxca.compute.view import View
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Box
@@ -102,7 +103,8 @@ class Stage:
     ) -> None:
         """Fills a viewport, and leaves `framebuffer` in use. While `moving`, a slow picture is coarser."""
         if min(viewport[2:]) > 0:
-            self.render(camera, settings, viewport[2:], moving)
+            with suppress(StillCompiling):  # what has been drawn so far is shown
+                self.render(camera, settings, viewport[2:], moving)
             if self._sampler.canvas:
                 self._show(camera, settings, framebuffer, viewport)
 
@@ -267,8 +269,9 @@ class Stage:
         canvas.show(framebuffer, viewport, exposure, bloom=self._world.looks.has_light)
         if self._world.markers or settings.bounds or settings.highlight:
             frame = Frame(self._world, camera, settings, viewport[2:], viewport[2:])
-            draw_markers(frame, canvas.pixels.depth, viewport)
-            draw_highlight(frame, canvas.pixels.depth, viewport)
+            with suppress(StillCompiling):
+                draw_markers(frame, canvas.pixels.depth, viewport)
+                draw_highlight(frame, canvas.pixels.depth, viewport)
         self._ctx.enable_only(moderngl.NOTHING)
         framebuffer.viewport = whole
 

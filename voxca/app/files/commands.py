@@ -12,7 +12,7 @@ from voxca.app.files.rule_file import RULE_SUFFIXES, RuleFile
 from voxca.app.files.screen_recorder import ScreenRecorder
 from voxca.app.session.grower import Grower
 from voxca.app.session.requests import FileRequest
-from voxca.app.session.runner import Stages, Thread, thread_for
+from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.session import Session
 from voxca.app.tools.brush import Brush, Stamp
 from voxca.app.view.viewer import Viewer
@@ -146,10 +146,8 @@ class Files:
 
         def stages() -> Stages:
             document = self._session.opened
-            yield thread_for(document.world.backend)
-            snapshot = document.world.snapshot()
             yield Thread.WORKER
-            registry.write_snapshot(path, snapshot, notes)
+            registry.write_snapshot(path, document.world.snapshot(), notes)
             yield Thread.UI
             document.saved(path)
             self._session.messages.post(f"Saved {path}")

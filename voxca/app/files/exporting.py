@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from voxca.app.session.runner import Stages, Thread, thread_for
+from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.status import WorldStatus
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
@@ -50,14 +50,11 @@ class Exporting:
     _suffixes: list[str] = field(default_factory=list)
 
     def write(self, world: World, output: Output, number: int = 0) -> Stages:
-        """Writes a data format. A model is meshed on the worker, whatever the back end."""
+        """Writes a data format."""
         idle = () if self.asset else ("lods", "sway")
         options = {name: getattr(self, name) for name in output.writer.options if name not in idle}
-        yield thread_for(world.backend)
-        content: World | Solid = world
-        if options:
-            content = Solid.of(world.simulation)
-            yield Thread.WORKER
+        yield Thread.WORKER
+        content = Solid.of(world.simulation) if options else world
         output.write(content, parse_export_options(options), number)
 
     def suffixes(self, status: WorldStatus) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from voxca import sources
 from voxca.app.session.grower import Grower
 from voxca.app.session.requests import FileRequest
-from voxca.app.session.runner import Stages, Thread, thread_for
+from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.session import Session
 from voxca.app.session.status import is_tree
 from voxca.app.session.watcher import Watcher
@@ -51,7 +51,6 @@ class RuleFile:
         yield Thread.WORKER
         rule = registry.read(path)
         assert isinstance(rule, Rule)
-        yield thread_for(session.opened.world.backend)
         if (ties := session.opened.ties).rule_file is file:
             world = session.opened.world
             # A grown tree has no tips left, so it would show nothing of the change.

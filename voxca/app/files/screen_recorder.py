@@ -7,7 +7,7 @@ from pathlib import Path
 
 from voxca.app.files.exporting import Exporting
 from voxca.app.files.photographer import write_picture
-from voxca.app.session.runner import Stages, thread_for
+from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.session import Session
 from voxca.app.view.viewer import Viewer
 from voxca.formats import registry
@@ -100,7 +100,7 @@ class ScreenRecorder:
 
     def _write_data(self, output: Output, number: int) -> Stages:
         world = self._session.opened.world
-        yield thread_for(world.backend)
+        yield Thread.WORKER
         try:
             if not output.writer.needs_cells or world.bounds():
                 yield from self._exporting.write(world, output, number)

@@ -1,5 +1,6 @@
 """Turns the events that the panel does not take into commands."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from voxca.app.input.events import Button, Close, Drop, Event, Key, MouseButton,
 from voxca.app.input.keys import CHORDS, FLIGHT
 from voxca.app.state import State
 from voxca.app.tools.toolbox import EXPORT
+from voxca.compute import compiler
 from voxca.render.camera import Pixel
 
 _HASTE = 4.0
@@ -68,8 +70,9 @@ class Controls:
         self._since_pour += seconds
         if not brush.dragging:
             aiming = over_picture and not viewer.focusing and not self.buttons - {"left"}
-            brush.aim(self._cursor if aiming else None)
-            self._state.pointer.aim(self._cursor if aiming else None)
+            with compiler.not_waiting(), suppress(compiler.StillCompiling):
+                brush.aim(self._cursor if aiming else None)
+                self._state.pointer.aim(self._cursor if aiming else None)
         elif self._since_pour >= _POUR_INTERVAL and not self._state.session.jobs.backlog:
             self._since_pour = 0.0
             brush.move(self._cursor, hold=True)

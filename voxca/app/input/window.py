@@ -4,6 +4,9 @@ import os
 import sys
 import warnings
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 # It points glfw at its own copy of the library. If another copy is loaded first, imgui may fail to link.
@@ -16,7 +19,7 @@ from moderngl_window.context.glfw import Window as GlfwWindow
 
 from voxca.app.input import layout
 from voxca.app.input.events import Button, Close, Drop, Event, Key, MouseButton, Move, Text, Wheel
-from voxca.compute import context
+from voxca.compute import compiler, context
 from voxca.core.errors import VoxcaError
 
 OPENING_SIZE = (1280, 720)
@@ -77,6 +80,16 @@ class Window:
         self.scale: float = max(glfw.get_window_content_scale(self._handle)[0] * units_per_pixel, 1.0)
         """Window units to a nominal pixel. On a Retina screen the units are already large."""
         self.hidden = min(self.pixels) == 0 or bool(glfw.get_window_attrib(self._handle, glfw.ICONIFIED))
+
+    @contextmanager
+    def compiling_aside(self) -> Iterator[None]:
+        """Meanwhile shaders are compiled on another thread, in the context of an unseen window."""
+        glfw.window_hint(glfw.VISIBLE, False)
+        with warnings.catch_warnings(action="ignore"):
+            unseen = glfw.create_window(1, 1, "", None, self._handle)
+        take, drop = (partial(glfw.make_context_current, handle) for handle in (unseen, None))
+        with compiler.on_thread(take, drop) if unseen else nullcontext():
+            yield
 
     def key_labels(self) -> dict[str, str]:
         """For what a command's key shows on a US keyboard, what it shows on this one."""

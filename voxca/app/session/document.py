@@ -29,7 +29,6 @@ class Document:
     """Changes with every edit."""
     cells_revision: int = 0
     """The revision at which the cells were last edited by hand; 0 if never."""
-    stepped: bool = False
 
     @classmethod
     def of(cls, world: World, origin: Origin) -> "Document":
@@ -58,7 +57,7 @@ class Document:
 
     def moved(self, world: World) -> "Document":
         """The document of the same cells on another back end."""
-        return replace(self, world=world, stepped=False)
+        return replace(self, world=world)
 
     def restarted(self, world: World, ties: Ties | None = None) -> "Document":
         """The document of a world that starts over. It keeps the history, and its ties to a rule file."""
@@ -66,7 +65,7 @@ class Document:
         old = ties or self.ties
         ties = Ties(old.origin, world.size, old.rule_file, old.loaded_rule, save_path=None)
         ties.camera_path_edited = old.camera_path_edited
-        return Document(world, ties, self.history, stepped=self.stepped)
+        return Document(world, ties, self.history)
 
     def close(self, *others: "Document") -> None:
         """Frees what it does not share with the others."""

@@ -1,5 +1,6 @@
 """Keeps a world running: each frame it shows the last round of jobs, and starts the next."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,12 +9,13 @@ from voxca.app.session.messages import Messages
 from voxca.app.session.meters import Census
 from voxca.app.session.playback import Playback
 from voxca.app.session.rounds import Rounds
-from voxca.app.session.runner import Job, Stages, thread_for
+from voxca.app.session.runner import QUICK, Job, Stages, Thread
 from voxca.app.session.status import WorldStatus
 from voxca.compute.view import View
 from voxca.world import World
 
 Work = Callable[[World], object]
+_LONGEST_WAIT = 0.025
 
 
 @dataclass
@@ -49,6 +51,8 @@ class Driver:
         self.status: WorldStatus | None = None
         self.failure: Exception | None = None
         """Why the first world could not be shown."""
+        self.warm_up: Callable[[Update], Stages] | None = None
+        """Ends each round, so that showing its update need not wait for a compiler."""
         self._update: Update | None = None
         self._replaced: Document | None = None
         """The last document shown, while its successor has yet to be."""
@@ -66,7 +70,7 @@ class Driver:
         self.jobs.submit(Job(stages, label, topic))
 
     def do(self, work: Work, label: str = "", topic: str = "") -> None:
-        """Calls `work` with the world, between steps, on the thread that it needs."""
+        """Calls `work` with the world, between steps, on the worker."""
         self.submit(self._on_world(work), label, topic)
 
     def take(self, document: Document) -> None:
@@ -80,15 +84,20 @@ class Driver:
     def tick(self, seconds: float, budget: float, show: Callable[[Update], None]) -> None:
         """`seconds` have passed, and stepping may take `budget`. `show` is called while no job runs."""
         self.playback.elapse(seconds)
-        self.jobs.runner.advance()
-        if not self.jobs.runner.idle:
+        runner, on_gl = self.jobs.runner, self.status is not None and self.status.backend == "gl"
+        # A gl world gets on only while the UI thread waits for it.
+        deadline = time.perf_counter() + QUICK + min(budget, _LONGEST_WAIT) * on_gl
+        runner.advance(deadline - time.perf_counter() if on_gl else 0)
+        if not runner.idle:
             return
         self._end_round(show)
         if jobs := self._next_round(budget):
             self._update = None
             self.jobs.begin([*jobs, Job(self._survey())])
-            if self.jobs.runner.idle:
-                self._end_round(show)
+            if not self.jobs.label:  # one with a label may hold the UI thread, so a frame shows that first
+                runner.advance(deadline - time.perf_counter())
+                if runner.idle:
+                    self._end_round(show)
 
     def close(self) -> None:
         self.jobs.runner.close()
@@ -97,7 +106,7 @@ class Driver:
             self.document.close()
 
     def _on_world(self, work: Work) -> Stages:
-        yield thread_for(self.opened.world.backend)
+        yield Thread.WORKER
         work(self.opened.world)
 
     def _report(self, error: Exception) -> None:
@@ -112,10 +121,7 @@ class Driver:
             return jobs
         count, seconds = self.playback.take(budget)
         if count:
-            # On gl the first step compiles its kernels on the UI thread, where no spinner can turn.
-            compiles = status.backend == "gl" and not (jobs or self.opened.stepped)
-            stages = self._on_world(lambda _: self._step(count, seconds))
-            jobs.append(Job(stages, "Compiling kernels" if compiles else ""))
+            jobs.append(Job(self._on_world(lambda _: self._step(count, seconds))))
         state = (status.generation, self.opened.revision)
         if self.census.due(state, cheap=status.is_landscape):
             jobs.append(Job(self._on_world(lambda world: self.census.count(world, state))))
@@ -123,18 +129,20 @@ class Driver:
 
     def _step(self, count: int, budget: float) -> None:
         document, backend = self.opened, self.opened.world.backend
-        document.stepped = True
         self.playback.step(document.world, count, budget)
         if document.world.backend != backend:  # auto has moved on from a driver that refused the step
             document.history.move_to_host()
 
     def _survey(self) -> Stages:
         if self.document is not None:
-            yield thread_for(self.document.world.backend)
+            yield Thread.WORKER
             status = WorldStatus.of(self.document)
             flat, simulation = self.display.prefer_flat and status.flat, self.document.world.simulation
             overlay = self.display.overlay if self.display.overlay in status.overlays else None
-            self._update = Update(status, simulation.view(flat, overlay), flat)
+            update = Update(status, simulation.view(flat, overlay), flat)
+            if self.warm_up:
+                yield from self.warm_up(update)
+            self._update = update
 
     def _end_round(self, show: Callable[[Update], None]) -> None:
         ended = self.jobs.running

@@ -5,14 +5,14 @@ from pathlib import Path
 from voxca.app.session.origins import Origin, Ties, read_origin
 from voxca.app.session.playback import grow_in_spells
 from voxca.app.session.requests import FileRequest
-from voxca.app.session.runner import Stages, Thread, thread_for
+from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.session import Session
 from voxca.automata.growth.directing import directed
 from voxca.core.rule import Rule
 from voxca.world import shape_of
 
 _SPELL = 0.03
-"""Seconds of growing between frames, where the two share a thread."""
+"""Seconds of growing between chances for the window to close."""
 
 
 class Grower:
@@ -86,10 +86,10 @@ class Grower:
 
     def _grow(self, rule: Rule, gesture: object, seed: int | None, origin: Origin | None) -> Stages:
         session, old = self._session, self._session.opened.world
-        yield (thread := thread_for(old.backend))
+        yield Thread.WORKER
         world = session.successor(rule, None, old.seed if seed is None else seed)
         for _ in grow_in_spells(world, _SPELL):
-            yield Thread.UI_NEXT_FRAME if thread is Thread.UI else thread
+            yield Thread.WORKER
         session.keep(old.snapshot, gesture)
         session.playback.pace = rule.scene.pace
         session.take(session.opened.restarted(world, Ties.of(origin, world.size) if origin else None))

@@ -47,9 +47,6 @@ class Rounds:
     def begin(self, jobs: list[Job]) -> None:
         self.runner.start(jobs)
         self.label, self._began = jobs[0].label, time.monotonic()
-        # A labelled job may block the UI thread, so it waits until a frame has shown its label.
-        if not self.label:
-            self.runner.advance()
 
     def end(self) -> None:
         self.label, self._began = "", None

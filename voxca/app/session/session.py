@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from voxca.app.session.driver import Display, Driver, Update, Work
 from voxca.app.session.origins import Origin, read_origin
 from voxca.app.session.rehearsal import Rehearsal, has_stand_in
 from voxca.app.session.requests import FileRequest, Question
-from voxca.app.session.runner import Stages, Thread, thread_for
+from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.status import is_tree
 from voxca.automata.registry import simulation_type
 from voxca.compute.backends import open_device
@@ -88,7 +88,7 @@ class Session(Driver):
         """`notes` carries the viewpoint over."""
 
         def stages() -> Stages:
-            yield thread_for(self.opened.world.backend)
+            yield Thread.WORKER
             world = self.opened.world.to_sandbox()
             origin = Origin(f"{self.opened.origin.stem}-sandbox", world.snapshot(), notes=notes or {})
             document = Document.of(world, origin)
@@ -114,9 +114,8 @@ class Session(Driver):
         return World(start, size, seed, "auto" if automatic else old.backend, old.simulation.dispatch)
 
     def _open(self, origin: Origin, size: Any, seed: int | None) -> Stages:
-        yield Thread.UI
-        backend = yield from self._backend_for(origin)
-        yield thread_for(open_device(backend).name)
+        yield Thread.WORKER
+        open_device(backend := self._backend_for(origin))  # a missing back end is no fault of the file
         with sources.blamed(origin.path or "") if origin.name not in sources.presets() else nullcontext():
             world = World(origin.start, size, seed, backend, self._dispatch_for(origin.rule))
         self.playback.pace = world.rule.scene.pace
@@ -124,14 +123,13 @@ class Session(Driver):
             self.display = Display()
         self.take(Document.of(world, origin))
 
-    def _backend_for(self, origin: Origin) -> Generator[Thread, None, str]:
+    def _backend_for(self, origin: Origin) -> str:
         """On a first run with no GPU, a tree grows on `gl` until the code for `cpu` has been compiled."""
         first_tree = self.document is None and is_tree(origin.rule)
-        if first_tree and self.backend == "auto" and open_device("auto").name == "cpu" and has_stand_in():
-            yield Thread.WORKER
-            if (rehearsal := Rehearsal(origin.rule)).compiles():
-                self.awaited = rehearsal
-                return "gl"
+        no_gpu = first_tree and self.backend == "auto" and open_device("auto").name == "cpu"
+        if no_gpu and has_stand_in() and (rehearsal := Rehearsal(origin.rule)).compiles():
+            self.awaited = rehearsal
+            return "gl"
         return self.backend
 
     def _dispatch_for(self, rule: Rule) -> str:
@@ -142,7 +140,7 @@ class Session(Driver):
     def _start_over(self, start: Rule | None, size: tuple[int, ...] | None, seed: int | None) -> None:
         def stages() -> Stages:
             document, old = self.opened, self.opened.world
-            yield thread_for(old.backend)
+            yield Thread.WORKER
             origin = start or document.origin.start
             rule = without_additions(old.rule, document.ties.loaded_rule)
             if isinstance(origin, Rule):
@@ -160,13 +158,10 @@ class Session(Driver):
     def set_backend(self, backend: str) -> None:
         def stages() -> Stages:
             document, old = self.opened, self.opened.world
-            yield Thread.UI
-            target = open_device(backend).name
-            if target != old.backend:
-                yield thread_for(old.backend)
+            yield Thread.WORKER
+            if open_device(backend).name != old.backend:
                 document.history.move_to_host()
                 snapshot, dispatch = old.snapshot(), old.simulation.dispatch
-                yield thread_for(target)
                 self.take(document.moved(World(snapshot, backend=backend, dispatch=dispatch)))
             self.backend = backend
 
@@ -174,7 +169,7 @@ class Session(Driver):
 
     def set_dispatch(self, dispatch: str) -> None:
         def work(world: World) -> None:
-            world.simulation.dispatch, self.opened.stepped = self._dispatch_for(world.rule), False
+            world.simulation.dispatch = self._dispatch_for(world.rule)
 
         self.dispatch = dispatch
         self.do(work)

@@ -8,7 +8,7 @@ import moderngl
 import numpy as np
 
 from voxca.app.session.messages import Messages
-from voxca.app.session.runner import Job, Runner, Stages, Thread, thread_for
+from voxca.app.session.runner import Job, Runner, Stages, Thread
 from voxca.compute import context
 from voxca.core.grid import Array
 from voxca.core.rule import Rule
@@ -44,36 +44,35 @@ class Album:
 
 class Thumbnails:
     def __init__(self, messages: Messages) -> None:
-        self._runner = Runner(messages.report)
+        self.runner = Runner(messages.report)
         self._stage: Stage | None = None
         self._latest = Album(growing=False)
 
     @property
     def busy(self) -> bool:
-        return not self._runner.idle
+        return not self.runner.idle
 
-    def start(self, worlds: Iterator[World | None], backend: str) -> Album:
+    def start(self, worlds: Iterator[World | None]) -> Album:
         """`worlds` gives None after each short spell of work. An album that is still growing is stopped."""
         self._latest.interrupted = self._latest.growing
         self._latest.growing, self._latest = False, Album()
-        self._runner.start([Job(self._fill(self._latest, worlds, backend))])
+        self.runner.start([Job(self._fill(self._latest, worlds))])
         return self._latest
 
     def tick(self) -> None:
-        self._runner.advance(patience=0)
+        self.runner.advance()
 
     def close(self) -> None:
-        self._runner.close()
+        self.runner.close()
 
-    def _fill(self, album: Album, worlds: Iterator[World | None], backend: str) -> Stages:
-        thread = Thread.UI_NEXT_FRAME if thread_for(backend) is Thread.UI else Thread.WORKER
+    def _fill(self, album: Album, worlds: Iterator[World | None]) -> Stages:
         try:
-            yield thread
+            yield Thread.WORKER
             for world in worlds:
                 if world is not None:
                     yield Thread.UI_NEXT_FRAME
                     album.pictures.append(self._photograph(world))
-                yield thread
+                yield Thread.WORKER
                 if not album.growing:
                     break
         finally:

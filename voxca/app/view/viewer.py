@@ -1,6 +1,7 @@
 """The picture in the window: which renderer draws it, with what settings, and from where."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,8 @@ from voxca.app.session.status import WorldStatus
 from voxca.app.view.flight import Flight
 from voxca.app.view.navigator import Navigator
 from voxca.app.view.viewpoint import KEPT_SETTINGS, Viewpoint
-from voxca.compute import context
+from voxca.app.view.warm_up import WarmUp
+from voxca.compute import compiler, context
 from voxca.compute.view import View
 from voxca.core.grid import Array, Box
 from voxca.core.rule import Rule
@@ -57,6 +59,8 @@ class Viewer:
         self._picked: tuple[object, Pick | None] = (None, None)
         self._insists_on_flat = False
         self._tracing = False
+        self._warm_up = WarmUp()
+        session.warm_up = self._warm_up_for
 
     @property
     def renderer(self) -> str:
@@ -157,7 +161,8 @@ class Viewer:
         # To refine the picture would slow a saved one, and to sharpen it would slow a slow step further.
         if self._tracing or (stepping and self.stage.resolution != self.size):
             self.stage.expect_change()
-        self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving=True)
+        with compiler.not_waiting(), suppress(compiler.StillCompiling):
+            self.stage.draw(self.camera, settings, target, (left, 0, *self.size), moving=True)
 
     def pick(self, pixel: Pixel) -> Pick | None:
         """Asking the GPU waits for it, so the answer is kept while nothing moves."""
@@ -213,6 +218,10 @@ class Viewer:
             map_zoom=flat.zoom,
             **{name: getattr(self.settings, name) for name in KEPT_SETTINGS},
         )
+
+    def _warm_up_for(self, update: Update) -> Stages:
+        settings = replace(self.settings, renderer=FLAT) if update.flat else self.settings
+        return self._warm_up.stages(update.view, update.status.backend, settings)
 
     def _frame(self, status: WorldStatus, subject: Box) -> None:
         self.navigator.frame(subject, status.size, status.plane, status.is_tree, status.is_landscape)

@@ -4,7 +4,7 @@ import functools
 
 import moderngl
 
-from voxca.core import activity
+from voxca.compute import compiler
 from voxca.core.grid import ceil_div
 from voxca.render.camera import Resolution
 from voxca.render.gl.programs import Define, Screen, Uniforms, assign, has_compute, shader_source
@@ -51,11 +51,11 @@ class PixelPass:
         source = shader_source(
             430 if has_compute(ctx) else 330, "stage/pixels.glsl", defines, body=f'#include "{name}"'
         )
-        with activity.compiling(name):
-            if has_compute(ctx):
-                self._runner = ctx.compute_shader(source)
-            else:
-                self._runner = Screen(ctx, ctx.program(shader_source(330, "stage/screen.vert", {}), source))
+        if has_compute(ctx):
+            self._runner = compiler.compute_shader(ctx, name, source)
+        else:
+            vertex = shader_source(330, "stage/screen.vert", {})
+            self._runner = Screen(ctx, compiler.program(ctx, name, vertex, source))
 
     def run(self, pixels: Pixels, uniforms: Uniforms, rows: range | None = None) -> None:
         width, rows = pixels.size[0], rows or range(pixels.size[1])

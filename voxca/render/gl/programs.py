@@ -8,7 +8,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from voxca.core import activity
+from voxca.compute import compiler
 from voxca.core.grid import BRICK
 from voxca.core.resources import define_lines, device_source
 
@@ -33,14 +33,14 @@ def shader_source(version: int, name: str, defines: Mapping[str, Define], **gene
 @functools.cache
 def raster_program(ctx: moderngl.Context, vertex: str, fragment: str, **defines: Define) -> moderngl.Program:
     """GLSL 3.30, from two files in `shaders/`."""
-    with activity.compiling(fragment):
-        return ctx.program(shader_source(330, vertex, defines), shader_source(330, fragment, defines))
+    return compiler.program(
+        ctx, fragment, *(shader_source(330, name, defines) for name in (vertex, fragment))
+    )
 
 
 @functools.cache
 def compute_program(ctx: moderngl.Context, name: str, **defines: Define) -> moderngl.ComputeShader:
-    with activity.compiling(name):
-        return ctx.compute_shader(shader_source(430, name, defines))
+    return compiler.compute_shader(ctx, name, shader_source(430, name, defines))
 
 
 def assign(program: moderngl.Program | moderngl.ComputeShader, uniforms: Uniforms) -> None:
@@ -69,9 +69,11 @@ def blending(ctx: moderngl.Context, source: int, destination: int) -> Iterator[N
     """Blends what is drawn meanwhile, with these factors and no depth test."""
     ctx.enable_only(moderngl.BLEND)
     ctx.blend_func = source, destination
-    yield
-    ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
-    ctx.disable(moderngl.BLEND)
+    try:
+        yield
+    finally:
+        ctx.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
+        ctx.disable(moderngl.BLEND)
 
 
 class Screen:

@@ -22,7 +22,7 @@ class Mutants:
             rule, status = session.rule, session.status
             assert isinstance(rule, GrowthRule) and status is not None
             search = breeding.mutants(rule, status.size, status.seed, np.random.default_rng())
-            self._album, self._origin = self._state.thumbnails.start(search, "cpu"), session.opened.origin
+            self._album, self._origin = self._state.thumbnails.start(search), session.opened.origin
         if (album := self._album) is None or session.opened.origin is not self._origin:
             return
         tiles = [pictures.Tile(f"mutant {index}", each.texture) for index, each in enumerate(album.pictures)]

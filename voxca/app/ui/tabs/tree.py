@@ -22,7 +22,7 @@ _SEEDS, _COLUMNS = 8, 4
 _SETTLED = 0.5
 """Seconds for which the rule must hold still before other seeds are grown."""
 _SPELL = 0.006
-"""Seconds of a frame that growing other seeds may take."""
+"""Seconds of growing other seeds between chances to stop."""
 
 
 class TreeTab:
@@ -110,7 +110,7 @@ class _SeedGrid:
         session = self._state.session
         if settled and not session.awaited and (status.generation > 0 or session.playback.paused):
             worlds = _grown(rule, seeds, status.backend, status.dispatch)
-            self._album, self._due = self._state.thumbnails.start(worlds, status.backend), None
+            self._album, self._due = self._state.thumbnails.start(worlds), None
         fresh, stale = (
             {each.seed: each.texture for each in a.pictures} for a in (self._album, self._earlier)
         )
