@@ -51,6 +51,14 @@ sys.exit(cli.main())
 _TIMER = "import subprocess, sys, time; print(time.time(), flush=True); subprocess.check_call(sys.argv[1:])"
 
 
+def with_display(*command: str) -> list[str] | None:
+    """The command, under a virtual display if there is no other. None if there can be neither."""
+    if sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
+        return list(command)
+    launcher = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1400x900x24"]
+    return [*launcher, *command] if shutil.which("xvfb-run") else None
+
+
 def _seconds(launcher: list[str], scratch: str, program: str, *arguments: str) -> list[float]:
     # Both programs get cached bytecode, as an install gives them, and no recovery is on offer.
     settings = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch, "XDG_STATE_HOME": scratch}
@@ -60,10 +68,8 @@ def _seconds(launcher: list[str], scratch: str, program: str, *arguments: str) -
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:
-    has_display = sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
-    if not (has_display or shutil.which("xvfb-run")):
+    if (launcher := with_display()) is None:
         return
-    launcher = [] if has_display else ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1400x900x24"]
     with tempfile.TemporaryDirectory() as scratch:
         for device in devices:
             _, *rounds = (  # the first only fills the caches
