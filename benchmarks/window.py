@@ -81,7 +81,7 @@ class Visit:
 
     def plot(self, shown: bool) -> None:
         panel = self.application.panel
-        panel._tab, panel._plots.open = "World" if shown else panel._first_tab, shown
+        panel._tab, panel._plots._chosen = "World" if shown else panel._first_tab, shown
 
     def hold(self, work: str, begin: Callable[[], object]) -> Script:
         began = last = time.perf_counter()
