@@ -83,3 +83,14 @@ def test_packing_and_unpacking_take_little_beyond_their_result():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < packed.nbytes + 1.25 * array.nbytes
+
+
+@given(arrays(), st.integers(0, 40))
+def test_setting_cells_leaves_the_original_alone(both, count):
+    array, bricks = both
+    cells = np.random.default_rng(count).permutation(array.size)[:count]
+    wanted, values = array.copy(), np.arange(len(cells), dtype=np.uint8)
+    wanted.flat[cells] = values
+    points = np.stack(np.unravel_index(cells, array.shape)[::-1], axis=1)
+    assert np.array_equal(bricks.with_cells(points, values).unpack(), wanted)
+    assert np.array_equal(bricks.unpack(), array)

@@ -110,6 +110,8 @@ class Bricks:
 
     def occupied(self, background: float = 0) -> Array:
         """The bricks, ascending, that may hold a value other than the background."""
+        if not any(self.fill.strides) and self.fill[0] == background:  # one value stands for all
+            return self.index.astype(np.intp)
         differs = self.fill != background
         differs[self.index] = True
         return np.flatnonzero(differs)
@@ -129,6 +131,15 @@ class Bricks:
         values, (stored, rows) = self.fill[bricks], self._rows(bricks)
         values[stored] = self.data[rows, z[stored], y[stored], x[stored]]
         return values
+
+    def with_cells(self, points: Array, values: Array) -> "Bricks":
+        """A copy with other values at [n, 3] cells (x, y, z), all within the array."""
+        places, within = np.divmod(points.T[::-1], BRICK)
+        bricks = np.ravel_multi_index(places, self.grid)
+        index = np.union1d(self.index, bricks).astype(np.int32)
+        data = self.blocks(index)
+        data[np.searchsorted(index, bricks), *within] = values
+        return Bricks(self.shape, self.fill, index, data)
 
     def unpack(self) -> Array:
         return self.region(Box((0, 0, 0), self.size))

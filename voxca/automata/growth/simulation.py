@@ -37,9 +37,22 @@ class Growth(Simulation[GrowthRule]):
         """The dispatch that was chosen when the rule was last edited."""
 
     def start(self) -> None:
-        self._start_from([Bricks.full(self.size[::-1], np.uint8(value)) for value in self.rule.background])
-        for points, values in self.rule.seedlings(self.size, self.seed):
-            self._paint(Mask.of_points(self.size, points), values)
+        background = np.array(self.rule.background, np.uint8)
+        spaces = {value: Bricks.full(self.size[::-1], value) for value in set(background)}
+        channels = self._walled([spaces[value] for value in background])
+        points, cells = self._seedlings()
+        for number in np.flatnonzero((cells != background).any(axis=0)):
+            channels[number] = channels[number].with_cells(points, cells[:, number])
+        self.system.load(channels)
+
+    def _seedlings(self) -> tuple[Array, Array]:
+        """The cells [n, (x, y, z)] that are planted, and the channels of each."""
+        sites, kinds = zip(*self.rule.seedlings(self.size, self.seed), strict=True)
+        points, cells = np.concatenate(sites), np.repeat(np.array(kinds, np.uint8), list(map(len, sites)), 0)
+        kept = np.flatnonzero(((points >= 0) & (points < self.size)).all(axis=1))
+        if (walls := self._walls()) is not None:
+            kept = kept[walls.at(points[kept]) != mould.WALL]
+        return points[kept], cells[kept]
 
     def step(self, count: int) -> None:
         # An edited rule never waits for a compile, until another dispatch is chosen.
@@ -96,7 +109,7 @@ class Growth(Simulation[GrowthRule]):
     def set_types(self, types: Array) -> None:
         packed, brushes = Bricks.pack(types), np.zeros((256, len(self.rule.channel_names)), np.uint8)
         brushes[: len(self.type_names)] = [self.rule.brush(name) for name in self.type_names]
-        self._start_from([packed.mapped(values) for values in brushes.T])
+        self.system.load(self._walled([packed.mapped(values) for values in brushes.T]))
 
     def totals(self) -> dict[str, float]:
         return dict(zip(self.type_names, self.system.shown_types().counts().tolist(), strict=False))
@@ -122,10 +135,10 @@ class Growth(Simulation[GrowthRule]):
         self.system.load([snapshot.fields[name] for name in self.rule.channel_names])
         self.generation = snapshot.generation
 
-    def _start_from(self, channels: list[Bricks]) -> None:
+    def _walled(self, channels: list[Bricks]) -> list[Bricks]:
         if (walls := self._walls()) is not None:
             channels[self.rule.channel_names.index(mould.CHANNEL)] = walls
-        self.system.load(channels)
+        return channels
 
     def _walls(self) -> Bricks | None:
         shape = self.rule.scene.mould

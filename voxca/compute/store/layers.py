@@ -151,17 +151,23 @@ class Layers:
         differing = [field.occupied(value) for field, value in zip(fields, background, strict=False)]
         bricks = np.unique(np.concatenate(varied + differing))
         needed = sum(map(len, varied))
-        self.pool.reserve(needed - (self.pool.capacity - CONSTANT_PAGES - len(self.pool.free)))
-        self.reserve_slots(1 + len(bricks) - self.slot_count)
+        if (missing := CONSTANT_PAGES + needed - self.pool.capacity) > 0:
+            self.pool.reserve(len(self.pool.free) + missing)
+        if len(bricks) >= len(self.entries):
+            self.reserve_slots(1 + len(bricks) - self.slot_count)
 
         self.background = background
-        self.pool.keep_only(np.zeros(0, int))
-        slots = self._background_slots(bricks)
+        slots, next_page = self._background_slots(bricks), CONSTANT_PAGES
         for layer, (field, paged) in enumerate(zip(fields, varied, strict=True), FIRST_LAYER):
             slots[:, layer, 0] = field.fill[bricks]
             for part in cubes.batches(len(paged)):
-                pages = self._store(cubes.cubes_of(field, paged[part]))
+                cells = cubes.cubes_of(field, paged[part])
+                pages = cubes.uniform_values(cells)
+                own = np.flatnonzero(pages == cubes.VARIED)
+                pages[own] = np.arange(next_page, next_page := next_page + len(own))
+                self.pool.write(pages[own], cells if len(own) == len(cells) else cells[own])
                 slots[np.searchsorted(bricks, paged[part]), layer, 0] = pages
+        self.pool.keep_only(np.arange(next_page))
         self.set_slots(slots)
         return bricks
 
