@@ -48,6 +48,22 @@ Application.frame = timed
 sys.exit(cli.main())
 """
 
+_GROWING = """
+import os, time
+from voxca import cli
+from voxca.app.application import Application
+
+def timed(application, seconds, frame=Application.frame):
+    frame(application, seconds)
+    if (status := application.state.session.status) and status.generation:
+        print(time.time(), flush=True)
+        os._exit(0)
+
+Application.frame = timed
+cli.main()
+"""
+_CACHES = ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH")
+
 _TIMER = "import subprocess, sys, time; print(time.time(), flush=True); subprocess.check_call(sys.argv[1:])"
 
 
@@ -59,11 +75,11 @@ def with_display(*command: str) -> list[str] | None:
     return [*launcher, *command] if shutil.which("xvfb-run") else None
 
 
-def _seconds(launcher: list[str], scratch: str, program: str, *arguments: str) -> list[float]:
+def _seconds(launcher: list[str], scratch: str, program: str, *arguments: str, **more: str) -> list[float]:
     # Both programs get cached bytecode, as an install gives them, and no recovery is on offer.
     settings = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch, "XDG_STATE_HOME": scratch}
     command = [*launcher, sys.executable, "-c", _TIMER, sys.executable, "-c", program, *arguments]
-    start, *marks = map(float, subprocess.check_output(command, env=os.environ | settings).split())
+    start, *marks = map(float, subprocess.check_output(command, env=os.environ | settings | more).split())
     return [mark - start for mark in marks]
 
 
@@ -79,7 +95,12 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
             )
             bare, *ours = map(statistics.median, zip(*rounds, strict=True))
             for work, seconds in zip(
-                ("the first frame", "the first frame with the oak in it"), ours, strict=True
+                ("the first frame", "the first frame with the tree in it"), ours, strict=True
             ):
                 note = f"{seconds:.2f} s; a bare window takes {bare:.2f} s"
                 yield Row(f"start to {work}", device.name, seconds / bare, "x", note)
+        later = statistics.median([_seconds(launcher, scratch, _GROWING)[0] for _ in range(4)][1:])
+        with tempfile.TemporaryDirectory() as empty:
+            (first,) = _seconds(launcher, scratch, _GROWING, **dict.fromkeys(_CACHES, empty))
+        note = f"{first:.2f} s against {later:.2f} s"
+        yield Row("start to a growing tree, with no compiled code", "auto", first / later, "x", note)

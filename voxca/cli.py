@@ -1,5 +1,6 @@
 """The `voxca` command. Each subcommand imports what it needs, so that the window starts quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -76,6 +77,7 @@ def open_window(
     """Open the window; the word `open` may be left out. With no display, write a picture instead."""
     sides = _size(size)
     if sys.platform in ("win32", "darwin") or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
+        gc.set_threshold(50_000)  # imports make a great many objects, and each collection is a pause
         from voxca.app import main
 
         main.run(

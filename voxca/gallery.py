@@ -1,16 +1,20 @@
 """The presets by kind, as `voxca presets` and the window list them."""
 
 import functools
+import re
 import tomllib
 from typing import Any, NamedTuple
 
 from voxca import sources
+from voxca.core.resources import data_folder
 from voxca.formats import disk
 
 TREES = "Trees"
 _HEADINGS = {"landscape": "Landscapes", "sandbox": "Sandboxes", "life": "Life", "river": "Flowing water"}
 """By family."""
 _OTHERS = "Others"
+_LONG_ARRAY = re.compile(r"^\w+ = \[\n(?:(?!\]).*\n)*+\]\n", re.MULTILINE)
+"""Such as the kernels, which are most of a preset's text and slow to parse."""
 
 
 class Preset(NamedTuple):
@@ -21,7 +25,8 @@ class Preset(NamedTuple):
 @functools.cache
 def by_kind() -> dict[str, list[Preset]]:
     """Those with the most dials come first. No rule is validated, which would take a second."""
-    tables = {name: tomllib.loads(disk.read_text(sources.preset_path(name))) for name in sources.presets()}
+    texts = {name: disk.read_text(data_folder("presets") / f"{name}.toml") for name in sources.presets()}
+    tables = {name: tomllib.loads(_LONG_ARRAY.sub("", text)) for name, text in texts.items()}
     groups: dict[str, list[Preset]] = {heading: [] for heading in (TREES, *_HEADINGS.values(), _OTHERS)}
     for name, table in sorted(tables.items(), key=lambda each: -len(each[1].get("dials", ()))):
         groups[_heading(table)].append(Preset(name, table.get("description", "")))

@@ -1,6 +1,7 @@
 """A virtual screen, and voxca running on it under real key and mouse events."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -40,10 +41,14 @@ def virtual_screen(size="1400x900"):
             server.terminate()
 
 
+class OutOfTime(Exception):
+    """A wait has run past `App.end`."""
+
+
 class App:
     """Use it in a `with` block. The window is at the screen's corner, so both have the same coordinates."""
 
-    patience = PATIENCE
+    patience, end = PATIENCE, math.inf
 
     def __init__(self, display, folder, *arguments, **environment):
         self.folder, self._display = folder, display
@@ -81,7 +86,7 @@ class App:
     def now(self):
         """The report of the latest frame."""
         if not self._report.exists():
-            return SimpleNamespace(open=False, frame=0)
+            return SimpleNamespace(open=False, frame=0, notice="")
         return SimpleNamespace(**json.loads(self._report.read_text()))
 
     def frame_times(self):
@@ -90,10 +95,13 @@ class App:
         return np.array([row.split(",") for row in rows], float).reshape(-1, 2)
 
     def wait(self, condition):
-        deadline = time.monotonic() + self.patience
+        began = time.monotonic()
         while not condition(now := self.now):
             assert self.process.poll() is None, f"voxca ended:\n{self.log}"
-            assert time.monotonic() < deadline, f"gave up waiting, at {now}\n{self.log}"
+            waited = time.monotonic() - began
+            assert waited < self.patience, f"gave up waiting, at {now}\n{self.log}"
+            if time.monotonic() > self.end:
+                raise OutOfTime(f"time ran out {waited:.1f} s into a wait; the window said: {now.notice!r}")
             time.sleep(0.03)
         return now
 

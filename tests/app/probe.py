@@ -34,7 +34,7 @@ CONTROLS = (
 )
 CONTROLS += ("input_text", "input_text_with_hint", "slider_int", "slider_float")
 MAX_STORAGE_BLOCK_SIZE = 0x90DE
-STALL = 2.0
+STALL = 1.0
 """Seconds. A longer frame is logged, with what was compiled in it."""
 places, compiled = {}, []
 
@@ -61,11 +61,13 @@ def locating(draw):
 def describe(application):
     state = application.state
     session, viewer, status = state.session, state.viewer, state.session.status
+    notice = activity.now_compiling() or session.jobs.label
     if status is None:
-        return {"open": False}
+        return {"open": False, "notice": notice}
     census = session.census.samples
     return {
         "open": True,
+        "notice": notice,
         "settled": session.idle and not application.window.events,
         "busy": bool(application.window.events or session.jobs.label or session.jobs.backlog),
         "name": session.opened.origin.name,

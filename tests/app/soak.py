@@ -2,6 +2,7 @@
 
 python tests/app/soak.py [--seconds 600] [--presets garden,valley] [--display :9] [the arguments of voxca]
 
+It ends by saying what it reached, and fails if it missed any.
 Given arguments for voxca, it first times the window while that world grows.
 """
 
@@ -12,18 +13,25 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections import defaultdict
 from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import psutil
-from desktop import App, virtual_screen
+from desktop import App, OutOfTime, virtual_screen
 from PIL import Image
 
 import voxca
+from voxca.render.registry import RENDERERS
 
 BACKENDS = ("gl", "opencl", "cpu")
+LAP = 0.6
+"""The share of the time in which every preset should be visited. The rest is for compiles that overrun."""
+GRACE = 15
+"""Seconds past its time for which it may still wait for the window."""
+MOST_FAILURES, PICTURES = 8, 12
 KEYS = [
     *"wasdqefrntbhk1234567890",
     *("space", "period", "Tab", "Tab", "shift+Tab", "Escape", "bracketleft", "bracketright"),
@@ -114,8 +122,25 @@ def visit(app, preset, backend):
     app.click("Engine")
     app.click(backend)
     dismiss(app)
-    app.key(*["space"] * app.now.paused, "Escape")
-    return {app.key("Tab").renderer for _ in app.now.renderers}
+    start = app.key(*["space"] * app.now.paused, "Escape").generation
+    now = app.wait(lambda now: now.generation > start or now.paused)
+    assert (now.backend, now.paused) == (backend, False), f"{preset} did not run on {backend}: {now.messages}"
+    drawn = {app.key("Tab").renderer for _ in now.renderers}
+    assert drawn == set(now.renderers), f"only {drawn} drew {preset}: {app.now.messages}"
+    return drawn
+
+
+def tour(names, rng):
+    """Pairs of a preset and a back end, without end. Each lap has every preset.
+
+    The families take turns, and each goes round the back ends, so that a short run meets most of both.
+    """
+    families = defaultdict(list)
+    for name in rng.sample(names, len(names)):
+        families[tomllib.loads(voxca.sources.preset_path(name).read_text())["family"]].append(name)
+    for lap in itertools.count():
+        for index, row in enumerate(itertools.zip_longest(*families.values())):
+            yield from ((name, BACKENDS[(index + lap) % len(BACKENDS)]) for name in row if name)
 
 
 def summary(times):
@@ -145,46 +170,66 @@ def watch_growth(display, folder, arguments, picture):
         assert "Traceback" not in app.log, app.log
 
 
-def soak(display, folder, options, picture):
+class Soak:
     """Visits each preset in turn, with random input in between. After a failure it starts a new window."""
-    rng, names, began = random.Random(options.seed), options.presets, time.monotonic()
-    names = rng.sample(names, len(names))  # so that a short run meets most families
-    tour = [(name, BACKENDS[(index + lap) % 3]) for lap in range(3) for index, name in enumerate(names)]
-    stay, stops = options.seconds / (len(names) + 2), enumerate(itertools.cycle(tour), 1)
-    seen, failures, actions, times = defaultdict(set), 0, 0, []
-    while time.monotonic() - began < options.seconds and failures < 5:
-        app = App(display, folder, "life", "--backend", "gl")
-        try:
-            with app:
-                while time.monotonic() - began < options.seconds:
-                    number, (preset, backend) = next(stops)
-                    seen["renderers"] |= visit(app, preset, backend)
-                    now, megabytes = app.now, psutil.Process(app.process.pid).memory_info().rss / 1e6
-                    seen["presets"].add(now.name)
-                    seen["back ends"].add(f"{now.family} on {now.backend}")
-                    print(f"{time.monotonic() - began:4.0f} s {megabytes:5.0f} MB  {now.name} on", end=" ")
-                    print(now.backend, *now.messages, flush=True)
-                    if number % max(len(names) // 3, 3) == 2:
-                        picture(app, preset)
-                    for count in itertools.count():
-                        if count > 2 and time.monotonic() - began > number * stay:
-                            break
-                        act(app, rng)
-                        actions += 1
-                assert "Traceback" not in app.log
-        except (AssertionError, subprocess.CalledProcessError) as error:
-            failures += 1
-            print(f"FAILED: {str(error)[:1500]}\n{app.log[-5000:]}", flush=True)
-        times.append(app.frame_times())
-        for line in app.log.splitlines():
-            if line.startswith("stall"):
-                print(line)
-    print(f"{actions} random actions, {failures} failures; {summary(np.concatenate(times))}")
-    missed = sorted(set(names) - seen.pop("presets", set()))
-    print(f"presets: {len(names) - len(missed)} of {len(names)}", *missed and ["missed:", *missed])
-    for kind, found in seen.items():
-        print(f"{kind}: {', '.join(sorted(found))}")
-    return failures
+
+    def __init__(self, options, picture):
+        self.options, self.picture, self.rng = options, picture, random.Random(options.seed)
+        self.stops = enumerate(tour(options.presets, self.rng))
+        self.seen, self.times = defaultdict(set), []
+        self.failures = self.actions = 0
+        self.began = time.monotonic()
+
+    @property
+    def spent(self):
+        return time.monotonic() - self.began
+
+    def run(self, display, folder):
+        while self.spent < self.options.seconds and self.failures < MOST_FAILURES:
+            app = App(display, folder, "life", "--backend", "gl")
+            app.end = self.began + self.options.seconds + GRACE
+            try:
+                with app:
+                    while self.spent < self.options.seconds:
+                        self.stop_at(app, *next(self.stops))
+            except OutOfTime as error:
+                print(error)
+            except (AssertionError, subprocess.CalledProcessError) as error:
+                self.failures += 1
+                print(f"FAILED: {str(error)[:1500]}\n{app.log[-5000:]}", flush=True)
+            self.times.append(app.frame_times())
+            print(*(line for line in app.log.splitlines(True) if line.startswith("stall")), sep="", end="")
+
+    def stop_at(self, app, number, stop):
+        (preset, backend), count = stop, len(self.options.presets)
+        self.seen["renderers"] |= visit(app, preset, backend)
+        now, megabytes = app.now, psutil.Process(app.process.pid).memory_info().rss / 1e6
+        self.seen["presets"].add(preset)
+        self.seen["back ends"].add(backend)
+        self.seen[now.family].add(backend)
+        print(f"{self.spent:4.0f} s {megabytes:5.0f} MB  {preset} on {backend}", *now.messages, flush=True)
+        if number % max(count // PICTURES, 1) == 0:
+            self.picture(app, preset)
+        for done in itertools.count():
+            if done > 2 and self.spent > (number + 1) * self.options.seconds * LAP / count:
+                break
+            act(app, self.rng)
+            self.actions += 1
+        assert "Traceback" not in app.log, f"a fault after {preset}"
+
+    def report(self):
+        """Gives whether it reached everything, with no failure."""
+        print(f"{self.spent:.0f} s, {self.actions} random actions, {self.failures} failures")
+        print(summary(np.concatenate(self.times)))
+        wanted = {"presets": self.options.presets, "renderers": RENDERERS, "back ends": BACKENDS}
+        missed = []
+        for kind, names in wanted.items():
+            reached = self.seen.pop(kind, set())
+            missed += [name for name in names if name not in reached]
+            print(f"{kind}: {len(reached)} of {len(names)}")
+        print("; ".join(f"{family} on {', '.join(sorted(found))}" for family, found in self.seen.items()))
+        print(f"MISSED: {', '.join(missed)}" if missed else "It reached every preset, renderer and back end.")
+        return not (missed or self.failures)
 
 
 def main():
@@ -193,20 +238,23 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--presets", type=lambda text: text.split(","), default=voxca.presets())
     parser.add_argument("--display", help="One that is already running, with no window manager.")
-    parser.add_argument("--pictures", type=Path, help="A folder for up to four screenshots.")
+    parser.add_argument("--pictures", type=Path, help="A folder for a dozen screenshots.")
     parser.add_argument("--patience", type=float, default=App.patience, help="Seconds that count as a hang.")
     options, arguments = parser.parse_known_args()
     App.patience, shots = options.patience, itertools.count(1)
 
     def picture(app, name):
-        if options.pictures and (number := next(shots)) <= 4:
-            Image.fromarray(app.screen()).save(options.pictures / f"{number}-{name}.jpg", quality=85)
+        if options.pictures and (number := next(shots)) <= PICTURES:
+            Image.fromarray(app.screen()).save(options.pictures / f"{number:02}-{name}.jpg", quality=85)
 
     screen = nullcontext(options.display) if options.display else virtual_screen()
     with screen as display, tempfile.TemporaryDirectory() as folder:
         if arguments:
             watch_growth(display, Path(folder), arguments, picture)
-        sys.exit(options.seconds > 0 and soak(display, Path(folder), options, picture) > 0)
+        if options.seconds > 0:
+            soak = Soak(options, picture)
+            soak.run(display, Path(folder))
+            sys.exit(not soak.report())
 
 
 if __name__ == "__main__":

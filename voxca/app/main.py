@@ -1,18 +1,18 @@
 """The window's entry point."""
 
-import gc
+import importlib
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
 
-from voxca.app.application import Application
 from voxca.app.input.window import Window
 from voxca.app.session.origins import read_origin
-from voxca.app.state import State
+from voxca.automata.registry import simulation_type
 from voxca.compute import context
 from voxca.core.errors import VoxcaWarning
 from voxca.render.registry import check_renderer
@@ -36,9 +36,15 @@ def run(
         origin = read_origin(source, dials, inside)
     # numba compiles in Python, on the worker. The UI thread needs the GIL back many times a frame.
     sys.setswitchinterval(0.0005)
-    gc.set_threshold(50_000)  # loading numba makes a great many objects, and each collection is a pause
 
-    window = Window()
+    # Most of opening the window is a wait for the driver, in which the rest can be imported.
+    with ThreadPoolExecutor(1) as importer:
+        importer.submit(importlib.import_module, "voxca.app.application")
+        importer.submit(simulation_type, origin.rule)
+        window = Window()
+    from voxca.app.application import Application
+    from voxca.app.state import State
+
     context.adopt(window.ctx)
     state = State(backend, dispatch)
     state.viewer.begin_with(renderer)

@@ -1,24 +1,25 @@
 """What each key does. F1 lists this table."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from voxca.app.state import State
+if TYPE_CHECKING:  # the window opens while the rest is still being imported
+    from voxca.app.state import State
 
 
 class Binding(NamedTuple):
     keys: str
     meaning: str
-    commands: dict[str, Callable[[State], object]] = {}  # noqa: RUF012
+    commands: dict[str, Callable[["State"], object]] = {}  # noqa: RUF012
     """By chord, such as `ctrl+z`. It is empty for the mouse, and for keys that act while they are held."""
     repeats: bool = False
 
 
-def _pick(index: int) -> Callable[[State], None]:
+def _pick(index: int) -> Callable[["State"], None]:
     return lambda state: state.brush.choose(index)
 
 
-def _scale_pace(factor: float) -> Callable[[State], None]:
+def _scale_pace(factor: float) -> Callable[["State"], None]:
     return lambda state: state.session.playback.scale_pace(factor)
 
 
@@ -76,7 +77,7 @@ BINDINGS = {
             dict.fromkeys(("ctrl+y", "ctrl+shift+z"), lambda s: s.session.redo()),
             repeats=True,
         ),
-        Binding("Esc", "Cancel, and clear messages", {"escape": State.escape}),
+        Binding("Esc", "Cancel, and clear messages", {"escape": lambda s: s.escape()}),
     ],
     "Files and window": [
         Binding("Ctrl+O", "Open", {"ctrl+o": lambda s: s.files.ask_to_open()}),
@@ -87,7 +88,7 @@ BINDINGS = {
         Binding("H", "Hide the panel", {"h": lambda s: s.toggle("panel_shown")}),
         Binding("F11", "Full screen", {"f11": lambda s: s.toggle("fullscreen")}),
         Binding("F1", "This list", {"f1": lambda s: s.toggle("help_shown")}),
-        Binding("Ctrl+Q", "Quit", {"ctrl+q": State.quit}),
+        Binding("Ctrl+Q", "Quit", {"ctrl+q": lambda s: s.quit()}),
     ],
 }
 

@@ -21,8 +21,8 @@ CAPTION_HEIGHT, _CAPTION_SIZE = 1.1, 0.87
 
 class Tile(NamedTuple):
     name: str
-    texture: moderngl.Texture | None
-    """None leaves the tile blank."""
+    picture: moderngl.Texture | Preset | None
+    """A preset's is read when it first shows. None leaves the tile blank."""
     caption: str = ""
     hint: str = ""
     chosen: bool = False
@@ -32,15 +32,13 @@ class Tile(NamedTuple):
 
 
 def preset_tile(preset: Preset, current: str) -> Tile:
-    return Tile(
-        preset.name, _preset_picture(preset.name), preset.name, preset.description, preset.name == current
-    )
+    return Tile(preset.name, preset, preset.name, preset.description, preset.name == current)
 
 
-@functools.cache
-def _preset_picture(name: str) -> moderngl.Texture | None:
+@functools.lru_cache(256)
+def _preset_picture(name: str, side: int) -> moderngl.Texture | None:
     path = data_folder("presets") / "pictures" / f"{name}.jpg"
-    return texture_of(np.asarray(Image.open(path))) if path.exists() else None
+    return texture_of(np.asarray(Image.open(path).resize((side, side)))) if path.exists() else None
 
 
 def grid(tiles: Sequence[Tile], columns: int, side: float = 0) -> int | None:
@@ -61,12 +59,14 @@ def _paint(tile: Tile) -> None:
     canvas, low, side = imgui.get_window_draw_list(), imgui.get_item_rect_min(), imgui.get_item_rect_size().x
     high = low + imgui.ImVec2(side, side)
     rounding = em(0.3)
-    if tile.texture is None:
+    if isinstance(picture := tile.picture, Preset):
+        picture = _preset_picture(picture.name, round(side * imgui.get_io().display_framebuffer_scale.x))
+    if picture is None:
         canvas.add_rect_filled(low, high, theme.packed(theme.CONTROL), rounding)
         place = (low + high - imgui.calc_text_size(tile.initials)) * 0.5
         canvas.add_text((round(place.x), round(place.y)), theme.packed(theme.TEXT), tile.initials)
     else:
-        texture, tint = painter.texture_ref(tile.texture), theme.packed("#ffffff", 0.35 if tile.faded else 1)
+        texture, tint = painter.texture_ref(picture), theme.packed("#ffffff", 0.35 if tile.faded else 1)
         canvas.add_image_rounded(texture, low, high, (0, 0), (1, 1), tint, rounding)
     if tile.caption:
         left = max((low.x + high.x - _CAPTION_SIZE * imgui.calc_text_size(tile.caption).x) / 2, low.x)

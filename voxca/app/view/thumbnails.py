@@ -22,9 +22,7 @@ _PIXELS = (160, 160)
 def texture_of(picture: Array) -> moderngl.Texture:
     """Of a uint8 [height, width, 3] array. It is freed when it is dropped."""
     height, width, components = picture.shape
-    texture = context.current().texture((width, height), components, np.ascontiguousarray(picture))
-    texture.build_mipmaps()
-    return texture
+    return context.current().texture((width, height), components, np.ascontiguousarray(picture))
 
 
 class Thumbnail(NamedTuple):
