@@ -42,6 +42,7 @@ class Application:
         opened = began = last_change = time.perf_counter()
         while not self.state.quitting:
             began, before = time.perf_counter(), began
+            self.window.poll()
             handled = bool(self.window.events) or self.controls.active
             if handled or self.state.animated:
                 last_change = began
@@ -80,7 +81,6 @@ class Application:
     def frame(self, seconds: float) -> None:
         state, catching = self.state, self.state.session.messages.catching
         self.window.set_fullscreen(state.fullscreen)
-        self.window.measure()
         if not self.window.hidden:
             width, height = self.window.pixels
             state.viewer.resize((max(width - round(self._panel_width * self._density), 1), height))
@@ -90,7 +90,6 @@ class Application:
         with catching():
             state.tick(seconds, min(max(self._drawing_seconds, _BUDGETS[0]), _BUDGETS[1]))
         if self.window.hidden:
-            self.window.poll()
             return
         began = time.perf_counter()
         self._draw(seconds)

@@ -7,6 +7,7 @@ from pathlib import Path
 from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.session import Session
 from voxca.app.view.viewer import Viewer
+from voxca.app.view.warm_up import once_compiled
 from voxca.compute import context
 from voxca.core.grid import Array
 from voxca.formats import disk, registry
@@ -15,7 +16,7 @@ from voxca.render.camera import Resolution
 from voxca.render.passes import denoising
 from voxca.render.registry import PATH
 
-_SPELL = 0.03
+_SPELL = 0.015
 """Seconds of path tracing between frames."""
 
 
@@ -52,7 +53,7 @@ class Photographer:
         if self._viewer.renderer == PATH:
             pixels = yield from self._traced()
         else:
-            pixels = self._viewer.picture(self.resolution, self.transparent)
+            pixels = yield from once_compiled(lambda: self._viewer.picture(self.resolution, self.transparent))
         if pixels is not None:
             yield Thread.WORKER
             write_picture(output, pixels)

@@ -1,5 +1,6 @@
 """Turns the events that the panel does not take into commands."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,8 @@ _HASTE = 4.0
 _LONGEST_MOVE = 0.5
 """Seconds. A frame that takes longer is a stall, and must not throw the camera away."""
 _POUR_INTERVAL = 1 / 60
+_AIM_INTERVAL = 0.08
+"""Seconds between looks at what moves under a still cursor. Each waits for the GPU."""
 
 
 class Controls:
@@ -29,6 +32,8 @@ class Controls:
         """Keys pressed since the last frame, which count even if they are already up again."""
         self.buttons: set[MouseButton] = set()
         self._since_pour = 0.0
+        self._aimed: tuple[Pixel | None, float] = (None, 0.0)
+        """Where, and when."""
 
     @property
     def active(self) -> bool:
@@ -70,12 +75,18 @@ class Controls:
         self._since_pour += seconds
         if not brush.dragging:
             aiming = over_picture and not viewer.focusing and not self.buttons - {"left"}
-            with compiler.not_waiting(), suppress(compiler.StillCompiling):
-                brush.aim(self._cursor if aiming else None)
-                self._state.pointer.aim(self._cursor if aiming else None)
+            self._aim(self._cursor if aiming else None)
         elif self._since_pour >= _POUR_INTERVAL and not self._state.session.jobs.backlog:
             self._since_pour = 0.0
             brush.move(self._cursor, hold=True)
+
+    def _aim(self, pixel: Pixel | None) -> None:
+        now = time.monotonic()
+        if pixel != self._aimed[0] or not self._state.viewer.moving or now > self._aimed[1] + _AIM_INTERVAL:
+            self._aimed = pixel, now
+            with compiler.not_waiting(), suppress(compiler.StillCompiling):
+                self._state.brush.aim(pixel)
+                self._state.pointer.aim(pixel)
 
     def _holding(self, modifier: str) -> bool:
         return bool(self._held & {f"left_{modifier}", f"right_{modifier}"})

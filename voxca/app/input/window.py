@@ -30,6 +30,12 @@ _CODES = {place: code for code, place in _PLACES.items()}
 _KEYPAD = {"kp_add": "equal", "kp_subtract": "minus", "kp_decimal": "period"}
 _BUTTONS: dict[int, MouseButton] = {0: "left", 1: "right", 2: "middle"}
 
+_MEASURED = (
+    glfw.set_framebuffer_size_callback,
+    glfw.set_window_content_scale_callback,
+    glfw.set_window_iconify_callback,
+)
+
 
 def _open() -> GlfwWindow:
     if sys.platform == "linux" and os.getenv("WAYLAND_DISPLAY") and not os.getenv("DISPLAY"):
@@ -69,10 +75,11 @@ class Window:
         glfw.set_drop_callback(handle, lambda _, paths: self.events.append(Drop(paths[0])))
         glfw.set_window_close_callback(handle, lambda _: self.events.append(Close()))
         self.events.append(Move(glfw.get_cursor_pos(handle)))
-        self.measure()
+        for watch in _MEASURED:
+            watch(handle, self._measure)
+        self._measure()
 
-    def measure(self) -> None:
-        """Call it once a frame: each of these is a round trip to the display."""
+    def _measure(self, *_: Any) -> None:
         self.size: tuple[int, int] = glfw.get_window_size(self._handle)
         """In the units of mouse positions."""
         self.pixels: tuple[int, int] = glfw.get_framebuffer_size(self._handle)
@@ -109,7 +116,7 @@ class Window:
         glfw.set_clipboard_string(None, text)
 
     def present(self) -> None:
-        self._window.swap_buffers()
+        glfw.swap_buffers(self._handle)
 
     def poll(self) -> None:
         glfw.poll_events()

@@ -15,7 +15,7 @@ from voxca.compute.view import View
 from voxca.world import World
 
 Work = Callable[[World], object]
-_LONGEST_WAIT = 0.025
+_LONGEST_WAIT = 0.02
 
 
 @dataclass
@@ -86,8 +86,8 @@ class Driver:
         self.playback.elapse(seconds)
         runner, on_gl = self.jobs.runner, self.status is not None and self.status.backend == "gl"
         # A gl world gets on only while the UI thread waits for it.
-        deadline = time.perf_counter() + QUICK + min(budget, _LONGEST_WAIT) * on_gl
-        runner.advance(deadline - time.perf_counter() if on_gl else 0)
+        deadline = time.perf_counter() + (min(budget, _LONGEST_WAIT) if on_gl else QUICK)
+        runner.advance(2 * QUICK * on_gl)
         if not runner.idle:
             return
         self._end_round(show)

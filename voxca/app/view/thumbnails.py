@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import moderngl
@@ -9,6 +10,7 @@ import numpy as np
 
 from voxca.app.session.messages import Messages
 from voxca.app.session.runner import Job, Runner, Stages, Thread
+from voxca.app.view.warm_up import once_compiled
 from voxca.compute import context
 from voxca.core.grid import Array
 from voxca.core.rule import Rule
@@ -69,7 +71,7 @@ class Thumbnails:
             for world in worlds:
                 if world is not None:
                     yield Thread.UI_NEXT_FRAME
-                    album.pictures.append(self._photograph(world))
+                    album.pictures.append((yield from once_compiled(partial(self._photograph, world))))
                 yield Thread.WORKER
                 if not album.growing:
                     break
@@ -77,8 +79,9 @@ class Thumbnails:
             album.growing = False
 
     def _photograph(self, world: World) -> Thumbnail:
-        self._stage = self._stage or Stage()
+        stage, self._stage = self._stage or Stage(), None  # one that fails halfway is not used again
         samples = 4 if context.is_hardware(context.current()) else 1
-        picture = still(self._stage, world.simulation, _PIXELS, "raymarch", samples=samples, pitch=8)
+        picture = still(stage, world.simulation, _PIXELS, "raymarch", samples=samples, pitch=8)
+        self._stage = stage
         world.close()
         return Thumbnail(world.rule, world.seed, texture_of(picture))

@@ -221,7 +221,9 @@ class Viewer:
 
     def _warm_up_for(self, update: Update) -> Stages:
         settings = replace(self.settings, renderer=FLAT) if update.flat else self.settings
-        return self._warm_up.stages(update.view, update.status.backend, settings)
+        if stage := (yield from self._warm_up.stage_for(update.view, update.status.backend, settings)):
+            self.stage.release()
+            self.stage = stage
 
     def _frame(self, status: WorldStatus, subject: Box) -> None:
         self.navigator.frame(subject, status.size, status.plane, status.is_tree, status.is_landscape)

@@ -1,65 +1,64 @@
 """Compiles the shaders for a new kind of picture, while the window goes on drawing the old one."""
 
-import functools
-from collections.abc import Hashable
-from concurrent.futures import Future, wait
-from dataclasses import replace
+from collections.abc import Callable, Generator, Hashable
+from concurrent.futures import wait
+from contextlib import ExitStack, suppress
+from typing import TypeVar
 
-from voxca.app.session.runner import Stages, Thread
-from voxca.compute import compiler
-from voxca.compute.backends import open_device
+from voxca.app.session.runner import Thread
+from voxca.compute import compiler, context
 from voxca.compute.view import View
-from voxca.core.grid import BRICK
-from voxca.core.look import Palette
 from voxca.render.camera import Camera, MapCamera
+from voxca.render.gl.scope import spare_framebuffer
 from voxca.render.registry import FLAT
 from voxca.render.scene.looks import Looks
 from voxca.render.settings import Settings
 from voxca.render.stage import Stage
 
-_PIXELS = (8, 8)
+_Result = TypeVar("_Result")
+
+
+def once_compiled(attempt: Callable[[], _Result]) -> Generator[Thread, None, _Result]:
+    """Stages of a job, which call `attempt` on the UI thread until it needs no shader that is not ready."""
+    while True:
+        yield Thread.UI
+        try:
+            with compiler.not_waiting():
+                return attempt()
+        except compiler.StillCompiling as pending:
+            yield Thread.WORKER
+            wait([pending.compiled])
 
 
 class WarmUp:
-    """It draws an empty brick that has the world's looks, and so needs the same shaders."""
-
     def __init__(self) -> None:
-        self._done: set[Hashable] = set()
+        self._looks = Looks(())
+        self._met: set[Hashable] = set()
 
-    def stages(self, view: View, backend: str, settings: Settings) -> Stages:
-        """From a job on the worker."""
+    def stage_for(
+        self, view: View, backend: str, settings: Settings
+    ) -> Generator[Thread, None, Stage | None]:
+        """If the picture needs other shaders than those so far, gives a new stage that has drawn it."""
         flat = view.types.flat
-        kind = (backend == "gl", flat, view.plane, _features(view.palette, flat), settings.renderer)
-        if kind in self._done:
-            return
-        self._done.add(kind)
-        brick = open_device(backend).volume((BRICK, BRICK, 1 if flat else BRICK))
-        small = replace(view, types=brick, shade=view.shade and brick, heights=view.heights and brick)
-        try:
-            yield Thread.UI
-            while compiled := _try_drawing(small, settings):
-                yield Thread.WORKER
-                wait([compiled])
-                yield Thread.UI
-        finally:
-            brick.release()
+        if (view.palette, flat) != (self._looks.palette, self._looks.flat):
+            self._looks = Looks(view.palette, flat)
+        sized = self._looks.has_media and view.types.size  # gas and light are gathered by the world's size
+        kind = (backend == "gl", flat, view.plane, sized, settings.renderer, *self._looks.defines.values())
+        if kind not in self._met:
+            self._met.add(kind)
+            with suppress(Exception):  # showing the world meets the same fault, and deals with it
+                return (yield from once_compiled(lambda: _drawn_once(view, settings)))
+        return None
 
 
-@functools.lru_cache(1)
-def _features(palette: Palette, flat: bool) -> Hashable:
-    return tuple(Looks(palette, flat).defines.values())
-
-
-def _try_drawing(view: View, settings: Settings) -> Future[None] | None:
-    """Gives what it must wait for, if anything."""
+def _drawn_once(view: View, settings: Settings) -> Stage:
+    """A stage that is stopped halfway through an update is of no more use."""
     camera = MapCamera(plane=view.plane) if settings.renderer == FLAT else Camera()
-    stage = Stage()
-    try:
-        with compiler.not_waiting():
-            stage.update(view, settings)
-            stage.picture(camera, settings, _PIXELS)
-    except compiler.StillCompiling as pending:
-        return pending.compiled
-    finally:
-        stage.release()
-    return None
+    with ExitStack() as on_failure:
+        stage = Stage()
+        on_failure.callback(stage.release)
+        stage.update(view, settings)
+        stage.render(camera, settings, (1, 1))
+        stage.draw(camera, settings, spare_framebuffer(context.current()), (0, 0, 1, 1))
+        on_failure.pop_all()
+    return stage
