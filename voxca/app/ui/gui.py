@@ -9,7 +9,6 @@ from imgui_bundle import imgui
 from voxca.app.input.events import Button, Event, Key, Move, Text, Wheel
 from voxca.app.input.window import Window
 from voxca.app.ui import theme
-from voxca.app.ui.painter import Painter
 
 _BUTTONS = {"left": 0, "right": 1, "middle": 2}
 _KEYS = {
@@ -32,7 +31,7 @@ class Gui:
         platform.platform_get_clipboard_text_fn = lambda _: window.clipboard()
         platform.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard(text)
         theme.load_fonts()
-        self._painter = Painter(window.ctx)
+        imgui.backends.opengl3_init("#version 330")
         self.scale = 0.0
         self.popup_open = False
 
@@ -61,6 +60,7 @@ class Gui:
         self._io.display_size = imgui.ImVec2(width, height)
         self._io.display_framebuffer_scale = imgui.ImVec2(pixels[0] / width, pixels[1] / height)
         self._io.delta_time = max(seconds, 1e-4)
+        imgui.backends.opengl3_new_frame()
         imgui.new_frame()
 
     @contextmanager
@@ -79,7 +79,8 @@ class Gui:
             imgui.internal.close_popups_except_modals()
         self.popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup.value)
         imgui.render()
-        self._painter.paint(imgui.get_draw_data(), target, self._window.pixels)
+        target.use()
+        imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
 
     def _feed_key(self, event: Key) -> None:
         if modifier := _MODIFIERS.get(event.name.removeprefix("left_").removeprefix("right_")):

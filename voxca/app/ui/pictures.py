@@ -9,7 +9,7 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image
 
-from voxca.app.ui import painter, theme, widgets
+from voxca.app.ui import theme, widgets
 from voxca.app.ui.widgets import em
 from voxca.app.view.thumbnails import texture_of
 from voxca.core.resources import data_folder
@@ -66,7 +66,7 @@ def _paint(tile: Tile) -> None:
         place = (low + high - imgui.calc_text_size(tile.initials)) * 0.5
         canvas.add_text((round(place.x), round(place.y)), theme.packed(theme.TEXT), tile.initials)
     else:
-        texture, tint = painter.texture_ref(picture), theme.packed("#ffffff", 0.35 if tile.faded else 1)
+        texture, tint = imgui.ImTextureRef(picture.glo), theme.packed("#ffffff", 0.35 if tile.faded else 1)
         canvas.add_image_rounded(texture, low, high, (0, 0), (1, 1), tint, rounding)
     if tile.caption:
         left = max((low.x + high.x - _CAPTION_SIZE * imgui.calc_text_size(tile.caption).x) / 2, low.x)

@@ -57,6 +57,7 @@ class Icon(StrEnum):
     GEAR = "\uf013"
 
 
+@functools.lru_cache(1024)
 def colour(code: str, alpha: float = 1.0) -> imgui.ImVec4:
     red, green, blue = rgb(code)
     return imgui.ImVec4(red / 255, green / 255, blue / 255, alpha)
