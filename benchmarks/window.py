@@ -44,12 +44,15 @@ class Visit:
             yield from self.hold(f"opening {name}", lambda name=name: self.open(name))
 
     def tabs(self, name: str) -> Script:
-        panel, playback = self.application.panel, self.session.playback
-        for tab in (panel._first_tab, "World", "Rule", "View", "Film", "Files", panel._first_tab):
-            panel._tab, self.own = tab, []
+        panel = self.application.panel
+        for tab in (panel._first_tab, "World", "Rule", "View", "Film", "Files"):
+            panel._tab = tab
+            self.application.gui.stir()
+            yield from self.frames(8)
+            self.own = []
             yield from self.frames()
-            report(f"a frame of {name}, {tab} tab", statistics.median(self.own))
-        assert not playback.paused
+            note = f"the mean; a median of {statistics.median(self.own) * 1000:.2f}"
+            report(f"a frame of {name}, {tab} tab", statistics.mean(self.own), note)
 
     def actions(self, name: str) -> Script:
         from voxca.core.tools import Stroke
@@ -107,8 +110,8 @@ class Visit:
             )
         yield from self.frames()
 
-    def frames(self) -> Script:
-        for _ in range(self.count):
+    def frames(self, count: int = 0) -> Script:
+        for _ in range(count or self.count):
             self.state.viewer.navigator.turntable = True
             yield
 

@@ -19,6 +19,7 @@ from imgui_bundle import imgui
 from voxca import cli
 from voxca.app.application import Application
 from voxca.app.input.window import Window
+from voxca.app.ui.gui import Gui
 from voxca.compute import gl
 from voxca.core import activity
 
@@ -118,7 +119,6 @@ def main():
 
     def reported(application, seconds):
         nonlocal frames
-        places.clear()
         compiled.clear()
         began = time.perf_counter()
         frame(application, seconds)
@@ -138,6 +138,7 @@ def main():
     if os.getenv("PROBE_FAKE_MEMORY"):  # llvmpipe crashes on the real queries, so ask it another large number
         gl.DEDICATED_MEMORY = gl.TOTAL_MEMORY = gl.FREE_DEDICATED_MEMORY = MAX_STORAGE_BLOCK_SIZE
     activity.begin = lambda what, begin=activity.begin: compiled.append(what) or begin(what)
+    Gui.begin = lambda gui, begin=Gui.begin: places.clear() or begin(gui)
     Application.frame, Window.present = reported, timed_present
     for name in () if os.getenv("PROBE_NO_CONTROLS") else CONTROLS:  # locating them slows the panel
         setattr(imgui, name, locating(getattr(imgui, name)))

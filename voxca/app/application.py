@@ -118,6 +118,8 @@ class Application:
             event = self.window.events.popleft()
             moved |= isinstance(event, Move)
             for_gui = self._for_gui(event)
+            if not (self.controls.active and isinstance(event, Move)):
+                self.gui.stir()
             if (
                 for_gui
                 or not isinstance(event, Button | Wheel)
@@ -170,7 +172,14 @@ class Application:
             state.viewer.draw(
                 screen, left, highlight=brush.preview, highlight_colour=brush.preview_colour, bounds=editing
             )
-        self.gui.begin(seconds)
+        session, status = state.session, state.session.status
+        if self.gui.is_due(seconds, (session.request, session.jobs.label, status and status.lineage)):
+            self._lay_out()
+        self.gui.paint(screen)
+
+    def _lay_out(self) -> None:
+        state, catching = self.state, self.state.session.messages.catching
+        self.gui.begin()
         state.session.census.watched = False  # until a plot asks for it
         if state.panel_shown:
             with catching(), self.gui.recovering():
@@ -181,4 +190,4 @@ class Application:
             hud.draw(state, self._panel_width)
         with catching(), self.gui.recovering():
             self.dialogs.draw()
-        self.gui.end(screen)
+        self.gui.end()

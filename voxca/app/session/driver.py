@@ -90,7 +90,8 @@ class Driver:
         runner.advance(2 * QUICK * on_gl)
         if not runner.idle:
             return
-        self._end_round(show)
+        if ended := self.jobs.running:
+            self._end_round(show)
         if jobs := self._next_round(budget):
             self._update = None
             self.jobs.begin([*jobs, Job(self._survey())])
@@ -98,6 +99,8 @@ class Driver:
                 runner.advance(deadline - time.perf_counter())
                 if runner.idle:
                     self._end_round(show)
+        elif not ended:
+            self._end_round(show)  # the picture's settings may have changed
 
     def close(self) -> None:
         self.jobs.runner.close()

@@ -1,4 +1,4 @@
-"""The imgui context: feeds it events, and brackets each frame."""
+"""The imgui context: feeds it events, and brackets each layout of the panel."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from voxca.app.input.events import Button, Event, Key, Move, Text, Wheel
 from voxca.app.input.window import Window
-from voxca.app.ui import theme
+from voxca.app.ui import pictures, theme
 
 _BUTTONS = {"left": 0, "right": 1, "middle": 2}
 _KEYS = {
@@ -17,6 +17,10 @@ _KEYS = {
 }
 _CHORDS = {letter: imgui.Key[letter] for letter in "acvxyz"}
 _MODIFIERS = {"control": imgui.Key.mod_ctrl, "shift": imgui.Key.mod_shift, "super": imgui.Key.mod_super}
+_INTERVAL = 1 / 12
+"""Seconds between layouts while nothing happens but the passing of time."""
+_SETTLING = 3
+"""Layouts that imgui may need to follow one change."""
 
 
 class Gui:
@@ -34,6 +38,8 @@ class Gui:
         imgui.backends.opengl3_init("#version 330")
         self.scale = 0.0
         self.popup_open = False
+        self._elapsed, self._owed = 0.0, 0
+        self._subject: object = None
 
     @property
     def has_keyboard(self) -> bool:
@@ -52,14 +58,27 @@ class Gui:
             case Key():
                 self._feed_key(event)
 
-    def begin(self, seconds: float) -> None:
+    def stir(self) -> None:
+        """Says that something has happened to which the next frames should answer."""
+        self._owed = _SETTLING
+
+    def is_due(self, seconds: float, subject: object) -> bool:
+        """Whether this frame needs a new layout, as it does when `subject` changes. Python is slow at it."""
+        self._elapsed += seconds
+        if (subject := (subject, self._window.pixels, self._window.scale)) != self._subject:
+            self._subject = subject
+            self.stir()
+        return self._owed > 0 or self._elapsed > _INTERVAL or imgui.is_any_item_active()
+
+    def begin(self) -> None:
         (width, height), pixels = self._window.size, self._window.pixels
         if self.scale != self._window.scale:
             self.scale = self._window.scale
             theme.apply(self.scale)
         self._io.display_size = imgui.ImVec2(width, height)
         self._io.display_framebuffer_scale = imgui.ImVec2(pixels[0] / width, pixels[1] / height)
-        self._io.delta_time = max(seconds, 1e-4)
+        self._io.delta_time, self._elapsed, self._owed = max(self._elapsed, 1e-4), 0, max(self._owed - 1, 0)
+        pictures.lent.clear()
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
 
@@ -74,11 +93,14 @@ class Gui:
             imgui.internal.error_recovery_try_to_recover_state(before)
             raise
 
-    def end(self, target: moderngl.Framebuffer) -> None:
+    def end(self) -> None:
         if imgui.is_key_pressed(imgui.Key.escape):
             imgui.internal.close_popups_except_modals()
         self.popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup.value)
         imgui.render()
+
+    def paint(self, target: moderngl.Framebuffer) -> None:
+        """Draws the latest layout."""
         target.use()
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
 

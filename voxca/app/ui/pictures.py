@@ -18,6 +18,9 @@ from voxca.gallery import Preset
 CAPTION_HEIGHT, _CAPTION_SIZE = 1.1, 0.87
 """In ems."""
 
+lent: list[moderngl.Texture] = []
+"""Keeps alive those that the latest layout draws."""
+
 
 class Tile(NamedTuple):
     name: str
@@ -66,6 +69,7 @@ def _paint(tile: Tile) -> None:
         place = (low + high - imgui.calc_text_size(tile.initials)) * 0.5
         canvas.add_text((round(place.x), round(place.y)), theme.packed(theme.TEXT), tile.initials)
     else:
+        lent.append(picture)
         texture, tint = imgui.ImTextureRef(picture.glo), theme.packed("#ffffff", 0.35 if tile.faded else 1)
         canvas.add_image_rounded(texture, low, high, (0, 0), (1, 1), tint, rounding)
     if tile.caption:

@@ -27,6 +27,10 @@ def describe(tap: Tap) -> str:
     return f"{tap.weight:.4g}{window}"
 
 
+def _strongest(taps: Sequence[Tap]) -> float:
+    return max([tap.weight for tap in taps], key=abs, default=0)
+
+
 def pair_matrix(selection: Selection) -> None:
     """A row for each written channel, and a column, in the same order, for each one read."""
     names, pairs = selection.rule.channel_names, selection.pairs()
@@ -47,7 +51,7 @@ def pair_matrix(selection: Selection) -> None:
         canvas.add_rect_filled((low.x, top), row_end, theme.packed(theme.CONTROL))
     for (write, read), taps in pairs.items():
         place = imgui.ImVec2(low.x + read * width, low.y + write * height)
-        adds = max((tap.weight for tap in taps), key=abs) > 0
+        adds = _strongest(taps) > 0
         canvas.add_rect_filled(place, place + cell, theme.packed(_ADDS if adds else _SUBTRACTS))
     place = imgui.ImVec2(low.x + selection.read * width, low.y + selection.write * height)
     canvas.add_rect(place, place + cell, theme.packed(theme.TEXT), thickness=2.0)
@@ -114,7 +118,7 @@ def _tap_cell(selection: Selection, offset: Point, taps: list[Tap], side: float,
     elif imgui.is_item_clicked(1):
         selection.choose_offset(offset)
         selection.remove_tap()
-    if not imgui.is_item_active():
+    if imgui.is_item_hovered() and not imgui.is_item_active():
         lines = [
             f"The cell at {offset}",
             *map(describe, taps),
@@ -128,7 +132,7 @@ def _cell(name: str, size: tuple[float, float], taps: Sequence[Tap], heaviest: f
     imgui.invisible_button(name, size)
     low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max() - imgui.ImVec2(1, 1)
     colour = theme.HOVER if imgui.is_item_hovered() else theme.CONTROL
-    if weight := max((tap.weight for tap in taps), key=abs, default=0):
+    if weight := _strongest(taps):
         strength = 0.25 + 0.75 * (abs(weight) / max(heaviest, abs(weight))) ** 0.5
         colour = blend(colour, _ADDS if weight > 0 else _SUBTRACTS, strength)
     canvas = imgui.get_window_draw_list()

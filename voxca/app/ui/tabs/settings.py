@@ -1,5 +1,6 @@
 """The controls for a rule's keys and dials, chosen by their types, bounds and descriptions."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
@@ -62,6 +63,7 @@ def setting(table: BaseModel, key: str, label: str = "") -> Any:
     return widgets.entry(label, str(value), hint)
 
 
+@functools.cache
 def _bounds(field: FieldInfo) -> tuple[float, float] | None:
     """A bound that is excluded is moved in a little. Those of `X | None` are those of X."""
     optional = [each for option in get_args(field.annotation) for each in get_args(option)[1:]]
