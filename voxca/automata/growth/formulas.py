@@ -44,6 +44,9 @@ class _Colour(str, Formula):
     pass
 
 
+FORMULAS = frozenset(Formula.__subclasses__())
+
+
 def _worked_out(kind: type, value: Any, check: Callable[[Any], Any], info: ValidationInfo) -> Any:
     if isinstance(value, Formula):
         return value

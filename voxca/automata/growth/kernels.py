@@ -10,7 +10,7 @@ from unicodedata import normalize
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
 from voxca.automata.growth.channels import ChannelTable, Weight, turned
-from voxca.automata.growth.formulas import NUMBER, WHOLE, Formula, Fraction, Row
+from voxca.automata.growth.formulas import FORMULAS, NUMBER, WHOLE, Formula, Fraction, Row
 from voxca.automata.growth.taps import LUCK_LEVELS, MAX_OFFSET, MAX_WEIGHT, Gate, Tap, luck_level
 from voxca.core.grid import Point
 from voxca.core.rule import KeyPath, RuleError
@@ -137,17 +137,17 @@ class Entry(Row):
         gated = self.add or self.fade or self.beat or self.every or self.when != (1, 255)
         if not (gated or _any_formula(self.add, *self.when)):
             return None
-        gate = Gate(float(self.add), min(max(int(self.when[0]), 1), 256), min(max(int(self.when[1]), 0), 255))
+        least, most = min(max(int(self.when[0]), 1), 256), min(max(int(self.when[1]), 0), 255)
         if not (self.beat or self.every):
-            return gate
+            return Gate(float(self.add), least, most)
         stride = round(LUCK_LEVELS / self.every) if self.every else EVEN_STRIDE
         low, high = map(luck_level, self.beat) if self.beat else (0, stride)
         phase = -(low + round(self.phase * LUCK_LEVELS)) % LUCK_LEVELS
-        return gate._replace(stride=stride, phase=phase, span=high - low)
+        return Gate(float(self.add), least, most, stride, phase, high - low)
 
 
 def _any_formula(*values: Any) -> bool:
-    return any(isinstance(each, Formula) for each in values)
+    return not FORMULAS.isdisjoint(map(type, values))
 
 
 def _lost(offset: Point, fade: tuple[float, float, float]) -> float:
@@ -157,7 +157,10 @@ def _lost(offset: Point, fade: tuple[float, float, float]) -> float:
 
 def _turned_gate(gate: Gate | None, shift: int) -> Gate | None:
     """A gate whose beat has moved on by some levels."""
-    return gate._replace(phase=(gate.phase - shift) % LUCK_LEVELS) if gate and gate.stride else gate
+    if not (gate and gate.stride):
+        return gate
+    add, least, most, stride, phase, span = gate
+    return Gate(add, least, most, stride, (phase - shift) % LUCK_LEVELS, span)
 
 
 class Kernel(Row):
@@ -179,6 +182,17 @@ class Kernel(Row):
         )  # as Python reads names
         return {word for text in texts for word in re.findall(r"\w+", text)}
 
+    def expanded(self, table: ChannelTable, path: KeyPath, room: int) -> list[Tap]:
+        """Its taps. They are remembered, since a turned dial leaves many kernels as they were."""
+        key = table.names, table.keeps_max
+        if key not in self._expansions or len(self._expansions[key]) > room:
+            self._expansions[key] = [placed.tap for placed in expand(self, table, path, room)]
+        return self._expansions[key]
+
+    @functools.cached_property
+    def _expansions(self) -> dict[tuple, list[Tap]]:
+        return {}
+
 
 class Placed(NamedTuple):
     """A tap, and the place in a kernel that it comes from."""
@@ -195,9 +209,10 @@ def expand(kernel: Kernel, table: ChannelTable, path: KeyPath = (), room: int = 
     reads = table.indices(kernel.read, (*path, "read"))
     if kernel.turn != "ahead" and len(writes) == 1:
         raise RuleError((*path, "turn"), f"'{kernel.write}' has no heading to turn; remove this key")
-    turn = TURNS.index(kernel.turn)
+    turn, headed = TURNS.index(kernel.turn), len(writes) > 1 or len(reads) > 1
+    headings = [(writes[(n + turn) % len(writes)], reads[n % len(reads)]) for n in range(4)]
     for number, entry in enumerate(kernel.taps):
-        four_ways = entry.around or len(writes) > 1 or len(reads) > 1
+        four_ways = headed or entry.around
         room -= entry.count() * (4 if four_ways else 1)
         if room < 0:
             raise RuleError((*path, "taps", number), f"the rule passes {MAX_TAPS:,} taps here; use fewer")
@@ -206,10 +221,8 @@ def expand(kernel: Kernel, table: ChannelTable, path: KeyPath = (), room: int = 
             raise RuleError((*path, "taps", number, "shift"), "this tap has one heading; add around = true")
         weight, dialled_window = float(entry.weight), entry.dialled_window
         competes = table.keeps_max[writes[0]] and weight >= 0
-        weighs, made = weight != 0 or isinstance(entry.weight, Formula), dict[Tap, int]()
-        pairs = [
-            (writes[(n + turn) % len(writes)], reads[n % len(reads)]) for n in range(4 if four_ways else 1)
-        ]
+        weighs, pairs = weight != 0 or isinstance(entry.weight, Formula), headings[: 4 if four_ways else 1]
+        made: dict[Tap, int] = {}
         for place, (east, low, high, gate) in enumerate(entry.spots()):
             offsets = _turns(east)[: len(pairs)]
             for offset in offsets if kernel.axis else offsets[:1]:
@@ -228,7 +241,8 @@ def expand(kernel: Kernel, table: ChannelTable, path: KeyPath = (), room: int = 
                 for start, end in windows:
                     tap = Tap(write, read, offsets[quarters], weight, start, end, moved, competes)
                     # Turning maps some offsets, such as straight up, onto taps that are already there.
-                    if made.setdefault(tap, quarters) == quarters and (start < end or dialled_window):
+                    new = headed or made.setdefault(tap, quarters) == quarters
+                    if new and (start < end or dialled_window):
                         yield Placed(tap, number, place, quarters)
 
 

@@ -1,6 +1,6 @@
 """A growth rule as its file gives it, and the numbers that the engine takes from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -11,7 +11,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from voxca.automata.growth import editing, mould
 from voxca.automata.growth.channels import Cell, Channel, ChannelTable
 from voxca.automata.growth.formulas import Dials, Formulas, named_values
-from voxca.automata.growth.kernels import AXES, MAX_TAPS, Axis, Kernel, expand
+from voxca.automata.growth.kernels import AXES, MAX_TAPS, Axis, Kernel
 from voxca.automata.growth.scene import GrowthScene
 from voxca.automata.growth.steering import Steering, steering_pass
 from voxca.automata.growth.taps import Pass, Tap
@@ -139,12 +139,6 @@ class GrowthRule(Rule):
     def dials(self) -> dict[str, Dial]:
         return dict(self.declared)
 
-    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        copy = super().model_copy(update=update, deep=deep)
-        for cached in vars(copy).keys() - type(self).model_fields.keys():
-            del vars(copy)[cached]
-        return copy
-
     # Channels
 
     @cached_property
@@ -218,15 +212,16 @@ class GrowthRule(Rule):
     def sums(self) -> tuple[Pass, ...]:
         """The passes that the kernels make."""
         taps: dict[Axis | None, list[Tap]] = {axis: [] for axis in self._axes}
+        room = MAX_TAPS
         for number, kernel in enumerate(self.kernels):
             if kernel.axis not in taps:
                 remedy = 'say pass = "x", "y" or "z"' if self.separable else "add separable = true at the top"
                 raise RuleError(
                     ("kernels", number, "pass"), f"a separable rule, and no other, names passes; {remedy}"
                 )
-            room = MAX_TAPS - sum(map(len, taps.values()))
-            for placed in expand(kernel, self._table, ("kernels", number), room):
-                taps[kernel.axis].append(placed.tap)
+            made = kernel.expanded(self._table, ("kernels", number), room)
+            taps[kernel.axis] += made
+            room -= len(made)
         bias = list(self._table.bias)
         return tuple(
             Pass.ordered(bias if axis == self._axes[-1] else [0.0] * len(bias), taps[axis]) for axis in taps

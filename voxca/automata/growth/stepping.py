@@ -103,12 +103,8 @@ class GrowthSystem:
     def prepare(self, work: Work, threads: int, **arguments: Any) -> Launch:
         self._threads = threads
         if not isinstance(self._scope.device, Gpu):
-            arguments["scratch"] = self._scratch
-        own = {
-            "seed": self._seed,
-            "luck_shift": self._luck_shift,
-            "reaches": self._tables.reaches,
-        }
+            arguments |= {"scratch": self._scratch, "reaches": self._tables.reaches}
+        own = {"seed": self._seed, "luck_shift": self._luck_shift}
         return self._kernels(self._fused, threads).prepare("step", work, **arguments, **own, rule=self._rule)
 
     @functools.cached_property

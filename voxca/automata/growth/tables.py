@@ -72,7 +72,6 @@ class Tables:
         self.competing = any(each.pulls or any(tap.competes for tap in each.taps) for each in passes)
         self.plain = all(is_plain(tap) for each in passes for tap in each.taps)
         self.rule = self._rule(passes[-1].pulls or ())
-        self.reaches = self._reaches()
 
     def background(self, values: Array) -> tuple[Array, bool]:
         """Every layer in space that is filled with these channel values, and whether it stays so."""
@@ -119,7 +118,8 @@ class Tables:
             table[place] = numbers[place].astype(np.float32).view(np.int32)
         return table
 
-    def _reaches(self) -> Array:
+    @functools.cached_property
+    def reaches(self) -> Array:
         reaches = np.zeros((len(self.sweeps), self.layer_count, NEARBY + 1), np.int32)
         for reach, sweep, sums in zip(reaches, self.sweeps, self.sums, strict=True):
             np.minimum.at(reach[:, LOWEST:HIGHEST], sweep.reads[:, 1], sweep.reads[:, 2:])
@@ -187,7 +187,7 @@ def _sums(passes: tuple[Pass, ...]) -> list[dict[int, Sum]]:
 def _only_copies(each: Sum, channel: int) -> bool:
     if each.bias or len(each.taps) != 1:
         return False
-    return each.taps[0]._replace(competes=False) == Tap(channel, channel, (0, 0, 0), 1.0)
+    return each.taps[0] == Tap(channel, channel, (0, 0, 0), 1.0, competes=each.taps[0].competes)
 
 
 def _in_uniform_space(each: Sum, values: list[int]) -> int | None:
