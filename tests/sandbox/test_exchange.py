@@ -17,14 +17,19 @@ from tests.sandbox.scenes import (
     rested,
     world_of,
 )
-from voxca.automata.sandbox.exchange import ALIGHT, FALLEN, THIN
+from voxca.automata.sandbox.codes import ALIGHT, FALLEN, THIN
+from voxca.compute.store.editing import CellList
 from voxca.core.bricks import Bricks
 from voxca.world import World
 
 
 def write(world, chosen, codes):
-    bricks = np.flatnonzero(cubes(chosen).any(axis=(1, 2, 3)))
-    world.simulation.exchange.write(bricks, cubes(chosen)[bricks], cubes(codes.astype(np.uint16))[bricks])
+    if chosen.any():
+        world.simulation.exchange.write(CellList.of(world.size, np.argwhere(chosen)[:, ::-1], codes[chosen]))
+
+
+def changes(world, copy):
+    return world.simulation.exchange.changes(lambda bricks: cubes(copy)[bricks].reshape(len(bricks), -1))
 
 
 def write_fields(world, chosen, kinds):
@@ -60,15 +65,16 @@ def test_a_copy_kept_by_what_changed_is_the_whole_truth(backend):
     types[:, 20:38, 30:50] = everything((20, 18, 18))
     world = world_of(types, backend, "collapse = true")
     exchange = world.simulation.exchange
-    copy, seen = cubes(exchange.codes().unpack()), 0
+    copy, seen = exchange.codes().unpack(), 0
     for turn in range(6):
         world.step(11)
         world.paint("stone", (60, 5 * turn, 9), radius=2)
         if turn == 3:
             world.restore(world.snapshot())
-        bricks = exchange.changed()
-        copy[bricks] = exchange.read(bricks)
-        assert np.array_equal(copy, cubes(codes_from_fields(world)))
+        x, y, z, codes = changes(world, copy).T
+        assert (copy[z, y, x] != codes).all()
+        copy[z, y, x] = codes
+        assert np.array_equal(copy, codes_from_fields(world))
         seen |= np.bitwise_or.reduce(copy, axis=None)
     assert np.array_equal(exchange.codes().unpack(), codes_from_fields(world))
     assert int(seen) & ~255 == ALIGHT | FALLEN | THIN
@@ -96,13 +102,13 @@ def test_writing_gives_what_waking_everything_gives(backend, seed):
 def test_inert_kinds_on_dry_land_open_and_wake_nothing(backend):
     world = rested(world_of(shore(), backend), 96)
     shown(world)
-    world.simulation.exchange.changed()
+    copy = world.simulation.exchange.codes().unpack()
     chosen = np.zeros(shore().shape, bool)
     chosen[:, 14:40, 96:] = True
     write(world, chosen, chosen * LEAF)
     assert (shown(world)["types"][chosen] == LEAF).all()
     assert world.simulation.status() == "at rest" and world.simulation._cells.used == 1
-    assert not len(world.simulation.exchange.changed())
+    assert not len(changes(world, copy))
 
 
 def test_what_is_written_alight_burns_and_what_is_fallen_falls():

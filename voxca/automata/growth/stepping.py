@@ -72,10 +72,6 @@ class GrowthSystem:
         self.schedule.wake(mask.bricks)
         self.types.paint(mask, int(np.argmax(values[: self._visible])))
 
-    def set_cubes(self, channel: int, bricks: Array, cells: Array) -> None:
-        """Replaces one hidden channel in some bricks."""
-        self.schedule.wake(self.layers.set_cubes(channel, bricks, cells), channel)
-
     def _wake_unsettled(self, bricks: Array) -> None:
         """Wakes all that might change, knowing only which bricks differ from the background."""
         layers = self.layers

@@ -82,15 +82,16 @@ class TonedVolume:
         """Indices into the toning's palette."""
         if not toning.table.any():
             return types
-        looks = self._looks = self._looks or PagedVolume(self._scope, types.size)
         toned_by = toning.height, toning.table.tobytes()
         if toned_by != self._toned_by or self._version < types.all_changed_at:
             bricks = types.occupied()
-            looks.clear(len(bricks))
+            if self._looks is not None:
+                self._looks.clear(len(bricks))
         elif self._version < types.version:
             bricks = _shaded_by(types.changed_since(self._version))
         else:
-            return looks
+            bricks = np.zeros(0, int)
+        looks = self._looks = self._looks or PagedVolume(self._scope, types.size, len(bricks))
         if count := len(bricks):
             atlas = types.atlas.cells
             self._kernels.tone(
@@ -112,6 +113,17 @@ class TonedVolume:
 
 def _shaded_by(changed: Array) -> Array:
     """The flat indices of the bricks of a [z, y, x] mask, and of those beside and below them."""
-    around = np.mgrid[-1:2, -1:1, -1:2].reshape(3, 1, -1)
-    places = (np.array(np.nonzero(changed))[..., None] + around).reshape(3, -1)
-    return np.unique(np.ravel_multi_index(tuple(places), changed.shape, mode="clip"))
+    _, height, width = changed.shape
+    bricks, shaded = np.flatnonzero(changed), changed.flatten()
+    for step, count, ways in (
+        (1, width, (-1, 1)),
+        (width, height, (-1,)),
+        (width * height, len(changed), (-1, 1)),
+    ):
+        places, found = bricks // step % count, [bricks]
+        for way in ways:
+            beside = bricks[places != (0 if way < 0 else count - 1)] + way * step
+            found.append(beside[~shaded[beside]])
+            shaded[beside] = True
+        bricks = np.concatenate(found)
+    return bricks

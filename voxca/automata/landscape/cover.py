@@ -5,20 +5,30 @@ until it changes, which never changes a result.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
+from voxca.automata.landscape.cells import (
+    CODE,
+    OWNER_AT,
+    Cells,
+    brick_at,
+    is_free,
+    over_ground,
+    put_row,
+    trait_of,
+    word_at,
+)
+from voxca.automata.landscape.clock import ROUND, TENDING
 from voxca.automata.landscape.forest import Forest
-from voxca.automata.landscape.grass import exposure, grass_at
-from voxca.automata.landscape.land import emptied
-from voxca.automata.landscape.life import TENDING
-from voxca.automata.landscape.paged import Pages, value_at
+from voxca.automata.landscape.grass import Lie, exposure, grass_at, lie_of, tones_of
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.landscape.seasons import WINTER, is_winter, time_of_year
-from voxca.automata.landscape.traits import BEARS, FREE, LIQUID
-from voxca.automata.sandbox.exchange import ALIGHT, FALLEN, KIND, THIN
-from voxca.compute.hashing import hash_pair
-from voxca.compute.jit import serial
+from voxca.automata.landscape.traits import BEARS, CODES, FREE, LIQUID
+from voxca.automata.sandbox.codes import ALIGHT, FALLEN, KIND, THIN
+from voxca.compute.jit import hash_pair, inline, serial
+from voxca.compute.store import cubes
 from voxca.core.grid import BRICK, Array
 
 _OTHER, _GRASS, _SOIL, _BURNT, _MUD, _LITTER, _POURED, _SNOW, _FITTING, _WATER, _FILM = range(11)
@@ -39,140 +49,86 @@ _DROWNING = 400
 _SETTLING = 128
 _SOAKING = 96
 
+_WET_MARGIN = 4
+"""Cells round a pool in which a film stays. Otherwise a brimming pond would leak, and never come to rest."""
+_DEEPEST_SETTLING = 16
+"""Cells of poured soil that settle at a time."""
+
 _SNOWING, _THAWING = 0.075, 0.075
 """The shares of a year over which snow spreads down from the high ground, and goes back."""
 _DRAWS = 21
-_UP = np.array([0, 1, 0])
-_BESIDE = np.array([(x, y, z) for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1)) for y in (-1, 0, 1)])
+_PATCHES_A_JOB = 16
+_FEW_PATCHES = 1024
+
+
+class _Visit(NamedTuple):
+    """What decides the cover in one turn."""
+
+    roles: Array
+    tones: Array
+    soil: int
+    mud: int
+    snow: int
+    lie: Lie
+    salt: int
+    period: int
+    winter: bool
+    melts: bool
+    ageing: bool
+    share: float
+    """How far the snow has spread or, out of winter, gone back. It is done at 1."""
 
 
 class Cover:
     def __init__(self, forest: Forest) -> None:
-        self._forest, self._land, self._changed = forest, forest.land, forest.land.watch()
-        width, _, depth = self._land.size
-        self._turns = min(max(math.isqrt(width * depth) // 128, 2), 16)
-        """Tendings from one visit to the next. A large world is visited less often."""
-        self._busy = np.ones(self._land.codes.table[:, 0].shape, bool)
+        self._forest, self._busy = forest, forest.land.patches
+        width, _, depth = forest.size
+        self._period = TENDING * min(max(math.isqrt(width * depth) // 128, 2), 16)
+        """Generations from one visit to the next. A large world is visited less often."""
+        # A small world's are visited only at tendings. A large one's are spread over the turns between.
+        draws, between = hash_pair(_DRAWS, np.arange(self._busy.size)), TENDING // ROUND
+        turns = -draws % (self._period // TENDING) * between
+        if self._busy.size > _FEW_PATCHES:
+            turns += (draws >> 16) % between
+        self._rounds = [np.flatnonzero(turns == turn) for turn in range(self._period // ROUND)]
         self._rule: LandscapeRule | None = None
         self._conditions: tuple[bool, ...] = ()
 
-    def patrol(self) -> None:
-        """At each tending, with the land refreshed."""
-        forest, rule = self._forest, self._forest.rule
-        if (
-            conditions := (is_winter(rule, forest.generation), rule.seasons, rule.ageing)
-        ) != self._conditions:
-            self._conditions, self._busy[:] = conditions, True
-        if self._changed:
-            z, _, x = np.unravel_index(emptied(self._changed), self._land.codes.table.shape)
-            self._busy[z, x] = True
-        patches = np.flatnonzero(self._busy)
-        patches = patches[(hash_pair(_DRAWS, patches) + forest.generation // TENDING) % self._turns == 0]
-        if not len(patches):
-            return
-        if rule is not self._rule:
-            self._rule, self._roles = rule, _roles_of(rule, len(self._land.traits))
-            self._stops = (self._land.traits & BEARS != 0) | (self._roles == _SNOW)
-        self._busy.flat[patches] = False
-        self._visit(_ground(self._land.codes.cells, self._land.owners.cells, self._stops, patches))
-
-    def _visit(self, ground: Array) -> None:
-        """Every change is chosen from the land as it was, and then all are made."""
-        land, rule, kind = self._land, self._forest.rule, self._forest.kind
-        winter, over = self._conditions[0], land.codes.at(ground + _UP)
-        top, above = self._roles[land.codes.at(ground)], self._roles[over]
-        dry = land.traits[over] & FREE != 0
-        changes: list[tuple[Array, Array | int]] = []
-
-        if winter:
-            lying = self._candidates(ground, dry & (top != _SNOW) & (top != _FITTING))
-            changes.append((self._snowed_on(lying) + _UP, kind("snow cover")))
-        else:
-            greening = self._greening(self._candidates(ground, dry & ((top == _SOIL) | (top == _BURNT))))
-            changes.append((greening, grass_at(rule, self._forest.seed, *greening.T)))
-        if rule.seasons or rule.ageing:
-            changes.append((self._melting(ground[top == _SNOW]), 0))
-        if rule.ageing:
-            litter = self._due(self._candidates(ground, top == _LITTER), _ROTTING)
-            changes.append((litter[self._rests(litter)], 0))
-            changes.append((self._due(self._candidates(ground, dry & (top == _MUD)), _DRYING), kind("soil")))
-
-        porous = (top >= _GRASS) & (top <= _BURNT)
-        drowned = self._due(self._candidates(ground, porous & (above == _WATER)), _DROWNING)
-        films = self._candidates(ground, above == _FILM) + _UP
-        changes += [(drowned, kind("mud")), (self._soaking(films), 0)]
-        changes.append((self._settling(self._candidates(ground, top == _POURED)), kind("soil")))
-        for points, codes in changes:
-            land.put(points, codes)
-
-    def _candidates(self, points: Array, chosen: Array) -> Array:
-        """The chosen cells, whose patches are then visited again."""
-        points = points[chosen]
-        self._busy[points[:, 2] // BRICK, points[:, 0] // BRICK] = True
-        return points
-
-    def _due(self, points: Array, mean: Array | int) -> Array:
-        """Those whose time has come, for something that takes so many generations in the mean."""
-        if not len(points):
-            return points
-        salt = self._forest.draw(_DRAWS, self._forest.generation)
-        return points[hash_pair(hash_pair(salt, points[:, 0]), points[:, 2]) % mean < self._turns * TENDING]
-
-    def _beside(self, points: Array, offsets: Array, role: int) -> Array:
-        near = self._land.codes.at((points[:, None] + offsets).reshape(-1, 3))
-        return np.asarray((self._roles[near] == role).reshape(-1, len(offsets)).any(axis=1))
-
-    def _rests(self, points: Array) -> Array:
-        return (points[:, 1] == 0) | (self._land.traits_at(points - _UP) & (BEARS | LIQUID) != 0)
-
-    def _greening(self, bare: Array) -> Array:
-        means = np.where(self._beside(bare, _BESIDE, _GRASS), _SPREADING, _SEEDING)
-        return self._due(
-            bare, means * np.where(self._roles[self._land.codes.at(bare)] == _BURNT, _SCARRED, 1)
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing will happen until the land changes."""
+        return self._conditions == (False, False, self._forest.rule.ageing) and not (
+            self._forest.rule.seasons or self._busy.any()
         )
 
-    def _soaking(self, films: Array) -> Array:
-        """All but those that are running out of a pool."""
-        films = self._due(films, _SOAKING)
-        return films[~self._beside(films, _BESIDE[::3], _WATER)]
-
-    def _settling(self, poured: Array) -> Array:
-        """The whole depth of poured soil, where it rests on firm ground."""
-        land, tops = self._land, self._due(poured, _SETTLING)
-        under = tops - _UP
-        while (loose := self._roles[land.codes.at(under)] == _POURED).any():
-            under[loose] -= _UP
-        firm = (under[:, 1] < 0) | ((land.traits_at(under) & BEARS != 0) & (land.owners.at(under) == 0))
-        depths = (tops - under)[firm, 1]
-        layers = (tops[firm][depths > layer] - layer * _UP for layer in range(depths.max(initial=0)))
-        return np.concatenate([tops[:0], *layers])
-
-    def _snowed_on(self, ground: Array) -> Array:
-        forest, land = self._forest, self._land
-        share = (time_of_year(forest.rule, forest.generation) - WINTER) / _SNOWING
-        if share < 1:
-            ground = ground[self._coldness(ground) > 1 - share]
-        return ground[land.is_free(ground + _UP) & self._rests(ground)]
-
-    def _melting(self, snow: Array) -> Array:
-        forest = self._forest
-        hanging = (snow[:, 1] > 0) & ~self._stops[self._land.codes.at(snow - _UP)]
-        if self._conditions[0]:
-            return snow[hanging]
-        self._candidates(snow, np.ones(len(snow), bool))
-        share = time_of_year(forest.rule, forest.generation) / _THAWING if forest.rule.seasons else 1
-        return snow if share >= 1 else snow[hanging | (self._coldness(snow) < share)]
-
-    def _coldness(self, points: Array) -> Array:
-        """From 0 to 1. Snow comes first, and goes last, where it is highest."""
-        forest, (x, y, z) = self._forest, points.T
-        return (exposure(forest.rule, forest.seed, x, y, z) + hash_pair(x, z) % 128) / 384
+    def patrol(self) -> None:
+        """At each turn. Every change is chosen from the land as it was, and then all are made."""
+        forest, rule, now = self._forest, self._forest.rule, self._forest.generation
+        winter = is_winter(rule, now)
+        if (conditions := (winter, rule.seasons, rule.ageing)) != self._conditions:
+            self._conditions, self._busy[:] = conditions, True
+        patches = self._rounds[now // ROUND % len(self._rounds)]
+        if not len(patches := patches[self._busy.take(patches)]):
+            return
+        if rule is not self._rule:
+            soil, mud, snow = map(forest.kind, ("soil", "mud", "snow cover"))
+            self._constants = _roles_of(rule), tones_of(rule), soil, mud, snow, lie_of(rule, forest.seed)
+            self._rule = rule
+        time = time_of_year(rule, now)
+        share = (time - WINTER) / _SNOWING if winter else time / _THAWING if rule.seasons else 1.0
+        melts = rule.seasons or rule.ageing
+        visit = _Visit(
+            *self._constants, forest.draw(_DRAWS, now), self._period, winter, melts, rule.ageing, share
+        )
+        jobs = [(visit, patches[part], self._busy) for part in cubes.batches(len(patches), _PATCHES_A_JOB)]
+        for rows in forest.land.each(_visit, jobs):
+            forest.land.put(rows, rows[:, 3])
 
 
-def _roles_of(rule: LandscapeRule, count: int) -> Array:
+def _roles_of(rule: LandscapeRule) -> Array:
     kinds = np.zeros(KIND + 1, np.uint8)
     kinds[: len(rule.kinds)] = [_ROLES.get(name, _OTHER) for name in rule.kinds]
-    codes = np.arange(count)
+    codes = np.arange(CODES)
     roles, fallen = kinds[codes & KIND], codes & FALLEN != 0
     roles[fallen] = np.where(roles[fallen] == _SOIL, _POURED, _LITTER)
     roles[(codes & THIN != 0) & (roles == _WATER)] = _FILM
@@ -181,19 +137,108 @@ def _roles_of(rule: LandscapeRule, count: int) -> Array:
 
 
 @serial
-def _ground(codes: Pages, owners: Pages, stops: Array, patches: Array) -> Array:
-    """For each column of some patches that has one: the highest cell that `stops` and is no tree's."""
-    table = codes[0]
-    found, count = np.empty((len(patches) * BRICK**2, 3), np.int64), 0
-    for patch in patches:
-        front, left = divmod(patch, table.shape[2])
-        top = table.shape[1]
-        while top and not table[front, top - 1, left]:
-            top -= 1
-        for at in range(BRICK**2):
-            x, y, z = left * BRICK + at % BRICK, top * BRICK - 1, front * BRICK + at // BRICK
-            while y >= 0 and (not stops[value_at(codes, x, y, z)] or value_at(owners, x, y, z)):
-                y -= 1
-            found[count, 0], found[count, 1], found[count, 2] = x, y, z
-            count += y >= 0
-    return found[:count]
+def _visit(cells: Cells, visit: _Visit, patches: Array, busy: Array) -> Array:
+    """The changes in some patches, as (x, y, z, code). Those in which more may happen stay `busy`."""
+    rows, count = np.empty((len(patches) * BRICK**2 * (2 + _DEEPEST_SETTLING), 4), np.int64), 0
+    for n in range(len(patches)):
+        front, left, waits = patches[n] // busy.shape[1], patches[n] % busy.shape[1], False
+        top = cells.size[1] - 1
+        while top >= 0 and not cells.table[brick_at(cells.size, BRICK * left, top, BRICK * front)]:
+            top = (top & -BRICK) - 1
+        for z in range(BRICK * front, min(BRICK * (front + 1), cells.size[2])):
+            for x in range(BRICK * left, min(BRICK * (left + 1), cells.size[0])):
+                y = over_ground(cells, x, top, z)
+                while y >= 0 and (word_at(cells, x, y, z) >> OWNER_AT or not _stops(cells, visit, x, y, z)):
+                    y -= 1
+                if y >= 0:
+                    count, more = _tend(cells, visit, x, y, z, rows, count)
+                    waits |= more
+        busy[front, left] = waits
+    return rows[:count]
+
+
+@inline
+def _tend(cells: Cells, visit: _Visit, x: int, y: int, z: int, rows: Array, count: int) -> tuple[int, bool]:
+    """Lists the changes at the top of one column's ground, and says whether any is waiting for its time."""
+    top, above = _role(cells, visit, x, y, z), _role(cells, visit, x, y + 1, z)
+    dry, mean, code = trait_of(cells, word_at(cells, x, y + 1, z)) & FREE != 0, 0, 0
+    if dry and not visit.winter and top in (_SOIL, _BURNT):
+        mean = (_SPREADING if _is_by_grass(cells, visit, x, y, z) else _SEEDING) * (
+            _SCARRED if top == _BURNT else 1
+        )
+        code = grass_at(visit.lie, visit.tones, x, y, z)
+    elif top == _LITTER and visit.ageing:
+        mean = _ROTTING
+    elif top == _MUD and dry and visit.ageing:
+        mean, code = _DRYING, visit.soil
+    elif _GRASS <= top <= _BURNT and above == _WATER:
+        mean, code = _DROWNING, visit.mud
+    rests = y == 0 or trait_of(cells, word_at(cells, x, y - 1, z)) & (BEARS | LIQUID) != 0
+    if mean and _is_due(visit, x, z, mean) and (rests or top != _LITTER):
+        count = put_row(rows, count, x, y, z, code)
+
+    lies = visit.winter and dry and top not in (_SNOW, _FITTING)
+    melts = visit.melts and top == _SNOW
+    if lies or melts:
+        # Snow comes first, and goes last, where it is highest.
+        cold = (exposure(visit.lie, x, y, z) + hash_pair(x, z) % 128) / 384 if visit.share < 1 else 0.5
+        if lies and cold > 1 - visit.share and rests and is_free(cells, x, y + 1, z):
+            count = put_row(rows, count, x, y + 1, z, visit.snow)
+        elif melts and (
+            (y > 0 and not _stops(cells, visit, x, y - 1, z)) or (not visit.winter and cold < visit.share)
+        ):
+            count = put_row(rows, count, x, y, z, 0)
+    if above == _FILM and _is_due(visit, x, z, _SOAKING) and not _is_by_pool(cells, visit, x, y, z):
+        count = put_row(rows, count, x, y + 1, z, 0)
+    if top == _POURED and _is_due(visit, x, z, _SETTLING):
+        count = _settle(cells, visit, x, y, z, rows, count)
+    return count, mean > 0 or lies or (melts and not visit.winter) or above == _FILM or top == _POURED
+
+
+@inline
+def _settle(cells: Cells, visit: _Visit, x: int, y: int, z: int, rows: Array, count: int) -> int:
+    """Poured soil, from the bottom up, where it rests on firm ground."""
+    under = y - 1
+    while _role(cells, visit, x, under, z) == _POURED:
+        under -= 1
+    word = word_at(cells, x, under, z)
+    if under < 0 or (trait_of(cells, word) & BEARS and not word >> OWNER_AT):
+        for level in range(under + 1, min(y, under + _DEEPEST_SETTLING) + 1):
+            count = put_row(rows, count, x, level, z, visit.soil)
+    return count
+
+
+@inline
+def _role(cells: Cells, visit: _Visit, x: int, y: int, z: int) -> int:
+    return visit.roles[np.uint64(word_at(cells, x, y, z) & CODE)]
+
+
+@inline
+def _stops(cells: Cells, visit: _Visit, x: int, y: int, z: int) -> bool:
+    """Whether snow can lie on a cell."""
+    word = word_at(cells, x, y, z)
+    return (trait_of(cells, word) & BEARS != 0) | (visit.roles[np.uint64(word & CODE)] == _SNOW)
+
+
+@inline
+def _is_due(visit: _Visit, x: int, z: int, mean: int) -> bool:
+    """Whether its time has come, for something that takes so many generations in the mean."""
+    return hash_pair(hash_pair(visit.salt, x), z) % mean < visit.period
+
+
+@inline
+def _is_by_grass(cells: Cells, visit: _Visit, x: int, y: int, z: int) -> bool:
+    for level in range(y - 1, y + 2):
+        for way in range(1, 9, 2):
+            if _role(cells, visit, x + way % 3 - 1, level, z + way // 3 - 1) == _GRASS:
+                return True
+    return False
+
+
+@inline
+def _is_by_pool(cells: Cells, visit: _Visit, x: int, y: int, z: int) -> bool:
+    for along in range(z - _WET_MARGIN, z + _WET_MARGIN + 1):
+        for across in range(x - _WET_MARGIN, x + _WET_MARGIN + 1):
+            if _role(cells, visit, across, y, along) == _WATER:
+                return True
+    return False

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from voxca.automata.landscape.falling import Fall
-from voxca.automata.landscape.forest import Forest, Parts
-from voxca.automata.landscape.joining import HELD, pieces_of
-from voxca.automata.landscape.land import emptied
+from voxca.automata.landscape.cells import CODE, OWNER_AT, SHED
+from voxca.automata.landscape.falling import Fall, next_frame
+from voxca.automata.landscape.forest import Forest
+from voxca.automata.landscape.joining import HELD, Frame, frames_of
+from voxca.automata.landscape.ledger import LOST
 from voxca.automata.landscape.traits import BEARS, BURNT, LEAF, LIQUID, WOOD
 from voxca.automata.landscape.tree import Tree, box_of
-from voxca.automata.sandbox.exchange import ALIGHT, FALLEN
+from voxca.automata.sandbox.codes import ALIGHT, FALLEN
 from voxca.core.grid import Array
 
 _SMALLEST_BODY = 32
@@ -21,111 +22,117 @@ _LEAST_CROWN = 4
 _CHARRED = 4
 """It dies too when one in so many cells of its wood is burnt."""
 _STUMP = 2
-_DOWN = np.array([0, -1, 0])
 
 
 def kill(forest: Forest, tree: Tree) -> None:
     """It drops its leaves, and stands on as a snag."""
     forest.enter(tree, "snag")
-    points, codes, _, wood = forest.parts(tree)
-    forest.land.put(
-        points[wood & (forest.land.traits[codes] & (WOOD | BURNT) == WOOD)], forest.kind("dead wood")
-    )
-    forest.land.take(points[~wood & (codes & ALIGHT == 0)])
+    cells, land = forest.cells_of(tree), forest.land
+    words = cells[:, 3]
+    traits = np.where(words & SHED, LEAF, land.traits[words & CODE])
+    land.put(cells.compress(traits & (WOOD | BURNT) == WOOD, axis=0), forest.kind("dead wood"))
+    land.take(cells.compress((traits & LEAF != 0) & (words & ALIGHT == 0), axis=0))
 
 
 def fell(forest: Forest, tree: Tree) -> None:
     """Cuts it through, a little above its foot."""
-    points, _, _, wood = forest.parts(tree)
     forest.enter(tree, "log")
-    forest.land.take(points[wood & (points[:, 1] == tree.foot[1] + _STUMP)])
-    settle(forest, tree)
+    cells = forest.cells_of(tree)
+    cut = cells[cells[:, 1] == tree.foot[1] + _STUMP]
+    forest.land.take(cut[(cut[:, 3] & SHED == 0) & (forest.land.traits[cut[:, 3] & CODE] & LEAF == 0)])
+    settle_all(forest, [tree])
 
 
 def count_losses(forest: Forest) -> None:
-    """Finds the trees that have lost cells to the matter, or the ground that they stood on."""
-    land = forest.land
-    land.refresh()
-    if not forest.unchecked or not forest.trees:
+    """Finds the trees that have lost cells to the matter."""
+    if not forest.land.is_marked(LOST):
         return
-    lost = land.lost(emptied(forest.unchecked))
-    owners = land.owners.at(lost)
-    land.disown(lost)
-    anchors = np.array([tree.anchor for tree in forest.trees.values()])
-    undermined = (anchors[:, 1] >= 0) & (land.traits_at(anchors) & (BEARS | LIQUID) == 0)
-    for number in sorted({*owners.tolist(), *itertools.compress(forest.trees, undermined)}):
+    lost = forest.land.sifted(LOST)
+    forest.land.disown(lost)
+    owners, harmed = lost[:, 3] >> OWNER_AT, []
+    for number in np.unique(owners).tolist():
         if (tree := forest.trees.get(number)) and tree.stage != "falling":
+            harmed.append(tree)
             if tree.stage == "growing":
-                forest.nursery_of(tree).erase(tree, lost[owners == number])
-            settle(forest, tree, crumbles=True)
+                forest.nursery_of(tree).erase(tree, lost[owners == number, :3])
+    settle_all(forest, harmed, crumbles=True)
 
 
-def roots_of(forest: Forest, tree: Tree, parts: Parts) -> Array:
-    """Which cells rest on the ground. A log may rest on it anywhere, or float."""
-    land, below = forest.land, parts.points + _DOWN
-    bears = land.traits_at(below) & (BEARS | LIQUID if tree.stage == "log" else BEARS) != 0
-    resting = parts.wood & ((below[:, 1] < 0) | (bears & (land.owners.at(below) == 0)))
-    return resting if tree.stage == "log" and not tree.listed else resting & (below[:, 1] < tree.foot[1])
+def check_ground(forest: Forest) -> None:
+    """Finds the trees that have lost the ground that they stood on."""
+    if not (trees := list(forest.trees.values())):
+        return
+    anchors = np.fromiter(itertools.chain.from_iterable([tree.anchor for tree in trees]), np.int64).reshape(
+        -1, 3
+    )
+    undermined = (anchors[:, 1] >= 0) & (forest.land.traits_at(anchors) & (BEARS | LIQUID) == 0)
+    found = [trees[row] for row in np.flatnonzero(undermined) if trees[row].stage != "falling"]
+    settle_all(forest, sorted(found, key=lambda tree: tree.number), crumbles=True)
 
 
-def settle(forest: Forest, tree: Tree, crumbles: bool = False, topples: bool = True) -> None:
+def settle_all(forest: Forest, trees: list[Tree], crumbles: bool = False, topples: bool = True) -> None:
+    for tree, frame in zip(trees, frames_of(forest.land, trees), strict=True):
+        settle(forest, tree, frame, crumbles, topples)
+
+
+def settle(forest: Forest, tree: Tree, frame: Frame, crumbles: bool = False, topples: bool = True) -> None:
     """Lets go of what its roots no longer hold. A small piece vanishes, unless it `crumbles`."""
-    land, parts = forest.land, forest.parts(tree)
-    points, codes, shed, wood = parts
-    if not len(points):
+    if frame.loose:
+        rows = np.flatnonzero(frame.pieces != HELD)
+        _let_go(forest, tree, frame.cells[rows], frame.wood[rows], frame.pieces[rows], crumbles, topples)
+    if not len(frame.roots):
         forest.forget(tree)
         return
-    rooted = roots_of(forest, tree, parts)
-    pieces, _ = pieces_of(points, wood, rooted)
-    if tree.stage == "growing":
-        forest.nursery_of(tree).erase(tree, points[pieces != HELD])
-    sizes = np.bincount(pieces[wood], minlength=1)
-    bodies = np.flatnonzero(sizes[1:] >= _SMALLEST_BODY) + 1 if topples else np.zeros(0, int)
-    small = (pieces != HELD) & ~np.isin(pieces, bodies)
-    crumbs = small & wood & crumbles
-    land.take(points[small & ~crumbs])
-    land.disown(points[crumbs])
-    land.put(points[crumbs], codes[crumbs] | FALLEN)
-    for piece in bodies:
-        land.take(points[(pieces == piece) & shed])
-        chosen = (pieces == piece) & ~shed
-        _break_off(forest, tree, points[chosen], codes[chosen], wood[chosen])
-    if not rooted.any():
-        forest.forget(tree)
-        return
-    tree.anchor = tuple((points[rooted][np.count_nonzero(rooted) // 2] + _DOWN).tolist())
-    leaves = np.count_nonzero(~wood & (pieces == HELD))
-    charred = np.count_nonzero(land.traits[codes[wood]] & BURNT) * _CHARRED > np.count_nonzero(wood)
-    if tree.alive and (charred or leaves * _LEAST_CROWN < tree.leaves):
+    x, y, z, _ = frame.cells[frame.roots[len(frame.roots) // 2]].tolist()
+    tree.anchor = x, y - 1, z
+    if tree.alive and (frame.burnt * _CHARRED > frame.timber or frame.leaves * _LEAST_CROWN < tree.leaves):
         kill(forest, tree)
 
 
-def _break_off(forest: Forest, tree: Tree, points: Array, codes: Array, wood: Array) -> None:
-    if not (number := forest.free_number()):
-        forest.land.take(points)
+def _let_go(
+    forest: Forest, tree: Tree, cells: Array, wood: Array, pieces: Array, crumbles: bool, topples: bool
+) -> None:
+    land = forest.land
+    if tree.stage == "growing":
+        forest.nursery_of(tree).erase(tree, cells[:, :3])
+    if not wood.any():
+        land.take(cells)
         return
-    fall = Fall.of(number, points, codes, wood, forest.draw(forest.generation, number))
-    box = box_of(points)
-    forest.add(replace(tree, number=number, box=box, stage="falling", listed=False, surveyed=None))
-    forest.land.owners.put(points, number)
-    forest.falls.append(fall)
+    large = np.append(np.bincount(pieces[wood]) >= _SMALLEST_BODY, False) & topples
+    bodily = large[pieces] & (cells[:, 3] & SHED == 0)
+    crumbs = ~bodily & wood & crumbles
+    land.take(cells[~bodily & ~crumbs])
+    land.give(cells[crumbs], cells[crumbs, 3] & CODE | FALLEN, 0)
+    for piece in np.flatnonzero(large):
+        chosen = bodily & (pieces == piece)
+        _break_off(forest, tree, cells[chosen], wood[chosen])
 
 
-def move(forest: Forest, fall: Fall) -> None:
-    """Draws the next frame of a fall."""
-    land, tree = forest.land, forest.trees[fall.number]
-    before = forest.parts(tree)
-    fall.frame += 1
-    points, codes = fall.placed(land.traits)
-    land.refresh(box_of(points))
-    own = before.points[land.traits[before.codes] & (WOOD | LEAF) != 0]
-    land.take(own)
-    land.disown(before.points)
-    free = land.is_free(points)
-    landed = fall.has_landed(land, points[land.traits[codes] & WOOD != 0])
-    land.give(points[free], codes[free], tree.number)
-    tree.box = box_of(points[free]) if free.any() else tree.box
-    if landed:
-        forest.falls.remove(fall)
+def _break_off(forest: Forest, tree: Tree, cells: Array, wood: Array) -> None:
+    if not (number := forest.free_number()):
+        forest.land.take(cells)
+        return
+    points, codes = cells[:, :3], cells[:, 3] & CODE
+    forest.falls.append(Fall.of(number, points, codes, wood, forest.draw(forest.generation, number)))
+    forest.add(replace(tree, number=number, box=box_of(points), stage="falling", listed=False, surveyed=None))
+    forest.land.give(points, codes, number)
+
+
+def move_falls(forest: Forest) -> None:
+    """Draws the next frame of each."""
+    if not forest.falls:
+        return
+    trees, landed = (
+        [forest.trees[fall.number] for fall in forest.falls],
+        np.zeros((len(forest.falls), 1), bool),
+    )
+    jobs = [
+        (tree.number, tree.box, fall.cells, *fall.advance(), lands)
+        for tree, fall, lands in zip(trees, forest.falls, landed, strict=True)
+    ]
+    for tree, box in zip(trees, forest.land.claim(next_frame, jobs, 4), strict=True):
+        tree.box = box or tree.box
+    forest.falls = list(itertools.compress(forest.falls, ~landed))
+    for tree in (logs := list(itertools.compress(trees, landed))):
         forest.enter(tree, "log")
-        settle(forest, tree, topples=False)
+    settle_all(forest, logs, topples=False)

@@ -4,7 +4,7 @@ import numpy as np
 
 from voxca.automata.landscape.land import Land
 from voxca.automata.landscape.traits import BEARS, FERTILE
-from voxca.automata.sandbox.exchange import KIND
+from voxca.automata.sandbox.codes import KIND
 from voxca.core.grid import Array
 from voxca.core.tools import Stroke
 
@@ -17,12 +17,12 @@ def reshape(land: Land, stroke: Stroke, soil: int, raises: bool) -> None:
     """Grass stays on top, and water flows in or is pushed out. Ground under a tree is left as it is."""
     columns, amounts = _dome(land, stroke)
     tops = np.insert(columns, 1, bed(land, columns), axis=1)
-    cover = land.codes.at(tops)
+    cover = land.codes_at(tops)
     turf = land.traits[cover] & FERTILE != 0
     for layer in range(int(amounts.max(initial=0))):
         above = tops + _UP
-        moving = (amounts > layer) & (land.owners.at(above) == 0) & (land.traits_at(above) & BEARS == 0)
-        moving &= land.holds(above) if raises else (tops[:, 1] > 0) & (land.owners.at(tops - _UP) == 0)
+        moving = (amounts > layer) & (land.owners_at(above) == 0) & (land.traits_at(above) & BEARS == 0)
+        moving &= land.holds(above) if raises else (tops[:, 1] > 0) & (land.owners_at(tops - _UP) == 0)
         land.put(tops[moving & (turf | (not raises))], soil if raises else 0)
         tops[moving] += _UP if raises else -_UP
         if raises:

@@ -8,9 +8,19 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field
 
-from voxca.automata.landscape.land import Land
-from voxca.automata.landscape.traits import FREE, WOOD
-from voxca.core.grid import Array, Point
+from voxca.automata.landscape.cells import (
+    CODE,
+    OWNER_AT,
+    Cells,
+    cells_of,
+    is_inside,
+    put_row,
+    trait_of,
+    word_at,
+)
+from voxca.automata.landscape.traits import FREE, LEAF, WOOD
+from voxca.compute.jit import inline, serial
+from voxca.core.grid import Array, Box, Point
 from voxca.core.packing import as_text, from_text
 
 _ONE = 4096
@@ -26,6 +36,8 @@ _CORNERS = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)]) * _ONE /
 _MOST_BYTES = 2**27
 
 Step = Annotated[int, Field(ge=-_ONE, le=_ONE)]
+Turn = tuple[int, int, int, int, int]
+"""The heading; the sine and the cosine of the angle; and the share of its thickness that a body keeps."""
 
 
 @dataclass
@@ -36,7 +48,7 @@ class Fall:
     heading: tuple[Step, Step]
     """The way (x, z) that it topples, or zeros."""
     packed: str
-    """For each cell, its place from the pivot and its code: int16, compressed by zlib, in base 64."""
+    """Each cell's place from the pivot and its code, the wood last: int16, compressed, in base 64."""
     frame: Annotated[int, Field(ge=0, le=2**15)] = 0
 
     @classmethod
@@ -49,7 +61,7 @@ class Fall:
         x, z = 8 * x + draw % 127 - 63, 8 * z + draw // 127 % 127 - 63
         length = math.isqrt(_ONE**2 * (x * x + z * z))
         heading = (_ONE**2 * x // length, _ONE**2 * z // length) if length else (_ONE, 0)
-        cells = np.column_stack([points - pivot, codes]).astype("<i2")
+        cells = np.column_stack([points - pivot, codes])[np.argsort(wood, kind="stable")].astype("<i2")
         packed = as_text(cells.tobytes(), level=1)
         return cls(number, tuple(pivot.tolist()), heading if upright else (0, 0), packed)
 
@@ -59,24 +71,53 @@ class Fall:
         raw = from_text(self.packed, _MOST_BYTES)
         return np.frombuffer(raw, "<i2").reshape(-1, 4).astype(np.int64)
 
-    def placed(self, traits: Array) -> tuple[Array, Array]:
-        """Its points and their codes in this frame, the wood last. Some points may come twice."""
-        cells = self.cells[np.argsort(traits[self.cells[:, 3]] & WOOD, kind="stable")]
+    def advance(self) -> tuple[Point, Turn]:
+        """Goes on to its next frame. Returns where its pivot is then, and how it is turned."""
+        self.frame += 1
         turned = min(self.frame, _FRAMES) if any(self.heading) else 0
-        pivot = np.subtract(self.pivot, (0, _DROP * (self.frame - turned), 0))
-        if not turned:
-            return cells[:, :3] + pivot, cells[:, 3]
-        angle = math.pi / 2 * (turned / _FRAMES) ** 2
+        (x, y, z), angle = self.pivot, math.pi / 2 * (turned / _FRAMES) ** 2
         sine, cosine = round(_ONE * math.sin(angle)), round(_ONE * math.cos(angle))
         kept = round(_ONE * (1 - _CRUSH * math.sin(angle) ** 8))
-        (east, south), (x, y, z) = self.heading, (_ONE * cells[:, None, :3] + _CORNERS).reshape(-1, 3).T
-        ahead, aside = (x * east + z * south) // _ONE * kept // _ONE, (z * east - x * south) // _ONE
-        ahead, y = (ahead * cosine + y * sine) // _ONE, (y * cosine - ahead * sine) // _ONE
-        x, z = (ahead * east - aside * south) // _ONE, (ahead * south + aside * east) // _ONE
-        return (np.stack([x, y, z], axis=1) + _ONE // 2) // _ONE + pivot, cells[:, 3].repeat(len(_CORNERS))
+        east, south = self.heading if turned else (_ONE, 0)
+        return (x, y - _DROP * (self.frame - turned), z), (east, south, sine, cosine, kept)
 
-    def has_landed(self, land: Land, wood: Array) -> bool:
-        """Whether enough of its wood, at these points, is in the ground. Other trees do not stop it."""
-        buried = (wood[:, 1] < 0) | ((land.traits_at(wood) & FREE == 0) & (land.owners.at(wood) == 0))
-        toppling = any(self.heading) and self.frame < _FRAMES
-        return int(np.count_nonzero(buried)) * (3 if toppling else 8) >= len(wood)
+
+@serial
+def next_frame(
+    cells: Cells, number: int, box: Box, body: Array, pivot: Point, turn: Turn, landed: Array
+) -> Array:
+    """The cells that a fall leaves, and then those that it takes. It has `landed` if enough of its wood is in
+    the ground: other trees do not stop it."""
+    before = cells_of(cells, number, box)
+    rows, count, wood, buried = np.empty((len(before) + len(_CORNERS) * len(body), 4), np.int64), 0, 0, 0
+    for n in range(len(before)):
+        count = put_row(rows, count, before[n, 0], before[n, 1], before[n, 2], _left(cells, before[n, 3]))
+    for n in range(len(body)):
+        last, solid = (0, -1, 0), trait_of(cells, body[n, 3]) & WOOD != 0
+        for corner in range(len(_CORNERS)):
+            x, y, z = _turned(body[n], _CORNERS[corner], turn)
+            x, y, z = x + pivot[0], y + pivot[1], z + pivot[2]
+            word = word_at(cells, x, y, z)
+            word = _left(cells, word) if word >> OWNER_AT == number else word
+            clear, owned = trait_of(cells, word) & FREE != 0, word >> OWNER_AT != 0
+            wood, buried = wood + solid, buried + (solid and (y < 0 or not (clear or owned)))
+            if clear and not owned and is_inside(cells.size, x, y, z) and (x, y, z) != last:
+                count, last = put_row(rows, count, x, y, z, body[n, 3] | number << OWNER_AT), (x, y, z)
+    landed[0] = buried * (3 if 0 < turn[2] < _ONE else 8) >= wood
+    return rows[:count]
+
+
+@inline
+def _left(cells: Cells, word: int) -> int:
+    """Where a cell of a fall has been."""
+    return 0 if trait_of(cells, word) & (WOOD | LEAF) else word & CODE
+
+
+@inline
+def _turned(cell: Array, corner: Array, turn: Turn) -> Point:
+    east, south, sine, cosine, kept = turn
+    x, y, z = _ONE * cell[0] + corner[0], _ONE * cell[1] + corner[1], _ONE * cell[2] + corner[2]
+    ahead, aside = (x * east + z * south) // _ONE * kept // _ONE, (z * east - x * south) // _ONE
+    ahead, y = (ahead * cosine + y * sine) // _ONE, (y * cosine - ahead * sine) // _ONE
+    x, z = (ahead * east - aside * south) // _ONE, (ahead * south + aside * east) // _ONE
+    return (x + _ONE // 2) // _ONE, (y + _ONE // 2) // _ONE, (z + _ONE // 2) // _ONE

@@ -2,111 +2,134 @@
 
 import numpy as np
 
-from voxca.automata.landscape.land import Land
-from voxca.automata.landscape.nursery import Nursery
-from voxca.automata.landscape.paged import Pages, value_at
+from voxca.automata.landscape.cells import (
+    OWNER_AT,
+    PAGE,
+    SHED,
+    SHED_AT,
+    Cells,
+    brick_at,
+    cell_in,
+    int64,
+    is_free,
+    is_inside,
+    put_row,
+    taken,
+    trait_of,
+    word_at,
+)
 from voxca.automata.landscape.traits import BURNT, FREE, LEAF, WOOD
-from voxca.automata.landscape.tree import Tree
 from voxca.compute.jit import inline, serial
-from voxca.core.grid import BRICK, Array, Box, Size
+from voxca.core.grid import BRICK, Array, Point, Size
 
 _DEEPEST_ROOT = 3
 """Cells by which wood at the level of the foot reaches down to ground that falls away."""
 _NOTHING, _TAKEN = 0, -1
-_World = tuple[Pages, Pages, Pages, Array, Size]
-"""The codes, the owners, the shed leaves, the traits and the size of a `Land`."""
+
+Plot = tuple[Array, Array, Size, Point]
+"""What a plot proposes: its table of pages, their types, its size, and its low corner in the world."""
 
 
-def graft(land: Land, tree: Tree, nursery: Nursery, changed: Array, parts: Array) -> tuple[Array, Array]:
-    """The cells of a tree that change, and their new types. Type 0 means that it gives the cell up.
+@serial
+def graft(
+    cells: Cells, number: int, foot: Point, bare: bool, kinds: Array, plot: Plot, changed: Array
+) -> Array:
+    """The cells of a tree that change. `changed` are its plot's, each as a brick and a place in that."""
+    table, _, (width, height, _), (left, bottom, front) = plot
+    parts = np.empty(len(kinds), np.int64)
+    for n in range(len(kinds)):
+        parts[n] = trait_of(cells, kinds[n]) & (WOOD | LEAF)
+    room = 2 * len(changed) + PAGE
+    while True:
+        found = np.empty((len(changed) + room, 4), np.int64)
+        for n in range(len(changed)):
+            at, column = changed[n] % PAGE, changed[n] // PAGE // (width // BRICK)
+            x = left + changed[n] // PAGE % (width // BRICK) * BRICK + (at & 15)
+            y = bottom + column % (height // BRICK) * BRICK + (at >> 4 & 15)
+            put_row(found, n, x, y, front + column // (height // BRICK) * BRICK + (at >> 8), 0)
+        end = _find(
+            cells, number, plot, parts, np.zeros(len(table) * PAGE // 8, np.uint8), found, len(changed)
+        )
+        if end < len(found):
+            break
+        room *= 4
 
-    `changed` are cells of its plot, and `parts` says of each type whether it is WOOD or LEAF.
-    """
-    plot, shift, proposed = nursery.plot_of(tree), nursery.shift(tree), nursery.proposed
-    low, high = np.array(plot) - shift
-    land.refresh(Box(tuple(low), tuple(high)))
-    world = land.codes.cells, land.owners.cells, land.shed.cells, land.traits, land.size
-    most = len(changed) + BRICK**3 * np.count_nonzero(proposed.table.ravel()[proposed.bricks_in(plot)])
-    found, seen = np.empty((most, 4), np.int64), np.zeros(plot.size, bool)
-    count = _find(world, tree.number, proposed.cells, shift, low, changed - shift, parts, seen, found)
-    points, types = found[:count, :3], found[:count, 3]
-    kept = (parts[types] == WOOD) | (points != tree.foot).any(axis=1)
-    return _with_roots(land, points[kept], types[kept], (parts[types] == WOOD)[kept], tree.foot[1])
-
-
-def _with_roots(land: Land, points: Array, types: Array, wood: Array, level: int) -> tuple[Array, Array]:
-    """A rule grows as if on a level floor. On a slope, its lowest wood is drawn down to the ground."""
-    if not (lowest := wood & (points[:, 1] == level)).any():
-        return points, types
-    under = points[lowest, None] - np.arange(1, _DEEPEST_ROOT + 2)[:, None] * (0, 1, 0)
-    gap = np.logical_and.accumulate(land.is_free(under.reshape(-1, 3)).reshape(len(under), -1), axis=1)
-    gap &= ~gap[:, -1:]
-    return np.concatenate([points, under[gap]]), np.concatenate(
-        [types, types[lowest].repeat(gap.sum(axis=1))]
-    )
+    level = 0
+    for n in range(len(changed), end):
+        level += found[n, 1] == foot[1]
+    rows, count = np.empty((end - len(changed) + _DEEPEST_ROOT * level, 4), np.int64), 0
+    for n in range(len(changed), end):
+        x, y, z, kind = found[n, 0], found[n, 1], found[n, 2], found[n, 3]
+        if parts[kind] != WOOD and x == foot[0] and y == foot[1] and z == foot[2]:
+            continue
+        word = (kind << SHED_AT if bare and parts[kind] == LEAF else kinds[kind]) | number << OWNER_AT
+        count = put_row(rows, count, x, y, z, word if kind else taken(word_at(cells, x, y, z)))
+        # A rule grows as if on a level floor. On a slope, its lowest wood is drawn down to the ground.
+        gap = 0
+        while (
+            parts[kind] == WOOD
+            and y == foot[1]
+            and gap <= _DEEPEST_ROOT
+            and is_free(cells, x, y - gap - 1, z)
+        ):
+            gap += 1
+        for down in range(gap if gap <= _DEEPEST_ROOT else 0):
+            count = put_row(rows, count, x, y - down - 1, z, word)
+    return rows[:count]
 
 
 @inline
-def _part(world: _World, number: int, x: int, y: int, z: int) -> int:
+def _part(cells: Cells, number: int, x: int, y: int, z: int) -> int:
     """WOOD or LEAF for a cell of this tree; otherwise whether it is _TAKEN."""
-    codes, owners, shed, traits, size = world
-    owner, trait = value_at(owners, x, y, z), traits[value_at(codes, x, y, z)]
+    word = word_at(cells, x, y, z)
+    owner, trait = word >> OWNER_AT, trait_of(cells, word)
     if owner == number and trait & FREE:
-        return LEAF if value_at(shed, x, y, z) else _TAKEN
+        return LEAF if word & SHED else _TAKEN
     if owner == number and trait & (WOOD | LEAF) and not trait & BURNT:
         return trait & (WOOD | LEAF)
-    inside = 0 <= x < size[0] and 0 <= y < size[1] and 0 <= z < size[2]
-    return _NOTHING if inside and not owner and trait & FREE else _TAKEN
+    return _NOTHING if is_inside(cells.size, x, y, z) and not owner and trait & FREE else _TAKEN
 
 
 @inline
-def _touches(world: _World, number: int, parts: int, x: int, y: int, z: int) -> bool:
+def _touches(cells: Cells, number: int, parts: int, x: int, y: int, z: int) -> bool:
     for way in range(27):
-        part = _part(world, number, x + way % 3 - 1, y + way // 3 % 3 - 1, z + way // 9 - 1)
+        part = _part(cells, number, x + way % 3 - 1, y + way // 3 % 3 - 1, z + way // 9 - 1)
         if part > 0 and part & parts:
             return True
     return False
 
 
-@serial
+@inline
 def _find(
-    world: _World,
-    number: int,
-    proposed: Pages,
-    shift: Array,
-    low: Array,
-    changed: Array,
-    parts: Array,
-    seen: Array,
-    found: Array,
+    cells: Cells, number: int, plot: Plot, parts: Array, seen: Array, found: Array, changed: int
 ) -> int:
-    """Lists (x, y, z, type) in three rounds: its own cells that change; new wood, which joins wood and may
-    replace a leaf; and new leaves, which join either. New cells are sought among those that have changed,
-    and then round each that has been found."""
-    count = first_new = 0
+    """After the cells that have changed, lists (x, y, z, type) in three rounds: its own cells that change;
+    new wood, which joins wood and may replace a leaf; and new leaves, which join either. New cells are sought
+    among those that have changed, and then round each that has been found. Returns the end of the list."""
+    table, types, size, (left, bottom, front) = plot
+    count = first_new = changed
     for turn in range(3):
         part = (_NOTHING, WOOD, LEAF)[turn]
-        at, first_new = -len(changed), count if turn == 1 else first_new
-        while at < (27 * (count - first_new) if turn else 0):
-            if at < 0:
-                x, y, z = changed[at, 0], changed[at, 1], changed[at, 2]
-            else:
-                cell, way = found[first_new + at // 27], at % 27
-                x, y, z = cell[0] + way % 3 - 1, cell[1] + way // 3 % 3 - 1, cell[2] + way // 9 - 1
-            at += 1
-            kind = value_at(proposed, x + shift[0], y + shift[1], z + shift[2])
-            across, up, along = x - low[0], y - low[1], z - low[2]
-            in_plot = 0 <= across < seen.shape[0] and 0 <= up < seen.shape[1] and 0 <= along < seen.shape[2]
-            if (turn and parts[kind] != part) or not in_plot or seen[across, up, along]:
-                continue
-            now = _part(world, number, x, y, z)
-            if turn:
-                wanted = now == _NOTHING or (now == LEAF and part == WOOD)
-                wanted = wanted and (at > 0 or _touches(world, number, WOOD | part, x, y, z))
-            else:
-                wanted = now == WOOD or (now == LEAF and parts[kind] != WOOD)
-            if wanted:
-                seen[across, up, along] = True
-                found[count, 0], found[count, 1], found[count, 2], found[count, 3] = x, y, z, kind
-                count += 1
+        row, first_new = 0, count if turn == 1 else first_new
+        while row < (count if turn else changed):
+            reach = int(row >= changed)
+            for z in range(found[row, 2] - reach, found[row, 2] + reach + 1):
+                for y in range(found[row, 1] - reach, found[row, 1] + reach + 1):
+                    for x in range(found[row, 0] - reach, found[row, 0] + reach + 1):
+                        if not is_inside(size, x - left, y - bottom, z - front):
+                            continue
+                        brick = brick_at(size, x - left, y - bottom, z - front)
+                        kind, at = types[cell_in(table[brick], x, y, z)], cell_in(int64(brick), x, y, z)
+                        if (turn and parts[kind] != part) or seen[at >> np.uint64(3)] >> (x & 7) & 1:
+                            continue
+                        now = _part(cells, number, x, y, z)
+                        if turn:
+                            wanted = now == _NOTHING or (now == LEAF and part == WOOD)
+                            wanted = wanted and (reach == 1 or _touches(cells, number, WOOD | part, x, y, z))
+                        else:
+                            wanted = now == WOOD or (now == LEAF and parts[kind] != WOOD)
+                        if wanted and count < len(found):
+                            seen[at >> np.uint64(3)] |= 1 << (x & 7)
+                            count = put_row(found, count, x, y, z, kind)
+            row = first_new if turn and row + 1 == changed else row + 1
     return count

@@ -3,30 +3,58 @@
 import numpy as np
 
 from voxca.automata.landscape.rule import LandscapeRule
-from voxca.compute.hashing import hash_pair
+from voxca.compute import threads
+from voxca.compute.jit import hash_pair, inline, serial
 from voxca.core.grid import Array
 
+Lie = tuple[int, int, int]
+"""Of the land: the seed, the height of its lowest ground, and its relief."""
 
-def grass_at(rule: LandscapeRule, seed: int, x: Array, y: Array, z: Array) -> Array:
-    """The kind of grass for some cells. Its tones run from the lushest to the driest."""
+
+def lie_of(rule: LandscapeRule, seed: int) -> Lie:
+    return seed, rule.scene.ground, rule.scene.relief
+
+
+def tones_of(rule: LandscapeRule) -> Array:
+    """The kinds of grass, from the lushest to the driest."""
     kinds = [kind for kind, name in enumerate(rule.kinds) if name == "grass"]
-    tones = np.array(kinds[1:] or kinds, np.uint8)
-    return tones[exposure(rule, seed, x, y, z) * len(tones) // 256]
+    return np.array(kinds[1:] or kinds, np.uint8)
 
 
-def exposure(rule: LandscapeRule, seed: int, x: Array, y: Array, z: Array) -> Array:
+def grass_on(rule: LandscapeRule, seed: int, heights: Array) -> Array:
+    """The kind of grass for the top cell of each column [z, x]."""
+    grass = np.empty(heights.shape, np.uint8)
+    threads.in_runs(_fill, len(heights), 64, lie_of(rule, seed), tones_of(rule), heights, grass)
+    return grass
+
+
+@inline
+def grass_at(lie: Lie, tones: Array, x: int, y: int, z: int) -> int:
+    return tones[exposure(lie, x, y, z) * len(tones) >> 8]
+
+
+@inline
+def exposure(lie: Lie, x: int, y: int, z: int) -> int:
     """From 0 to 255: more on high ground, and in patches. There grass is drier, and snow lies longer."""
-    scene = rule.scene
-    height = 192 * (y - scene.ground) // (scene.relief + 12) if scene.relief else 60
-    return (30 + height + (_patches(seed, x, z, 32) + _patches(seed, x, z, 8) // 2) // 3).clip(0, 255)
+    seed, ground, relief = lie
+    height = 192 * (y - ground) // (relief + 12) if relief else 60
+    return min(max(30 + height + (_patches(seed, x, z, 5) + _patches(seed, x, z, 3) // 2) // 3, 0), 255)
 
 
-def _patches(seed: int, x: Array, z: Array, side: int) -> Array:
-    """Smooth noise from -128 to 127."""
-    (left, across), (front, along) = np.divmod(x.astype(np.int64), side), np.divmod(z.astype(np.int64), side)
+@inline
+def _patches(seed: int, x: int, z: int, shift: int) -> int:
+    """Smooth noise from -128 to 127, in patches with a side of 2 ** shift."""
+    side, total = 1 << shift, 0
+    left, across, along = x >> shift, x & side - 1, z & side - 1
+    for row in range(2):
+        salt = hash_pair(hash_pair(seed, side), (z >> shift) + row)
+        value = hash_pair(salt, left) % 256 * (side - across) + hash_pair(salt, left + 1) % 256 * across
+        total += value * (along if row else side - along)
+    return (total >> 2 * shift) - 128
 
-    def row(at: Array) -> Array:
-        salt = hash_pair(hash_pair(seed, side), at)
-        return hash_pair(salt, left) % 256 * (side - across) + hash_pair(salt, left + 1) % 256 * across
 
-    return (row(front) * (side - along) + row(front + 1) * along) // side**2 - 128
+@serial
+def _fill(first: int, last: int, lie: Lie, tones: Array, heights: Array, grass: Array) -> None:
+    for z in range(first, last):
+        for x in range(heights.shape[1]):
+            grass[z, x] = grass_at(lie, tones, x, heights[z, x] - 1, z)

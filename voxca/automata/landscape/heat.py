@@ -5,7 +5,8 @@ import functools
 import numpy as np
 
 from voxca.automata.landscape import senses
-from voxca.automata.landscape.land import BLOCK, Land
+from voxca.automata.landscape.cells import BLOCK, CODE, NO_CELLS
+from voxca.automata.landscape.land import Land
 from voxca.automata.landscape.traits import FREE
 from voxca.compute.scope import Scope
 from voxca.compute.store import cubes
@@ -36,7 +37,6 @@ class HeatMap:
         self._volume = self._volume or PagedVolume(self._scope, land.size)
         if self._drawn != (wanted := (name, dampness, generation // _KEPT_FOR, edits)):
             land.notice()
-            land.refresh()
             self._volume.clear()
             width, height, depth = land.size
             for z, x in np.ndindex(ceil_div(depth, _TILE), ceil_div(width, _TILE)):
@@ -51,19 +51,21 @@ class HeatMap:
         self._volume = self._drawn = None
 
     def _draw(self, volume: PagedVolume, land: Land, tile: Box, name: str, dampness: float) -> None:
-        bricks = np.intersect1d(land.codes.bricks_in(tile), land.codes.occupied())
+        bricks = land.occupied(tile)
         if not len(bricks):
             return
         offsets = np.indices((BRICK // BLOCK,) * 3).reshape(3, -1)[::-1].T * BLOCK
         corners = BRICK * brick_places(bricks, brick_counts(land.size))
         points = np.minimum((corners[:, None] + offsets).reshape(-1, 3), np.subtract(land.size, 1))
         if name == "light":
-            values = senses.daylight(land, tile).at(points)
+            corner, light, _ = senses.daylight(land.cells, tile, NO_CELLS)
+            x, y, z = (points // BLOCK - corner).T
+            values = light[y, z, x]
         else:
             columns, each = np.unique(points[:, ::2], axis=0, return_inverse=True)
             feet = np.insert(columns, 1, land.surface(columns) + 1, axis=1)
-            values = senses.moisture(land, feet, dampness)[each.ravel()]
-        shown = land.traits[land.codes.blocks(bricks)] & FREE == 0
+            values = senses.moisture(land.cells, np.ascontiguousarray(feet), float(dampness))[each.ravel()]
+        shown = land.traits[land.cubes(bricks) & CODE] & FREE == 0
         volume.write_bricks(bricks, _widened(np.maximum(values, 1).astype(np.uint8)) * shown)
 
 

@@ -1,22 +1,33 @@
-"""A tree's life, from one visit to the next: how it fares, when it dies, and how it rots away."""
-
-from collections import Counter
+"""A tree's life, from one visit to the next: how it fares, and when it dies."""
 
 import numpy as np
 
-from voxca.automata.landscape import damage, senses, sowing
-from voxca.automata.landscape.forest import Forest, Parts
-from voxca.automata.landscape.joining import pieces_of
+from voxca.automata.landscape import damage, decay, senses, sowing
+from voxca.automata.landscape.cells import (
+    BLOCK,
+    CODE,
+    OWNED_AT,
+    OWNER_AT,
+    SHED,
+    SHED_AT,
+    Cells,
+    cells_of,
+    is_wood,
+    put_row,
+    sum_at,
+    trait_of,
+    word_at,
+)
+from voxca.automata.landscape.clock import ROUND, VISIT
+from voxca.automata.landscape.forest import Forest
 from voxca.automata.landscape.seasons import is_winter
-from voxca.automata.landscape.traits import BEARS, BURNT, FERTILE, FREE, WATER, WOOD
+from voxca.automata.landscape.senses import daylight, light_at, suits
+from voxca.automata.landscape.traits import FREE, WATER
 from voxca.automata.landscape.tree import Tree
-from voxca.compute.hashing import hash_pair
-from voxca.core.grid import Array
+from voxca.compute.jit import inline, serial
+from voxca.core.grid import Array, Box, Point
 
-TENDING = 32
-"""Generations from one look at the whole landscape to the next."""
-VISIT = 256
-"""Generations from one visit to a tree to the next. Each tending visits its share of them."""
+_TURNS = VISIT // ROUND
 _FATAL_STRAIN = 4
 _SOIL_SLACK = 0.1
 """A tree lives in soil this much drier or wetter than a seed needs."""
@@ -26,142 +37,150 @@ _COVERED = 8
 """A leaf with another tree's over it counts for so much less. So a tree needs its own piece of sky."""
 _LEAF_LIGHT = 0.5
 """A leaf dies in less than this share of the light that its species lives on."""
-_SNAG_VISITS = 4
-"""For which a large snag stands. A smaller one has one for each _SNAG_WOOD."""
-_SNAG_WOOD = 150
-_SOUND_VISITS = 2
-"""Before a log starts to rot."""
-_MOUND = 3
-"""The side of a patch of soil that a log leaves."""
-_LIFE, _ROTTING = 11, 12
-_BESIDE = np.array([(1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)])
-_RAYS = np.array(
-    [[(n * x, 0, n * z) for n in range(1, 40)] for x in (-1, 0, 1) for z in (-1, 0, 1) if x or z]
-)
+_WIDEST_FOOT = 40
+_LIFE = 11
 
 
 def tend(forest: Forest) -> None:
-    rule, turn = forest.rule, forest.generation // TENDING
-    sows = rule.seeding and not is_winter(rule, forest.generation)
-    living = census(forest)
-    for number in sorted(n for n in forest.trees if (n + turn) % (VISIT // TENDING) == 0):
-        tree = forest.trees[number]
-        if tree.alive:
-            _live(forest, tree)
-            if sows and tree.stage == "grown" and not tree.strain:
-                sowing.drop_seeds(forest, tree, living)
-        elif tree.stage != "falling" and forest.generation >= tree.since + VISIT:
-            _decay(forest, tree)
-    if sows:
-        sowing.blow_in(forest, TENDING)
-
-
-def census(forest: Forest) -> Counter[str]:
-    return Counter(tree.species for tree in forest.trees.values() if tree.alive)
-
-
-def _live(forest: Forest, tree: Tree) -> None:
-    species, now = forest.species_of(tree), forest.generation
-    tree.flooded = tree.flooded + VISIT if _stands_in_water(forest, tree) else 0
-    lifespan = species.life * (512 + forest.draw(_LIFE, tree.born, tree.number) % 1024) // 1024
-    if tree.flooded > species.floods or (forest.rule.ageing and now - tree.born > lifespan):
-        damage.kill(forest, tree)
-        return
-
-    due = tree.strain or now < tree.since + VISIT or (now // VISIT + tree.born) % _VISITS_A_CHECK == 0
-    if due and tree.stage == "grown" and not tree.bare:
-        thrives = _has_light(forest, tree) and sowing.suits(forest, species, tree.foot, _SOIL_SLACK)
-        tree.strain = max(tree.strain - 1, 0) if thrives else tree.strain + 1
-        if tree.alive and tree.strain >= _FATAL_STRAIN:
+    """Visits the trees whose turn it is."""
+    rule, now = forest.rule, forest.generation
+    numbers, winter = range(-now // ROUND % _TURNS, forest.highest_number + 1, _TURNS), is_winter(rule, now)
+    living, dead = [], []
+    for tree in filter(None, map(forest.trees.get, numbers)):
+        if not tree.alive:
+            dead += [tree] * (tree.stage != "falling" and now >= tree.since + VISIT)
+        elif _survives(forest, tree):
+            living.append(tree)
+        else:
             damage.kill(forest, tree)
-    if tree.alive and tree.bare != (species.deciduous and is_winter(forest.rule, now)):
-        (_leaf_out if tree.bare else _shed)(forest, tree)
+    _check(
+        forest, [tree for tree in living if tree.stage == "grown" and not tree.bare and _is_due(tree, now)]
+    )
+    _turn(forest, [t for t in living if t.alive and t.bare != (winter and forest.species_of(t).deciduous)])
+    decay.decay(forest, dead)
+    if rule.seeding and not winter:
+        sowing.sow(forest, [tree for tree in living if tree.stage == "grown" and not tree.strain])
 
 
-def _stands_in_water(forest: Forest, tree: Tree) -> bool:
+def _survives(forest: Forest, tree: Tree) -> bool:
+    """Floods, and old age."""
+    species, age = forest.species_of(tree), forest.generation - tree.born
+    tree.flooded = tree.flooded + VISIT if _stands_in_water(forest.land.cells, tree.number, tree.foot) else 0
+    old = forest.rule.ageing and age > species.life // 2
+    if old and age > species.life * (512 + forest.draw(_LIFE, tree.born, tree.number) % 1024) // 1024:
+        return False
+    return tree.flooded <= species.floods
+
+
+def _is_due(tree: Tree, now: int) -> bool:
+    routine = (now // VISIT + tree.number // _TURNS) % _VISITS_A_CHECK == 0
+    return routine or tree.strain > 0 or now < tree.since + VISIT
+
+
+def _check(forest: Forest, trees: list[Tree]) -> None:
+    """Whether each crown, seen from above, gets enough light, and its soil suits it. Leaves that others shade
+    too deeply are lost for good. A tree's own shade is its rule's affair."""
+    jobs, thinned = [], []
+    for tree in trees:
+        species = forest.species_of(tree)
+        soil = (
+            species.moisture[0] - _SOIL_SLACK,
+            species.moisture[1] + _SOIL_SLACK,
+            float(forest.rule.dampness),
+        )
+        jobs.append((tree.number, tree.box, tree.foot, species.light * senses.FULL * _LEAF_LIGHT, soil))
+    for tree, (caught, columns, starved, suited) in zip(trees, forest.land.each(_measure, jobs), strict=True):
+        tree.spread = max(tree.spread, columns)
+        thrives = suited and caught >= forest.species_of(tree).light * senses.FULL * tree.spread
+        tree.strain = max(tree.strain - 1, 0) if thrives else tree.strain + 1
+        if tree.strain >= _FATAL_STRAIN:
+            damage.kill(forest, tree)
+        elif len(starved):
+            forest.land.take(starved)
+            thinned.append(tree)
+    damage.settle_all(forest, thinned)
+
+
+def _turn(forest: Forest, trees: list[Tree]) -> None:
+    """Each sheds its leaves, or puts them out again."""
+    jobs = [(tree.number, tree.box, forest.kin[tree.species].kinds, tree.bare) for tree in trees]
+    thinned = []
+    for tree, (leaves, blocked) in zip(trees, forest.land.each(_turned, jobs, 4), strict=True):
+        forest.land.set(leaves)
+        tree.bare = not tree.bare
+        thinned += [tree] * blocked
+    damage.settle_all(forest, thinned)
+
+
+@serial
+def _stands_in_water(cells: Cells, number: int, foot: Point) -> bool:
     """Whether there is more water than air at the ends of its foot, in eight directions."""
-    land = forest.land
-    rays = (tree.foot + _RAYS).reshape(-1, 3)
-    outside = (land.owners.at(rays) != tree.number).reshape(_RAYS.shape[:2])
-    round_it = land.traits_at(rays).reshape(outside.shape)[np.arange(len(outside)), outside.argmax(axis=1)]
-    return bool(np.count_nonzero(round_it & WATER) > np.count_nonzero(round_it & FREE))
+    balance = 0
+    for way in range(9):
+        for away in range(1, _WIDEST_FOOT):
+            word = word_at(cells, foot[0] + away * (way % 3 - 1), foot[1], foot[2] + away * (way // 3 - 1))
+            if word >> OWNER_AT != number:
+                balance += (trait_of(cells, word) & WATER != 0) - (trait_of(cells, word) & FREE != 0)
+                break
+    return balance > 0
 
 
-def _has_light(forest: Forest, tree: Tree) -> bool:
-    """Whether its crown, seen from above, gets enough. Leaves that others shade too deeply are lost for good.
-
-    Its own shade is its rule's affair.
-    """
-    land, parts, needed = forest.land, forest.parts(tree), forest.species_of(tree).light * senses.FULL
-    light = senses.daylight(land, tree.box, parts.points)
-    tops, covered = land.tops_of(tree.number, tree.box)
-    tree.spread = max(tree.spread, len(tops))
-    caught = int(light.at(tops[~covered]).sum() + light.at(tops[covered]).sum() // _COVERED)
-    if (starved := ~parts.wood & (light.at(parts.points) < needed * _LEAF_LIGHT)).any():
-        land.take(parts.points[starved])
-        damage.settle(forest, tree)
-    return caught >= needed * tree.spread
-
-
-def _shed(forest: Forest, tree: Tree) -> None:
-    land, parts, types = forest.land, forest.parts(tree), np.zeros(len(forest.land.traits), np.uint8)
-    kinds = forest.kinds_of(tree)
-    types[kinds] = np.arange(len(kinds))
-    leaves = ~parts.wood & (types[parts.codes] != 0)
-    land.shed.put(parts.points[leaves], types[parts.codes[leaves]])
-    land.put(parts.points[leaves], 0)
-    tree.bare = True
-
-
-def _leaf_out(forest: Forest, tree: Tree) -> None:
-    land, parts = forest.land, forest.parts(tree)
-    points, free = parts.points[parts.shed], land.traits[parts.codes[parts.shed]] & FREE != 0
-    land.put(points[free], forest.kinds_of(tree).take(land.shed.at(points[free]), mode="clip"))
-    land.shed.put(points, 0)
-    tree.bare = False
-    if not free.all():
-        land.disown(points[~free])
-        damage.settle(forest, tree)
+@serial
+def _measure(
+    cells: Cells, number: int, box: Box, foot: Point, least: float, soil: tuple[float, float, float]
+) -> tuple[int, int, Array, bool]:
+    """The light on a tree's top cells, and their number; its leaves that get less than the `least`; and
+    whether its soil suits it."""
+    parts, (x0, _, z0), (x1, _, z1) = cells_of(cells, number, box), box.low, box.high
+    light, tops, starved = daylight(cells, box, parts), np.zeros((z1 - z0, x1 - x0), np.int64), 0
+    for n in range(len(parts)):
+        x, y, z, word = parts[n, 0], parts[n, 1], parts[n, 2], parts[n, 3]
+        tops[z - z0, x - x0] = max(tops[z - z0, x - x0], y + 1)
+        if not is_wood(cells, word) and light_at(light, x, y, z) < least:
+            starved = put_row(parts, starved, x, y, z, word)
+    ceiling = min(BLOCK * (light[0][1] + len(light[1])), cells.size[1])
+    lit = covered = columns = 0
+    for z in range(z0, z1):
+        for x in range(x0, x1):
+            top = tops[z - z0, x - x0]
+            if top:
+                columns += 1
+                if _is_covered(cells, x, top, ceiling, z):
+                    covered += light_at(light, x, top - 1, z)
+                else:
+                    lit += light_at(light, x, top - 1, z)
+    return lit + covered // _COVERED, columns, parts[:starved], suits(cells, foot, soil)
 
 
-def _decay(forest: Forest, tree: Tree) -> None:
-    """Dead wood loses whatever is furthest from the ground. A snag then falls, and a log rots away."""
-    parts, visits = forest.parts(tree), (forest.generation - tree.since) // VISIT
-    forest.land.take(parts.points[~parts.wood])
-    wood = Parts(*(each[parts.wood] for each in parts))
-    if not len(wood.points):
-        forest.forget(tree)
-    elif not forest.rule.ageing:
-        return
-    elif tree.stage == "log":
-        if visits >= _SOUND_VISITS:
-            _rot(forest, tree, wood)
-    elif visits > min(len(wood.points) // _SNAG_WOOD, _SNAG_VISITS):
-        damage.fell(forest, tree)
-    else:
-        _, steps = pieces_of(wood.points, wood.wood, damage.roots_of(forest, tree, wood))
-        forest.land.take(wood.points[steps > steps.max() * 5 // 6])
+@inline
+def _is_covered(cells: Cells, x: int, y: int, ceiling: int, z: int) -> bool:
+    """Whether a tree has any cell of a column from y up."""
+    while y < ceiling:
+        if not sum_at(cells, x, y, z) >> OWNED_AT & 255:
+            y |= BLOCK - 1
+        elif word_at(cells, x, y, z) >> OWNER_AT:
+            return True
+        y += 1
+    return False
 
 
-def _rot(forest: Forest, tree: Tree, wood: Parts) -> None:
-    land, rooted, rotten = forest.land, damage.roots_of(forest, tree, wood), forest.kind("rotten wood")
-    _, steps = pieces_of(wood.points, wood.wood, rooted)
-    if steps.max() <= 1:
-        land.take(wood.points)
-        _leave_soil(forest, wood.points[rooted])
-        forest.forget(tree)
-        return
-    kept = steps <= steps.max() * 2 // 3
-    sound = (land.traits[wood.codes] & (WOOD | BURNT) == WOOD) & (wood.codes != rotten)
-    land.take(wood.points[~kept])
-    land.put(wood.points[kept & sound], rotten)
-
-
-def _leave_soil(forest: Forest, points: Array) -> None:
-    """In hollows, and in a few low mounds. So the ground evens out, and does not pile up."""
-    land = forest.land
-    points = points[land.traits_at(points - (0, 1, 0)) & FERTILE != 0]
-    walled = (land.traits_at((points[:, None] + _BESIDE).reshape(-1, 3)) & BEARS != 0).reshape(-1, 4)
-    draws = hash_pair(hash_pair(forest.draw(_ROTTING), points[:, 0] // _MOUND), points[:, 2] // _MOUND)
-    mounded = hash_pair(draws, points[:, 1]) % 4 == 0
-    land.put(points[mounded | (walled.sum(axis=1) >= 2)], forest.kind("soil"))
+@serial
+def _turned(cells: Cells, number: int, box: Box, kinds: Array, bare: bool) -> tuple[Array, bool]:
+    """A tree's leaves, once they are shed or have come back; and whether something took the place of any."""
+    parts, count, blocked = cells_of(cells, number, box), 0, False
+    for n in range(len(parts)):
+        word = new = parts[n, 3]
+        if bare and word & SHED:
+            free = trait_of(cells, word) & FREE != 0
+            new = (
+                kinds[min((word & SHED) >> SHED_AT, len(kinds) - 1)] | number << OWNER_AT
+                if free
+                else word & CODE
+            )
+            blocked |= not free
+        elif not bare and not is_wood(cells, word):
+            for kind in range(1, len(kinds)):
+                new = kind << SHED_AT | number << OWNER_AT if kinds[kind] == word & (CODE | SHED) else new
+        if new != word:
+            count = put_row(parts, count, parts[n, 0], parts[n, 1], parts[n, 2], new)
+    return parts[:count], blocked

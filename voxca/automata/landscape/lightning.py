@@ -4,7 +4,7 @@ import numpy as np
 
 from voxca.automata.landscape.forest import Forest
 from voxca.automata.landscape.traits import FREE
-from voxca.automata.sandbox.exchange import ALIGHT, KIND
+from voxca.automata.sandbox.codes import ALIGHT, KIND
 from voxca.compute.hashing import hash_pair
 from voxca.core.grid import Array
 
@@ -32,8 +32,8 @@ def strike(forest: Forest, x: int, z: int) -> None:
     burns = np.array([each.flammability > 0 and each.burn_time > 0 for each in materials])
     offsets = np.indices(3 * [2 * _LIT + 1]).reshape(3, -1).T - _LIT
     near = hit + offsets[np.square(offsets).sum(axis=1) <= _LIT**2]
-    lit = near[burns[land.codes.at(near) & KIND]]
-    land.put(lit, land.codes.at(lit) | ALIGHT)
+    lit = near[burns[land.codes_at(near) & KIND]]
+    land.put(lit, land.codes_at(lit) | ALIGHT)
     bolt = hit + _zigzag(forest.draw(_DRAWS, forest.generation, x, z))
     land.put(bolt[land.is_free(bolt)], forest.kind("bolt"))
 

@@ -7,16 +7,14 @@ import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
 
 from voxca.automata.landscape.forest import Forest
-from voxca.automata.landscape.land import emptied
+from voxca.automata.landscape.ledger import BURNING
 from voxca.automata.landscape.seasons import is_winter
 from voxca.automata.landscape.traits import BEARS, FALLS, LOOSE
-from voxca.automata.sandbox.exchange import ALIGHT, KIND
+from voxca.automata.sandbox.codes import ALIGHT, KIND
 from voxca.compute.hashing import hash_pair
-from voxca.compute.store import cubes
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, ceil_div
 from voxca.core.look import Marker
-from voxca.core.mask import Mask
 from voxca.core.rule import MAX_SIDE
 from voxca.core.tools import Stroke
 
@@ -56,8 +54,6 @@ class Rain:
     def __init__(self, forest: Forest, showers: list[Shower]) -> None:
         """It keeps the list of showers up to date, in place."""
         self._forest, self._land, self._showers = forest, forest.land, showers
-        self._unchecked = forest.land.watch()
-        """The bricks that may hold fire."""
 
     def shower(self, stroke: Stroke) -> None:
         """Starts some along a stroke. Each takes the place of any that it all but covers."""
@@ -76,7 +72,7 @@ class Rain:
         """Puts out what burns under the open sky: all in a shower or in heavy rain, and otherwise some."""
         forest, land, fire = self._forest, self._land, self._forest.kind("fire")
         self._showers[:] = [shower for shower in self._showers if shower.until > forest.generation]
-        if not (forest.rule.rain or self._showers) or not len(points := self._burning(fire)):
+        if not (forest.rule.rain or self._showers) or not len(points := land.sifted(BURNING)[:, :3]):
             return
         x, y, z = points.T
         salt = forest.draw(_DRAWS, forest.generation)
@@ -85,18 +81,8 @@ class Rain:
             wet |= shower.reaches(x, z)
         tops = np.stack([x, land.surface(points[:, ::2]), z], axis=1)
         roofed = (tops[:, 1] > y) & (land.traits_at(tops) & (BEARS | FALLS | LOOSE) == BEARS)
-        codes = land.codes.at(points := points[wet & ~roofed])
-        land.put(points, np.where(codes & KIND == fire, forest.kind("smoke"), codes & ~np.uint16(ALIGHT)))
-
-    def _burning(self, fire: int) -> Array:
-        land, bricks, found = self._land, emptied(self._unchecked), [np.zeros((0, 3), np.int64)]
-        for part in cubes.batches(len(bricks), 256):
-            codes = land.codes.blocks(bricks[part])
-            alight = (codes & ALIGHT != 0) | (codes == fire)
-            burning = alight.any(axis=(1, 2, 3))
-            self._unchecked.update(bricks[part][burning].tolist())
-            found.append(Mask(land.size, bricks[part][burning], alight[burning]).points())
-        return np.concatenate(found)
+        codes = land.codes_at(points := points[wet & ~roofed])
+        land.put(points, np.where(codes & KIND == fire, forest.kind("smoke"), codes & ~ALIGHT))
 
     def streaks(self) -> tuple[Marker, ...]:
         """The rain as it is drawn. In winter it falls as flakes."""

@@ -1,13 +1,21 @@
 """Light and soil moisture. Both are worked out from the matter, over blocks, wherever they are asked for."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from voxca.automata.landscape.land import BLOCK, SHADE, TIMBER, WETNESS, Land
-from voxca.automata.landscape.traits import LEAF, OPAQUE, SHADE_AT, WOOD
+from voxca.automata.landscape.cells import (
+    BLOCK,
+    SHADE,
+    SHED,
+    TIMBER_AT,
+    WET_AT,
+    Cells,
+    brick_at,
+    sum_at,
+    weight_of,
+)
+from voxca.automata.landscape.traits import OPAQUE
 from voxca.compute.jit import inline, serial
-from voxca.core.grid import Array, Box, Point, ceil_div
+from voxca.core.grid import BRICK, Array, Box, Point
 
 FULL = 255
 """The light under an open sky, and the moisture at the water's edge."""
@@ -24,113 +32,143 @@ _WATER_RISE = 6
 _WET_BLOCK = 6
 """Cells of water. Fewer are a puddle."""
 
-
-class Daylight(NamedTuple):
-    corner: Point
-    """Of the first block, in blocks."""
-    light: Array
-    """[y, z, x]: what enters each block, from 0 to FULL."""
-    shade: Array
-    """[y, z, x]: what each block gives, from 0 to OPAQUE."""
-    timber: Array
-    """[y, z, x]: its cells of wood and leaf."""
-
-    def at(self, points: Array) -> Array:
-        x, y, z = (points // BLOCK - self.corner).T
-        return self.light[y, z, x]
-
-
-def daylight(land: Land, box: Box, without: Array | None = None) -> Daylight:
-    """The light in a box of cells, and round it, if the cells `without` cast no shade."""
-    (x0, y0, z0), (x1, _, z1) = land.blocks_round(box, _LIGHT_MARGIN)
-    bottom, ceiling = max(y0, box.low[1] // BLOCK - 1), ceil_div(land.size[1], BLOCK)
-    land.refresh(_cells_of((x0, bottom, z0), (x1, ceiling, z1)))
-    top = max(land.top_of(_cells_of((x0, 0, z0), (x1, 0, z1))), box.high[1])
-    low, high = (x0, bottom, z0), (x1, min(top // BLOCK + 2, ceiling), z1)
-    shade, timber = (land.block_sums(low, high, which) for which in (SHADE, TIMBER))
-    if without is not None:
-        _subtract(shade, timber, low, without, land.traits_at(without))
-    np.minimum(shade, OPAQUE, out=shade)
-    light = np.full(shade.shape, FULL, np.int32)
-    shaded = int(np.flatnonzero(shade.any(axis=(1, 2))).max(initial=-1)) + 1
-    beams = np.full((2, _BEAMS, shade.shape[1] + 2, shade.shape[2] + 2), FULL << 8, np.int32)
-    _shine(OPAQUE - shade[:shaded], beams, light)
-    return Daylight(low, light, shade, timber)
-
-
-def moisture(land: Land, points: Array, dampness: float) -> Array:
-    """From 0 to FULL, at some points that lie near each other. `dampness` is what is far from water."""
-    lowest, highest = points.min(axis=0).tolist(), (points.max(axis=0) + 1).tolist()
-    (x0, y0, z0), (x1, y1, z1) = land.blocks_round(Box(tuple(lowest), tuple(highest)), _WATER_REACH)
-    low = x0, max(y0, lowest[1] // BLOCK - _WATER_RISE), z0
-    high = x1, min(y1, highest[1] // BLOCK + 2), z1
-    land.refresh(_cells_of(low, high))
-    near, wet = np.zeros(len(points), np.int64), np.nonzero(land.block_sums(low, high, WETNESS) >= _WET_BLOCK)
-    _find_water(np.stack(wet, axis=1), np.ascontiguousarray(points // BLOCK - low), near)
-    dry = round(dampness * FULL)
-    return dry + (FULL - dry) * near // FULL
-
-
-def _cells_of(low: Point, high: Point) -> Box:
-    (x0, y0, z0), (x1, y1, z1) = ([BLOCK * at for at in corner] for corner in (low, high))
-    return Box((x0, y0, z0), (x1, y1, z1))
-
-
-@serial
-def _subtract(shade: Array, timber: Array, corner: Point, points: Array, traits: Array) -> None:
-    for n in range(len(points)):
-        x, y, z = points[n, 0] // BLOCK, points[n, 1] // BLOCK, points[n, 2] // BLOCK
-        shade[y - corner[1], z - corner[2], x - corner[0]] -= traits[n] >> SHADE_AT
-        timber[y - corner[1], z - corner[2], x - corner[0]] -= traits[n] & (WOOD | LEAF) != 0
-
-
-@serial
-def _shine(clear: Array, beams: Array, light: Array) -> None:
-    """Beams go down a layer at a time. One that comes in from the side is as bright as it is at the edge."""
-    height, depth, width = clear.shape
-    for y in range(height - 1, -1, -1):
-        before, after = beams[y % 2], beams[1 - y % 2]
-        for z in range(depth):
-            row, through, straight = light[y, z], clear[y, z], before[_BEAMS // 2, z + 1, 1:]
-            for x in range(width):
-                row[x] = straight[x]
-            for beam in range(_BEAMS):
-                above, below = before[beam, z + beam // 3, beam % 3 :], after[beam, z + 1, 1:]
-                for x in range(width):
-                    row[x] += above[x]
-                    below[x] = above[x] * through[x] // OPAQUE
-                after[beam, z + 1, 0], below[width] = below[0], below[width - 1]
-            for x in range(width):
-                row[x] = (row[x] >> 8) // (_BEAMS + 1)
-        for beam in range(_BEAMS):
-            for x in range(width + 2):
-                after[beam, 0, x], after[beam, depth + 1, x] = after[beam, 1, x], after[beam, depth, x]
-        _spread(light[y], clear[y])
+Daylight = tuple[Point, Array, Array]
+"""The first block of a box of them; and [y, z, x], the light that enters each, up to FULL, and its sum."""
 
 
 @inline
-def _spread(light: Array, clear: Array) -> None:
+def shade_of(total: int) -> int:
+    """What a block with this sum gives, from 0 to OPAQUE."""
+    return min(total & SHADE, OPAQUE)
+
+
+@inline
+def timber_of(total: int) -> int:
+    return total >> TIMBER_AT & 255
+
+
+@inline
+def light_at(daylight: Daylight, x: int, y: int, z: int) -> int:
+    (left, bottom, front), light, _ = daylight
+    return light[(y >> 2) - bottom, (z >> 2) - front, (x >> 2) - left]
+
+
+@inline
+def _span(low: int, high: int, margin: int, side: int) -> tuple[int, int]:
+    """The blocks that hold some cells, and `margin` more at each end, within the world."""
+    return max(low // BLOCK - margin, 0), min((high - 1) // BLOCK + margin, (side - 1) // BLOCK) + 1
+
+
+@serial
+def daylight(cells: Cells, box: Box, without: Array) -> Daylight:
+    """The light in a box of cells, and round it, if the cells `without` cast no shade."""
+    (x0, x1), (z0, z1) = (
+        _span(box.low[0], box.high[0], _LIGHT_MARGIN, cells.size[0]),
+        _span(box.low[2], box.high[2], _LIGHT_MARGIN, cells.size[2]),
+    )
+    top = box.high[1]
+    for z in range(BLOCK * z0 & -BRICK, BLOCK * z1, BRICK):
+        for y in range(top & -BRICK, cells.size[1], BRICK):
+            for x in range(BLOCK * x0 & -BRICK, BLOCK * x1, BRICK):
+                top = max(top, y + BRICK) if cells.table[brick_at(cells.size, x, y, z)] else top
+    y0, y1 = _span(box.low[1], top + 1, 1, cells.size[1])
+    sums = np.empty((y1 - y0, z1 - z0, x1 - x0), np.int64)
+    for z in range(z0, z1):
+        for y in range(y0, y1):
+            for x in range(x0, x1):
+                sums[y - y0, z - z0, x - x0] = sum_at(cells, BLOCK * x, BLOCK * y, BLOCK * z)
+    for n in range(len(without)):
+        if not without[n, 3] & SHED:
+            x, y, z = without[n, 0] >> 2, without[n, 1] >> 2, without[n, 2] >> 2
+            sums[y - y0, z - z0, x - x0] -= weight_of(cells, without[n, 3])
+    light = np.empty(sums.shape, np.int32)
+    _shine(sums, np.empty((2 * _BEAMS + 2, (z1 - z0 + 2) * (x1 - x0 + 2)), np.int32), light)
+    return (x0, y0, z0), light, sums
+
+
+@inline
+def _shine(sums: Array, planes: Array, light: Array) -> None:
+    """Beams go down a layer at a time. One that comes in from the side is as bright as it is at the edge.
+
+    The planes have a border. They hold each beam above and below a layer, how clear that is, and its light.
+    """
+    height, depth, width = sums.shape
+    row, clear, total, shaded = width + 2, planes[2 * _BEAMS], planes[2 * _BEAMS + 1], False
+    planes.fill(FULL << 8)
+    for y in range(height - 1, -1, -1):
+        for z in range(depth):
+            for x in range(width):
+                clear[(z + 1) * row + x + 1] = OPAQUE - shade_of(sums[y, z, x])
+                shaded |= sums[y, z, x] & SHADE != 0
+        if not shaded:
+            light[y].fill(FULL)
+            continue
+        total.fill(0)
+        for beam in range(_BEAMS):
+            above, below = planes[y % 2 * _BEAMS + beam], planes[(y + 1) % 2 * _BEAMS + beam]
+            source, weight = above[beam // 3 * row + beam % 3 :], np.int32(1 + (beam == _BEAMS // 2))
+            target, through, lit = below[row + 1 :], clear[row + 1 :], total[row + 1 :]
+            for at in range(depth * row - 2):
+                lit[at] += weight * source[at]
+                target[at] = source[at] * through[at] >> 7
+            for first in range(row, (depth + 1) * row, row):
+                below[first], below[first + row - 1] = below[first + 1], below[first + row - 2]
+            for x in range(row):
+                below[x], below[(depth + 1) * row + x] = below[row + x], below[depth * row + x]
+        for z in range(depth):
+            for x in range(width):
+                light[y, z, x] = (total[(z + 1) * row + x + 1] >> 8) // (_BEAMS + 1)
+        _spread(light[y], clear[row + 1 :], row)
+
+
+@inline
+def _spread(light: Array, clear: Array, row: int) -> None:
     """Over one layer: towards greater x and z, and then back."""
     depth, width = light.shape
     for way in range(1, -2, -2):
         for along in range(depth):
             z = along if way > 0 else depth - 1 - along
             back, passed = min(max(z - way, 0), depth - 1), 0
+            lit, behind, through, through_behind = (
+                light[z],
+                light[back],
+                clear[z * row :],
+                clear[back * row :],
+            )
             for across in range(width):
-                x = across if way > 0 else width - 1 - across
-                best = max(passed, light[back, x] * clear[back, x])
-                light[z, x] = max(light[z, x], best * _SIDEWAYS // (256 * OPAQUE))
-                passed = light[z, x] * clear[z, x]
+                x = np.uint64(across if way > 0 else width - 1 - across)
+                lit[x] = max(lit[x], max(passed, behind[x] * through_behind[x]) * _SIDEWAYS >> 15)
+                passed = lit[x] * through[x]
+
+
+@inline
+def moisture_at(cells: Cells, foot: Point, dampness: float) -> int:
+    """From 0 to FULL. `dampness` is what is far from water."""
+    x0, x1 = _span(foot[0], foot[0] + 1, _WATER_REACH, cells.size[0])
+    z0, z1 = _span(foot[2], foot[2] + 1, _WATER_REACH, cells.size[2])
+    level, near = foot[1] // BLOCK, 0
+    for z in range(z0, z1):
+        for y in range(max(level - _WATER_RISE, 0), min(level + 1, (cells.size[1] - 1) // BLOCK) + 1):
+            for x in range(x0, x1):
+                if sum_at(cells, BLOCK * x, BLOCK * y, BLOCK * z) >> WET_AT & 255 >= _WET_BLOCK:
+                    across, along = abs(x - foot[0] // BLOCK), abs(z - foot[2] // BLOCK)
+                    aside, above = 2 * max(across, along) + min(across, along), max(level - y - 1, 0)
+                    lost = FULL * aside // (2 * _WATER_REACH) + FULL * above // (_WATER_RISE - 1)
+                    near = max(near, FULL - lost)
+    dry = int(dampness * FULL + 0.5)
+    return dry + (FULL - dry) * near // FULL
+
+
+@inline
+def suits(cells: Cells, foot: Point, soil: tuple[float, float, float]) -> bool:
+    """`soil` has the driest and the wettest that will do, from 0 to 1, and the dampness."""
+    driest, wettest, dampness = soil
+    return (driest <= 0 and wettest >= 1) or driest <= moisture_at(cells, foot, dampness) / FULL <= wettest
 
 
 @serial
-def _find_water(wet: Array, blocks: Array, near: Array) -> None:
-    """For each of some blocks (x, y, z): from 0 to FULL, how near the nearest wet block (y, z, x) is."""
-    for water in range(len(wet)):
-        for n in range(len(blocks)):
-            across, along = abs(blocks[n, 0] - wet[water, 2]), abs(blocks[n, 2] - wet[water, 1])
-            above = blocks[n, 1] - wet[water, 0]
-            if above > -2:
-                aside = 2 * max(across, along) + min(across, along)
-                lost = FULL * aside // (2 * _WATER_REACH) + FULL * max(above - 1, 0) // (_WATER_RISE - 1)
-                near[n] = max(near[n], FULL - lost)
+def moisture(cells: Cells, points: Array, dampness: float) -> Array:
+    found = np.empty(len(points), np.int64)
+    for n in range(len(points)):
+        found[n] = moisture_at(cells, (points[n, 0], points[n, 1], points[n, 2]), dampness)
+    return found

@@ -1,6 +1,5 @@
 """The landscape family: a sandbox's matter, and a forest that grows in it."""
 
-import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -15,24 +14,24 @@ from voxca.automata.landscape import (
     props,
     saving,
     sowing,
+    support,
     terrain,
     tools,
     weather,
 )
+from voxca.automata.landscape.cells import SHED
+from voxca.automata.landscape.clock import ROUND, TENDING
 from voxca.automata.landscape.cover import Cover
 from voxca.automata.landscape.forest import Forest
-from voxca.automata.landscape.growing import ROUND
 from voxca.automata.landscape.land import Land
-from voxca.automata.landscape.life import TENDING
 from voxca.automata.landscape.picture import Picture
 from voxca.automata.landscape.rain import Shower, stored_showers
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.landscape.seasons import season_name
-from voxca.automata.landscape.support import Support
 from voxca.automata.landscape.traits import traits_of
 from voxca.automata.landscape.tree import Tree, TreeRecord, box_of
 from voxca.automata.model.rule import model_of
-from voxca.automata.sandbox.exchange import KIND
+from voxca.automata.sandbox.codes import KIND
 from voxca.automata.sandbox.simulation import Sandbox
 from voxca.automata.simulation import Layout, Simulation
 from voxca.compute.device import Device
@@ -69,42 +68,48 @@ class Landscape(Simulation[LandscapeRule]):
     # Running
 
     def start(self) -> None:
-        self.matter.exchange.load(terrain.draw(self.rule, self.size, self.seed))
-        self._open({}, None)
+        kinds = terrain.draw(self.rule, self.size, self.seed)
+        self._open({}, None, lambda: self.matter.exchange.load(kinds), kinds)
         sowing.open_scene(self.forest)
         self.land.flush()
 
     def step(self, count: int) -> None:
+        """The host's turn comes before the matter's step to its generation. So in a window, the host works
+        while the GPU is still drawing the last frame."""
         end = self.generation + count
         while self.generation < end:
-            stop = self._next_stop()
             try:
+                if (self.generation + 1) % ROUND == 0:
+                    self._take_turn()
+                stop = self._next_turn() - 1
                 self.matter.step(min(stop, end) - self.generation)
             finally:
                 self.generation = self.forest.generation = self.matter.generation
             if self.generation == stop:
-                self._take_turn()
+                self.land.notice()
 
-    def _next_stop(self) -> int:
-        """The next generation after which anything but the matter acts."""
-        forest, first = self.forest, self.generation // ROUND * ROUND + ROUND
-        rounds = itertools.count(first, ROUND)
-        return next(n for n in rounds if n % TENDING == 0 or forest.falls or growing.due(forest, n))
+    def _next_turn(self) -> int:
+        """The first generation, after the next, at which the host may have anything to do."""
+        idle = not (self.forest.trees or self.rule.seeding) and self.matter.status() == "at rest"
+        if idle:
+            self.land.notice()
+        period = TENDING if idle and self._cover.is_idle else ROUND
+        return (self.generation + 1) // period * period + period
 
     def _take_turn(self) -> None:
         land, forest = self.land, self.forest
+        forest.generation += 1
         land.notice()
         try:
-            for fall in list(forest.falls):
-                damage.move(forest, fall)
-            for nursery in growing.due(forest, self.generation):
-                growing.grow(forest, nursery, self.dispatch)
-            if self.generation % TENDING == 0:
-                damage.count_losses(forest)
-                life.tend(forest)
-                self._support.check()
-                self._cover.patrol()
+            damage.count_losses(forest)
+            damage.move_falls(forest)
+            life.tend(forest)
+            self._cover.patrol()
+            if forest.generation % TENDING == 0:
+                damage.check_ground(forest)
+                support.check(land)
                 self._weather.act()
+            growing.grow(forest, self.dispatch)
         finally:
             land.flush()
 
@@ -113,13 +118,13 @@ class Landscape(Simulation[LandscapeRule]):
         forest, same_kinds = self.forest, rule.kinds[: len(self.rule.kinds)] == self.rule.kinds
         self.land.notice()
         while forest.falls and not same_kinds:
-            damage.move(forest, forest.falls[0])
+            damage.move_falls(forest)
         for tree in list(forest.trees.values()):
             old, new = forest.species_of(tree).rule, rule.species_named(tree.species)
             if new is None or new.rule.type_names != old.type_names:
                 forest.forget(tree)
             elif tree.stage == "growing" and new.rule is not old and new.rule != old:
-                growing.stop_growing(forest, tree)
+                growing.stop_growing(forest, [tree])
         self.land.flush()
         self.matter.adopt(rule.matter)
         self.rule, self._tools = rule, None
@@ -132,7 +137,7 @@ class Landscape(Simulation[LandscapeRule]):
         return True
 
     def status(self) -> str:
-        living = life.census(self.forest).total()
+        living = self.forest.living.total()
         trees = f"{living:,} tree{'s' * (living != 1)}"
         return f"{trees}, {season_name(self.rule, self.generation)}" if self.rule.seasons else trees
 
@@ -141,9 +146,10 @@ class Landscape(Simulation[LandscapeRule]):
         fields: Mapping[str, Bricks],
         stored: saving.Stored | None,
         replace_matter: Callable[[], None] = lambda: None,
+        codes: Bricks | None = None,
     ) -> None:
         """Takes some trees, and the matter that a function leaves. If it raises, the old ones stay."""
-        forest = Forest(self.scope.child(), self.rule, self.seed)
+        forest = Forest(self.scope.child(), self.rule, self.size, self.seed)
         try:
             if stored is not None:
                 stored.fill(forest, fields)
@@ -155,11 +161,12 @@ class Landscape(Simulation[LandscapeRule]):
             fields.get(name) or Bricks.zeros(self.size[::-1], dtype) for name, dtype in _OWN_FIELDS.items()
         )
         self.scope.free(self._forest_scope)
-        self.land = Land(self.matter.exchange, traits_of(self.rule), owners, shed)
+        exchange = self.matter.exchange
+        self.land = Land(exchange, traits_of(self.rule), codes or exchange.codes(), owners, shed)
         forest.stand_on(self.land)
         self.generation = forest.generation = self.matter.generation
         self.forest, self._forest_scope = forest, forest.scope
-        self._support, self._cover = Support(self.land), Cover(forest)
+        self._cover = Cover(forest)
         self._weather = weather.Weather(forest, self._showers)
         self._picture.edited()
 
@@ -200,7 +207,7 @@ class Landscape(Simulation[LandscapeRule]):
         self._open(own | saving.fields_of(self.forest), saving.Stored.of(self.forest))
 
     def _own_fields(self) -> dict[str, Bricks]:
-        return {"tree": self.land.owners.stored(), "shed": self.land.shed.stored()}
+        return dict(zip(_OWN_FIELDS, self.land.stored(), strict=True))
 
     def extras(self) -> dict[str, Any]:
         return self.matter.extras() | {
@@ -246,7 +253,7 @@ class Landscape(Simulation[LandscapeRule]):
     def subject(self) -> Box:
         """All of the land, up to the top of what stands on it or is yet to grow."""
         width, height, depth = self.size
-        tops = [max(self.land.top_of(Box((0, 0, 0), self.size)), 1)]
+        tops = [max(self.land.top(), 1)]
         for nursery in self.forest.nurseries:
             feet = (self.forest.trees[number].foot[1] for number in nursery.plots.trees if number)
             tops.append(max(feet) + nursery.rule.subject(nursery.rule.scene.size).high[1])
@@ -259,7 +266,7 @@ class Landscape(Simulation[LandscapeRule]):
 
     def census(self) -> dict[str, int]:
         """The living trees of each species."""
-        living = life.census(self.forest)
+        living = self.forest.living
         return {species.name: living[species.name] for species in self.rule.species}
 
     def tree_at(self, point: Point) -> TreeRecord | None:
@@ -271,15 +278,16 @@ class Landscape(Simulation[LandscapeRule]):
         if (tree := self._tree_at(point)) is None:
             raise VoxcaError(f"there is no tree at {point}; point at its trunk or its leaves")
         self.land.notice()
-        points, codes, shed, _ = self.forest.parts(tree)
+        cells = self.forest.cells_of(tree)
+        points, shed = cells[:, :3], cells[:, 3] & SHED != 0
         box = box_of(points)
         kinds = np.zeros(box.size[::-1], np.uint8)
-        kinds[*(points[~shed] - box.low).T[::-1]] = codes[~shed] & KIND
+        kinds[*(points[~shed] - box.low).T[::-1]] = cells[~shed, 3] & KIND
         drawn = self._picture.drawn(self.rule, self.generation, Bricks.pack(kinds))
         return model_of(drawn, self.materials, self.blocks)
 
     def _tree_at(self, point: Point) -> Tree | None:
-        return self.forest.trees.get(int(self.land.owners.at(np.array([point]))[0]))
+        return self.forest.trees.get(int(self.land.owners_at(np.array([point]))[0]))
 
     def plant(
         self, name: str, rule: GrowthRule | None, at: tuple[int, ...], dials: Mapping[str, float]
@@ -298,7 +306,7 @@ class Landscape(Simulation[LandscapeRule]):
         rule, kinds = props.stamped(self.rule, model)
         if rule is not self.rule:
             self.adopt(rule)
-        self._refresh()
+        self.land.notice()
         for points, looks in model.cells.cells():
             self.land.put(points, kinds[looks])
         self._after_edit()
@@ -312,7 +320,7 @@ class Landscape(Simulation[LandscapeRule]):
         return self._tools
 
     def apply(self, stroke: Stroke) -> None:
-        self._refresh()
+        self.land.notice()
         if not tools.use(self.forest, self._weather, stroke):
             self.matter.apply(stroke)
         self._after_edit()
@@ -321,12 +329,9 @@ class Landscape(Simulation[LandscapeRule]):
         self.matter.paint(mask, type_index)
         self._after_edit()
 
-    def _refresh(self) -> None:
-        self.land.notice()
-        self.land.refresh()
-
     def _after_edit(self) -> None:
         self.land.notice()
         damage.count_losses(self.forest)
+        damage.check_ground(self.forest)
         self.land.flush()
         self._picture.edited()

@@ -3,23 +3,34 @@
 import bisect
 import itertools
 import warnings
-from collections import Counter
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from voxca.automata.growth.rule import GrowthRule
-from voxca.automata.landscape import senses
+from voxca.automata.landscape.cells import (
+    NO_CELLS,
+    Cells,
+    is_free,
+    over_ground,
+    surface_at,
+    trait_of,
+    word_at,
+)
+from voxca.automata.landscape.clock import ROUND
 from voxca.automata.landscape.forest import Forest
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.landscape.scene import cell_at
 from voxca.automata.landscape.seasons import SUMMER_DIAL, is_winter
+from voxca.automata.landscape.senses import FULL, daylight, light_at, suits
 from voxca.automata.landscape.species import Species
 from voxca.automata.landscape.traits import FERTILE, LIQUID
-from voxca.automata.landscape.tree import MAX_TREES, Tree, box_of
+from voxca.automata.landscape.tree import MAX_TREES, Tree
 from voxca.compute.hashing import hash_pair
+from voxca.compute.jit import serial
 from voxca.core.errors import VoxcaError, VoxcaWarning
-from voxca.core.grid import Box, Point, size_text
+from voxca.core.grid import Array, Box, Point, size_text
 
 _ACRE = 256 * 256
 """The land for which a scene counts its trees."""
@@ -38,7 +49,15 @@ _ROOM, _EDGE = 0.5, 0.5
 _FEW = 8
 """Trees. Among about so few, no species is common."""
 _SIZES = 3
-_OPENING, _BLOWING, _DROPPING = range(1, 4)
+_COHORT = 1024
+"""Generations in which the seeds of a species all grow to one size. So few nurseries are open at a time."""
+_OPENING, _BLOWING, _DROPPING, _SIZING = range(1, 5)
+
+
+class _Seed(NamedTuple):
+    species: Species
+    x: int
+    z: int
 
 
 def foot_at(forest: Forest, x: int, z: int, top: int | None = None) -> Point:
@@ -47,7 +66,6 @@ def foot_at(forest: Forest, x: int, z: int, top: int | None = None) -> Point:
     if not land.holds(np.array([(x, top or 0, z)])).all():
         place = (x, z) if top is None else (x, top, z)
         raise VoxcaError(f"{place} is outside this {size_text(land.size)} world; plant further in")
-    land.refresh(Box((x, 0, z), (x + 1, land.size[1], z + 1)))
     y = int(land.surface(np.array([(x, z)]), top)[0])
     if land.traits_at(np.array([(x, y, z)]))[0] & LIQUID:
         raise VoxcaError(f"the ground at {(x, z)} is under water; plant on dry land")
@@ -67,11 +85,13 @@ def species_for(
     named = rule.species_named(name)
     base = named.rule if named and (source is None or named.data == source.plain()) else source
     assert base is not None
-    base.with_dials(dials)
+    recoloured = base.with_dials(dials).palette != base.palette
     colouring = {
         dial: value
         for dial, value in dials.items()
-        if not (dial == "season" and rule.seasons) and base.with_dials({dial: value}).palette != base.palette
+        if recoloured
+        and not (dial == "season" and rule.seasons)
+        and base.with_dials({dial: value}).palette != base.palette
     }
     data = named.data if named and base is named.rule else base.plain()
     wanted = base.with_dials(colouring).palette
@@ -116,36 +136,41 @@ def open_scene(forest: Forest) -> None:
         )
     for number in range(wanted * any(shares)):
         species = _chosen(rule.species, shares, number * _GOLDEN % 2**32)
-        any(_sprout_anywhere(forest, species, forest.draw(_OPENING, number, n)) for n in range(_TRIES))
+        salt = forest.draw(_OPENING, number)
+        for draw in range(_TRIES):
+            if _sprout(forest, [_anywhere(forest, species, hash_pair(salt, draw))], hash_pair(salt, _TRIES)):
+                break
 
 
-def blow_in(forest: Forest, generations: int) -> None:
-    """Sows the seeds that come from beyond the world in some generations. So no species is lost for good."""
-    (width, _, depth), species = forest.land.size, forest.rule.species
-    weights = [each.seeds and each.seeds + _LEAST_SEEDS for each in species]
-    mean = generations * width * depth / _ACRE / _BLOWN_IN
-    for seed in range(_rounded(mean, forest.draw(_BLOWING, forest.generation)) * any(weights)):
-        draw = forest.draw(_BLOWING, forest.generation, seed)
-        _sprout_anywhere(forest, _chosen(species, weights, draw), draw)
+def sow(forest: Forest, parents: list[Tree]) -> None:
+    """The seeds of one turn."""
+    _sprout(forest, _dropped(forest, parents) + _blown_in(forest))
 
 
-def drop_seeds(forest: Forest, tree: Tree, living: Counter[str]) -> None:
+def _dropped(forest: Forest, parents: list[Tree]) -> list[_Seed]:
     """The commoner a species is, the more of its seeds are lost, as they are to its pests."""
-    species, keys = forest.species_of(tree), (_DROPPING, forest.generation, tree.number)
-    rarity = 1 - living[species.name] / (living.total() + _FEW)
-    for seed in range(_rounded(species.seeds * rarity**2, forest.draw(*keys))):
-        draws = [forest.draw(*keys, seed, n) for n in range(3)]
-        x, z = (tree.foot[2 * n] + draws[n] % (2 * species.scatter + 1) - species.scatter for n in range(2))
-        _sprout(forest, species, x, z, draws[2])
+    seeds, salt, total = [], forest.draw(_DROPPING, forest.generation), forest.living.total() + _FEW
+    for tree in parents:
+        species, draw = forest.species_of(tree), hash_pair(salt, tree.number)
+        for seed in range(_rounded(species.seeds * (1 - forest.living[species.name] / total) ** 2, draw)):
+            x, z = (
+                hash_pair(draw, 2 * seed + n) % (2 * species.scatter + 1) - species.scatter for n in (0, 1)
+            )
+            seeds.append(_Seed(species, tree.foot[0] + x, tree.foot[2] + z))
+    return seeds
 
 
-def suits(forest: Forest, species: Species, foot: Point, slack: float = 0) -> bool:
-    """Whether the soil there is neither too dry nor too wet."""
-    driest, wettest = species.moisture
-    if driest <= slack and wettest >= 1 - slack:
-        return True
-    moisture = senses.moisture(forest.land, np.array([foot]), forest.rule.dampness)[0] / senses.FULL
-    return bool(driest - slack <= moisture <= wettest + slack)
+def _blown_in(forest: Forest) -> list[_Seed]:
+    """From beyond the world. So no species is lost for good."""
+    (width, _, depth), species, salt = (
+        forest.size,
+        forest.rule.species,
+        forest.draw(_BLOWING, forest.generation),
+    )
+    weights = [each.seeds and each.seeds + _LEAST_SEEDS for each in species]
+    count = _rounded(ROUND * width * depth / _ACRE / _BLOWN_IN, salt) * any(weights)
+    draws = (hash_pair(salt, seed) for seed in range(count))
+    return [_anywhere(forest, _chosen(species, weights, draw), draw) for draw in draws]
 
 
 def _rounded(mean: float, draw: int) -> int:
@@ -157,45 +182,68 @@ def _chosen(species: tuple[Species, ...], weights: list[float], draw: int) -> Sp
     return species[bisect.bisect(ends, ends[-1] * draw / 2**32)]
 
 
-def _margins(forest: Forest, species: Species) -> list[int]:
+def _margins(forest: Forest, species: Species) -> tuple[int, int]:
     """Along x and z: the border in which it is not sown, since the edge would cut its crown."""
-    return [min(round(_EDGE * _breadth(species)), side // 4) for side in forest.land.size[::2]]
+    margin = round(_EDGE * forest.kin[species.name].breadth)
+    return min(margin, forest.size[0] // 4), min(margin, forest.size[2] // 4)
 
 
-def _sprout_anywhere(forest: Forest, species: Species, draw: int) -> bool:
-    sides = zip(forest.land.size[::2], _margins(forest, species), strict=True)
-    x, z = (margin + hash_pair(draw, n) % (side - 2 * margin) for n, (side, margin) in enumerate(sides))
-    return _sprout(forest, species, x, z, hash_pair(draw, 2))
+def _anywhere(forest: Forest, species: Species, draw: int) -> _Seed:
+    (width, _, depth), (left, front) = forest.size, _margins(forest, species)
+    return _Seed(
+        species,
+        left + hash_pair(draw, 0) % (width - 2 * left),
+        front + hash_pair(draw, 1) % (depth - 2 * front),
+    )
 
 
-def _sprout(forest: Forest, species: Species, x: int, z: int, draw: int) -> bool:
-    land = forest.land
-    sides = zip((x, z), land.size[::2], _margins(forest, species), strict=True)
-    if len(forest.trees) == MAX_TREES or not all(margin <= at < side - margin for at, side, margin in sides):
-        return False
-    for other in forest.standing_near((x, 0, z), round(_ROOM * _breadth(species))):
-        room = _ROOM * min(_breadth(species), _breadth(forest.species_of(other)))
-        if (other.foot[0] - x) ** 2 + (other.foot[2] - z) ** 2 < room**2:
-            return False
-    try:
-        foot = foot_at(forest, x, z)
-    except VoxcaError:
-        return False
-    cell = np.array([foot])
-    if not land.traits_at(cell - (0, 1, 0))[0] & FERTILE:
-        return False
-    if not suits(forest, species, foot):
-        return False
-    light = senses.daylight(land, box_of(cell)).at(cell)[0] / senses.FULL
-    if light < min(species.light + _SPROUTING_LIGHT, 0.95):
-        return False
-    plant(forest, species, foot, _sized(species, draw), species.slowness)
-    return True
+def _has_room(forest: Forest, seed: _Seed) -> bool:
+    (width, _, depth), (left, front) = forest.size, _margins(forest, seed.species)
+    inside = left <= seed.x < width - left and front <= seed.z < depth - front
+    return inside and len(forest.trees) < MAX_TREES and forest.has_room(*seed, _ROOM)
 
 
-def _breadth(species: Species) -> int:
-    scene = species.rule.scene
-    return (scene.extent or scene.size)[0]
+def _sprout(forest: Forest, seeds: list[_Seed], sizing: int | None = None) -> bool:
+    """Whether any does. Unless a draw is given for `sizing` them, each takes the size of its cohort."""
+    seeds, dampness, sprouted = (
+        [seed for seed in seeds if _has_room(forest, seed)],
+        forest.rule.dampness,
+        False,
+    )
+    jobs = [
+        (
+            x,
+            z,
+            (float(species.moisture[0]), float(species.moisture[1]), float(dampness)),
+            min(species.light + _SPROUTING_LIGHT, 0.95),
+            NO_CELLS,
+        )
+        for species, x, z in seeds
+    ]
+    for seed, y in zip(seeds, forest.land.each(_seedbed, jobs, 4), strict=True):
+        species, foot = seed.species, (seed.x, y, seed.z)
+        if y and (not sprouted or (_has_room(forest, seed) and forest.land.is_free(np.array([foot]))[0])):
+            cohort = forest.draw(
+                _SIZING, forest.generation // _COHORT, forest.kin[species.name].kinds[1].item()
+            )
+            plant(
+                forest, species, foot, _sized(species, cohort if sizing is None else sizing), species.slowness
+            )
+            sprouted = True
+    return sprouted
+
+
+@serial
+def _seedbed(
+    cells: Cells, x: int, z: int, soil: tuple[float, float, float], light: float, nothing: Array
+) -> int:
+    """The y at which a seed would sprout in a column, or 0."""
+    y = surface_at(cells, x, over_ground(cells, x, cells.size[1] - 1, z), z) + 1
+    fertile = trait_of(cells, word_at(cells, x, y - 1, z)) & FERTILE != 0
+    if not (fertile and is_free(cells, x, y, z) and suits(cells, (x, y, z), soil)):
+        return 0
+    around = daylight(cells, Box((x, y, z), (x + 1, y + 1, z + 1)), nothing)
+    return y if light_at(around, x, y, z) / FULL >= light else 0
 
 
 def _sized(species: Species, draw: int) -> dict[str, float]:

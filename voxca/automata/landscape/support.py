@@ -1,41 +1,36 @@
 """Lets go of the wood and leaf that is no tree's, once nothing holds it up."""
 
+import functools
+
 import numpy as np
 
-from voxca.automata.landscape.land import Land, emptied
+from voxca.automata.landscape.cells import CODE, FRAME_AT, OWNER_AT
+from voxca.automata.landscape.land import Land
+from voxca.automata.landscape.ledger import FRAMED, SHIFTED
 from voxca.automata.landscape.traits import BEARS, FALLS, LOOSE
 from voxca.automata.sandbox import regions
+from voxca.automata.sandbox.codes import FALLEN
 from voxca.automata.sandbox.collapse import hanging
-from voxca.automata.sandbox.exchange import FALLEN
-from voxca.compute.store import cubes
 from voxca.compute.store.marks import with_neighbours
 from voxca.core.grid import Array
 from voxca.core.mask import Mask
 
 
-class Support:
-    def __init__(self, land: Land) -> None:
-        self._land, self._changed = land, land.watch()
-        self._framed: set[int] = set()
-        """The bricks that hold anything which could fall."""
+def check(land: Land) -> None:
+    if not land.is_marked(SHIFTED):
+        return
+    changed, framed = land.take_marked(SHIFTED), land.take_marked(FRAMED)
+    land.mark(framed := framed[land.hold(framed, FRAME_AT)], FRAMED)
+    if not len(framed):
+        return
+    near = np.intersect1d(with_neighbours(land.size, framed), changed)
+    suspects = np.intersect1d(with_neighbours(land.size, near), framed)
+    points = Mask(land.size, *hanging(land.size, suspects, functools.partial(_parts, land))).points()
+    land.put(points, land.codes_at(points) | FALLEN)
 
-    def check(self) -> None:
-        land, changed = self._land, emptied(self._changed)
-        framed = changed[land.hold_unowned(changed, FALLS)]
-        self._framed.difference_update(changed.tolist())
-        self._framed.update(framed.tolist())
-        if not self._framed or not len(changed):
-            return
-        suspects = np.intersect1d(with_neighbours(land.size, changed), list(self._framed))
-        bricks, loose = hanging(land.size, suspects, self._parts)
-        points = Mask(land.size, bricks, loose).points()
-        land.put(points, land.codes.at(points) | FALLEN)
 
-    def _parts(self, bricks: Array) -> Array:
-        land, parts = self._land, np.zeros((len(bricks), *cubes.CUBE), np.uint8)
-        for rows in cubes.batches(len(bricks), 256):
-            traits = land.traits[land.codes.blocks(bricks[rows])]
-            parts[rows][traits & BEARS != 0] = regions.GROUND
-            parts[rows][traits & LOOSE != 0] = regions.LOAD
-            parts[rows][(traits & FALLS != 0) & (land.owners.blocks(bricks[rows]) == 0)] = regions.FRAME
-        return parts
+def _parts(land: Land, bricks: Array) -> Array:
+    owned = np.where(land.traits & LOOSE, regions.LOAD, (land.traits & BEARS != 0) * regions.GROUND)
+    parts = np.concatenate([np.where(land.traits & FALLS, regions.FRAME, owned), owned]).astype(np.uint8)
+    words = land.cubes(bricks)
+    return parts.take(words & CODE | (words >> OWNER_AT != 0) * np.uint32(CODE + 1))

@@ -3,7 +3,6 @@
 An obstacle stops a tip. Gloom rises with shade and near anything solid, and tips slide down its slope.
 """
 
-import functools
 import math
 from typing import Any
 
@@ -11,13 +10,26 @@ import numpy as np
 
 from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.taps import MAX_WEIGHT
-from voxca.automata.landscape.land import BLOCK, Land
-from voxca.automata.landscape.paged import Pages
-from voxca.automata.landscape.senses import FULL, Daylight
+from voxca.automata.landscape.cells import (
+    BLOCK,
+    BLOCKS,
+    OWNER_AT,
+    PAGE,
+    Cells,
+    brick_at,
+    cells_of,
+    int64,
+    is_inside,
+    put_row,
+    spread_out,
+    trait_of,
+)
+from voxca.automata.landscape.senses import FULL, Daylight, daylight, light_at, shade_of, timber_of
 from voxca.automata.landscape.traits import FREE, OPAQUE
 from voxca.compute.jit import inline, serial
-from voxca.compute.store.cubes import CUBE
-from voxca.core.grid import BRICK, Array, Size
+from voxca.compute.store.cpu.pages import uniform_value
+from voxca.compute.store.layout import CONSTANT_PAGES
+from voxca.core.grid import BRICK, Array, Box, Point, Size
 
 OBSTACLE = 255
 _SIDE = BRICK // BLOCK + 2
@@ -37,6 +49,8 @@ _NEAR_CROWN = 112
 """The same for a crown, which is felt from further away. Two that stand side by side part by this."""
 _FULL_BLOCK = 24
 """Cells of another tree with which a block counts in full."""
+_CROWN_REACH = 4
+"""Blocks, on its own level."""
 _EDGE = np.array([20, 8, 2, 0])
 """The gloom at the side of the world, and in each block further in."""
 _GLOOM = np.array([round(_HALVING * math.log2((FULL + 1) / (light + 1))) for light in range(FULL + 1)])
@@ -77,96 +91,139 @@ def _stretching(rule: GrowthRule, tip: str, name: str) -> dict[str, Any]:
     return {"write": tip, "read": name, "taps": [tap]}
 
 
-def surroundings(land: Land, light: Daylight, number: int, level: int, corners: Array) -> Array:
-    """The channel's cells for a tree whose foot is at y = `level`, in the bricks with these low corners."""
-    gloom, solid = _GLOOM[light.light], light.shade == OPAQUE
-    # More light slants in low under a roof than just beneath it, but a tip must not be drawn down to that.
-    gloom = np.maximum.accumulate((gloom * ~solid)[::-1])[::-1]
-    gloom[1:] = np.where(solid[1:], gloom[:-1], gloom[1:])
-    crowns = np.minimum(light.timber * OPAQUE // _FULL_BLOCK, OPAQUE)
-    near = light.shade * _NEAR_SOLID + _blurred(crowns) * _NEAR_CROWN
-    gloom = np.minimum(gloom + near // OPAQUE + _edges(land, light), OBSTACLE - 1)
-    above = min((level - 1) // BLOCK + 1 - light.corner[1], len(gloom) - 1)
-    gloom[:above] = gloom[above]  # the ground that it stands on does not push it
-    cubes = np.zeros((len(corners), BRICK**3), np.uint8)
+@serial
+def survey(
+    cells: Cells, number: int, own: Box, level: int, box: Box, skipped: Box
+) -> tuple[Array, Array, int]:
+    """The channel, in the bricks of a box, for a tree in its `own` box with its foot at y = `level`.
+
+    Returns each brick's low corner and its base, as the store's editing has it; the cubes; and the best
+    light on the tree.
+    """
+    parts = cells_of(cells, number, own)
+    light, best = daylight(cells, box, parts), 0
+    for n in range(len(parts)):
+        best = max(best, light_at(light, parts[n, 0], parts[n, 1], parts[n, 2]))
+    height, depth, width = light[1].shape
+    gloom = np.empty((height, depth, width), np.int32)
+    _find_gloom(cells.size, light, level, np.empty((2, depth, width), np.int32), gloom)
+
+    (x0, y0, z0), (x1, y1, z1), (left, bottom, front) = box.low, box.high, skipped.low
+    sides = skipped.high[0] - left, skipped.high[1] - bottom, skipped.high[2] - front
+    most, count, varied = (x1 - x0) * (y1 - y0) * (z1 - z0) // PAGE, 0, 0
+    bricks, cubes = np.empty((most, 4), np.int64), np.empty((most, PAGE), np.uint8)
     rows, planes = np.empty((_SIDE * _SIDE, BRICK), np.int32), np.empty((_SIDE, BRICK**2), np.int32)
-    _blend(gloom, corners // BLOCK - light.corner, rows, planes, cubes)
-    _mark_obstacles(cubes, corners, land.codes.cells, land.owners.cells, land.traits, number, land.size)
-    return cubes.reshape(-1, *CUBE)
+    words = cubes.view(np.uint64)
+    for z in range(z0, z1, BRICK):
+        for y in range(y0, y1, BRICK):
+            for x in range(x0, x1, BRICK):
+                if is_inside(sides, x - left, y - bottom, z - front):
+                    continue
+                base = OBSTACLE
+                if is_inside(cells.size, x, y, z):
+                    first = x // BLOCK - light[0][0], y // BLOCK - light[0][1], z // BLOCK - light[0][2]
+                    _blend(gloom, first, rows, planes, cubes[varied])
+                    _mark_obstacles(cells, number, (x, y, z), cubes[varied])
+                    base = int(uniform_value(words[varied]))
+                count = put_row(bricks, count, x, y, z, CONSTANT_PAGES + varied if base < 0 else base)
+                varied += base < 0
+    return bricks[:count], cubes[:varied], best
 
 
-def _edges(land: Land, light: Daylight) -> Array:
-    """[z, x]: gloom that turns tips back from the sides of the world, which would cut them off."""
-    _, depth, width = light.light.shape
-    x, z = (light.corner[axis] + np.arange(count) for axis, count in ((0, width), (2, depth)))
-    inward = [np.minimum(at, (side - 1) // BLOCK - at) for at, side in ((x, land.size[0]), (z, land.size[2]))]
-    return _EDGE.take(inward[0], mode="clip") + _EDGE.take(inward[1], mode="clip")[:, None]
+@inline
+def _find_gloom(size: Size, daylight: Daylight, level: int, planes: Array, gloom: Array) -> None:
+    (left, bottom, front), light, sums = daylight
+    height, depth, width = gloom.shape
+    lowest, darkest = min((level - 1) // BLOCK + 1 - bottom, height - 1), planes[1]
+    # More light slants in low under a roof than just beneath it, but a tip must not be drawn down to that.
+    darkest.fill(0)
+    for y in range(height - 1, lowest - 1, -1):
+        _blur_crowns(sums[y], planes[0], gloom[y])
+        for z in range(depth):
+            along = _EDGE[min(front + z, (size[2] - 1) // BLOCK - front - z, len(_EDGE) - 1)]
+            for x in range(width):
+                across = _EDGE[min(left + x, (size[0] - 1) // BLOCK - left - x, len(_EDGE) - 1)]
+                shade = shade_of(sums[y, z, x])
+                if shade < OPAQUE:
+                    dark = darkest[z, x] = max(darkest[z, x], _GLOOM[light[y, z, x]])
+                elif y and shade_of(sums[y - 1, z, x]) < OPAQUE:
+                    dark = max(darkest[z, x], _GLOOM[light[y - 1, z, x]])
+                else:
+                    dark = darkest[z, x]
+                near = (shade * _NEAR_SOLID + gloom[y, z, x] * _NEAR_CROWN) // OPAQUE
+                gloom[y, z, x] = min(dark + near + across + along, OBSTACLE - 1)
+    for y in range(lowest):  # the ground that it stands on does not push it
+        for z in range(depth):
+            for x in range(width):
+                gloom[y, z, x] = gloom[lowest, z, x]
 
 
-def _blurred(values: Array) -> Array:
-    """A mean over the blocks on the same level, up to four away. Floats hold these sums exactly."""
-    _, depth, width = values.shape
-    return (_weights(depth) @ values.astype(np.float32) @ _weights(width).T).astype(np.int32) // 5**4
-
-
-@functools.cache
-def _weights(count: int) -> Array:
-    """[to, from], along one axis. Past an end, the last block stands in."""
-    weights, rows = np.zeros((count, count), np.float32), np.arange(count)
-    for away in range(-4, 5):
-        weights[rows, (rows + away).clip(0, count - 1)] += 5 - abs(away)
-    return weights
+@inline
+def _blur_crowns(sums: Array, across: Array, blurred: Array) -> None:
+    """A mean, over one level, of how full of timber the blocks are. Past an end, the last block stands in."""
+    depth, width = sums.shape
+    across.fill(0)
+    for z in range(depth):
+        for x in range(-_CROWN_REACH, width + _CROWN_REACH):
+            timber = timber_of(sums[z, min(max(x, 0), width - 1)])
+            if timber:
+                crown = min(timber * OPAQUE // _FULL_BLOCK, OPAQUE)
+                for to in range(max(x - _CROWN_REACH, 0), min(x + _CROWN_REACH + 1, width)):
+                    across[z, to] += crown * (_CROWN_REACH + 1 - abs(to - x))
+    for z in range(depth):
+        row = blurred[z]
+        row.fill(0)
+        for away in range(-_CROWN_REACH, _CROWN_REACH + 1):
+            other, weight = across[min(max(z + away, 0), depth - 1)], _CROWN_REACH + 1 - abs(away)
+            for x in range(width):
+                row[x] += weight * other[x]
+        for x in range(width):
+            row[x] //= (_CROWN_REACH + 1) ** 4
 
 
 @inline
 def _between(cell: int) -> tuple[int, int]:
     """For a cell of a brick: the block before it, counted from the one before the brick; and how far past
     that block's middle it is, in eighths."""
-    return (cell + BLOCK // 2) // BLOCK, 2 * ((cell + BLOCK // 2) % BLOCK) + 1
+    return cell + BLOCK // 2 >> 2, 2 * (cell + BLOCK // 2 & 3) + 1
 
 
-@serial
-def _blend(gloom: Array, firsts: Array, rows: Array, planes: Array, cubes: Array) -> None:
+@inline
+def _blend(gloom: Array, first: Point, rows: Array, planes: Array, cube: Array) -> None:
     """Blends between the middles of blocks: along x into rows, along y into planes, and along z."""
     height, depth, width = gloom.shape
-    for n in range(len(firsts)):
-        any_gloom = 0
-        for row in range(_SIDE * _SIDE):
-            y = min(max(firsts[n, 1] + row % _SIDE - 1, 0), height - 1)
-            z = min(max(firsts[n, 2] + row // _SIDE - 1, 0), depth - 1)
-            for x in range(BRICK):
-                at, past = _between(x)
-                before = gloom[y, z, min(max(firsts[n, 0] + at - 1, 0), width - 1)]
-                after = gloom[y, z, min(max(firsts[n, 0] + at, 0), width - 1)]
-                rows[row, x] = before * (8 - past) + after * past
-                any_gloom |= before | after
-        if any_gloom:
-            for line in range(_SIDE * BRICK):
-                at, past = _between(line % BRICK)
-                row, plane = line // BRICK * _SIDE + at, planes[line // BRICK, line % BRICK * BRICK :]
-                for x in range(BRICK):
-                    plane[x] = rows[row, x] * (8 - past) + rows[row + 1, x] * past
-            for z in range(BRICK):
-                at, past = _between(z)
-                cube, near, far = cubes[n, z * BRICK**2 :], planes[at], planes[at + 1]
-                for cell in range(BRICK**2):
-                    cube[cell] = (near[cell] * (8 - past) + far[cell] * past) >> 9
+    for row in range(_SIDE * _SIDE):
+        y = min(max(first[1] + row % _SIDE - 1, 0), height - 1)
+        blocks = gloom[y, min(max(first[2] + row // _SIDE - 1, 0), depth - 1)]
+        for x in range(BRICK):
+            at, past = _between(x)
+            before = blocks[np.uint64(min(max(first[0] + at - 1, 0), width - 1))]
+            rows[row, x] = before * (8 - past) + blocks[np.uint64(min(first[0] + at, width - 1))] * past
+    for line in range(_SIDE * BRICK):
+        at, past = _between(line % BRICK)
+        row, plane = line // BRICK * _SIDE + at, planes[line // BRICK, line % BRICK * BRICK :]
+        for x in range(BRICK):
+            plane[x] = rows[row, x] * (8 - past) + rows[row + 1, x] * past
+    for z in range(BRICK):
+        at, past = _between(z)
+        level, near, far = cube[z * BRICK**2 :], planes[at], planes[at + 1]
+        for cell in range(BRICK**2):
+            level[cell] = np.int32(near[cell] * (8 - past) + far[cell] * past) >> 9
 
 
-@serial
-def _mark_obstacles(
-    cubes: Array, corners: Array, codes: Pages, owners: Pages, traits: Array, number: int, size: Size
-) -> None:
-    for n in range(len(cubes)):
-        x, y, z, cube = corners[n, 0], corners[n, 1], corners[n, 2], cubes[n]
-        if min(x, y, z) < 0 or max(x - size[0], y - size[1], z - size[2]) > -BRICK:
-            for at in range(BRICK**3):
-                past = max(x + (at & 15) - size[0], y + (at >> 4 & 15) - size[1], z + (at >> 8) - size[2])
-                if min(x, y, z) < 0 or past >= 0:
-                    cube[at] = OBSTACLE
-        if 0 <= x < size[0] and 0 <= y < size[1] and 0 <= z < size[2]:
-            matter, owned = codes[0][z >> 4, y >> 4, x >> 4], owners[0][z >> 4, y >> 4, x >> 4]
-            for at in range(BRICK**3 if matter or owned else 0):
-                owner = owners[1][owned, at]
-                if owner != number and (owner or not traits[codes[1][matter, at]] & FREE):
-                    cube[at] = OBSTACLE
+@inline
+def _mark_obstacles(cells: Cells, number: int, corner: Point, cube: Array) -> None:
+    (x, y, z), (width, height, depth) = corner, cells.size
+    if max(x - width, y - height, z - depth) > -BRICK:
+        for at in range(PAGE):
+            if not is_inside(cells.size, x + (at & 15), y + (at >> 4 & 15), z + (at >> 8)):
+                cube[at] = OBSTACLE
+    page = int64(cells.table[brick_at(cells.size, x, y, z)])
+    words = cells.words[page * PAGE :]
+    for block in range(BLOCKS):
+        first = spread_out(block) << np.uint64(2)
+        for cell in range(BLOCK**3 if cells.sums[page * BLOCKS + block] else 0):
+            place = first + spread_out(cell)
+            owner = words[place] >> OWNER_AT
+            blocked = (owner != number) & ((owner != 0) | (trait_of(cells, words[place]) & FREE == 0))
+            cube[place] |= OBSTACLE * blocked

@@ -8,7 +8,7 @@ import numpy as np
 
 from voxca.automata.landscape import hills, props
 from voxca.automata.landscape.columns import Columns, highest_round
-from voxca.automata.landscape.grass import grass_at
+from voxca.automata.landscape.grass import grass_on
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.sandbox.cell import STONE, WATER
 from voxca.automata.sandbox.scene import painter
@@ -62,7 +62,6 @@ def _dress(rule: LandscapeRule, land: Columns, seed: int) -> Array:
     drop = heights + highest_round(-heights)
     bare = (drop >= _STEEP) | (land.tops == STONE) | (soil == 0)
     shore = heights <= highest_round(np.where(land.levels > heights, land.levels, 0))
-    z, x = np.ogrid[: heights.shape[0], : heights.shape[1]]
     choices = {
         "stone": bare,
         "mud": land.levels > heights + 2,
@@ -71,7 +70,7 @@ def _dress(rule: LandscapeRule, land: Columns, seed: int) -> Array:
     tops = np.select(
         list(choices.values()),
         list(map(np.uint8, map(kind, choices))),
-        grass_at(rule, seed, x, heights - 1, z),
+        grass_on(rule, seed, heights),
     )
     land.tops = np.where(land.tops > 0, land.tops, tops)
     return (heights - np.where(bare, 1, (soil - drop // 2).clip(1))).clip(0)

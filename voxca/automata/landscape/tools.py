@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from voxca.automata.landscape import damage, earthworks, ponds, weather
+from voxca.automata.landscape.cells import OWNER_AT
 from voxca.automata.landscape.forest import Forest
-from voxca.automata.sandbox.exchange import FALLEN
+from voxca.automata.sandbox.codes import FALLEN
 from voxca.core.tools import Stroke, Tool
 
 _OWN = (
@@ -24,7 +25,7 @@ def with_own(brushes: tuple[Tool, ...]) -> tuple[Tool, ...]:
 
 
 def use(forest: Forest, sky: weather.Weather, stroke: Stroke) -> bool:
-    """With the land refreshed. Returns False for a stroke that is left to the sandbox."""
+    """Returns False for a stroke that is left to the sandbox."""
     land = forest.land
     if stroke.tool == "axe":
         _chop(forest, stroke)
@@ -44,11 +45,10 @@ def use(forest: Forest, sky: weather.Weather, stroke: Stroke) -> bool:
 
 def _chop(forest: Forest, stroke: Stroke) -> None:
     """Fells the standing tree that has a cell under the axe or, failing that, every one in reach."""
-    owners = forest.land.owners
-    numbers = owners.at(np.array([stroke.end]))
+    numbers = forest.land.owners_at(np.array([stroke.end]))
     if not numbers.any():
         reach = replace(stroke, radius=max(stroke.radius, 1)).mask(forest.land.size)
-        numbers = np.unique(owners.blocks(reach.bricks)[reach.cells])
+        numbers = np.unique(forest.land.cubes(reach.bricks)[reach.cells] >> OWNER_AT)
     for tree in [forest.trees.get(number) for number in numbers.tolist()]:
         if tree and (tree.alive or tree.stage == "snag"):
             damage.fell(forest, tree)

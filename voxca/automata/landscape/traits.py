@@ -1,9 +1,9 @@
-"""What each code of the matter means to a tree. A code is a kind with the flags of `sandbox.exchange`."""
+"""What each code of the matter means to a tree. A code is a kind with the flags of `sandbox.codes`."""
 
 import numpy as np
 
 from voxca.automata.landscape.rule import LandscapeRule
-from voxca.automata.sandbox.exchange import ALIGHT, FALLEN, KIND, THIN
+from voxca.automata.sandbox.codes import ALIGHT, FALLEN, KIND, THIN
 from voxca.core.grid import Array
 
 FREE = 1  # a tree may take its place: air, gas or snow cover
@@ -16,6 +16,7 @@ FALLS = 64  # a solid that is let go when nothing holds it up
 LOOSE = 128  # a powder, or a solid that has been let go
 FERTILE = 256  # a seed can take root in it
 BURNT = 512  # alight, or char
+AFLAME = 1024  # alight, or fire
 SHADE_AT = 12
 """Above the flags is how much shade it gives."""
 OPAQUE = 128
@@ -36,7 +37,7 @@ def traits_of(rule: LandscapeRule) -> Array:
     for kind, name in enumerate(matter.kinds):
         material = matter.materials[name]
         if material.phase == "gas" or name == "snow cover":
-            kinds[kind] = FREE
+            kinds[kind] = FREE | AFLAME * (name == "fire")
         elif material.phase == "liquid":
             kinds[kind] = LIQUID | WATER * (name == "water")
         else:
@@ -51,7 +52,7 @@ def traits_of(rule: LandscapeRule) -> Array:
             )
     codes = np.arange(CODES)
     traits = kinds[codes & KIND]
-    traits[codes & ALIGHT != 0] |= BURNT
+    traits[codes & ALIGHT != 0] |= BURNT | AFLAME
     traits[codes & THIN != 0] &= ~np.uint16(WATER)
     fallen = codes & FALLEN != 0
     traits[fallen] = traits[fallen] & ~np.uint16(WOOD | LEAF | FALLS) | LOOSE

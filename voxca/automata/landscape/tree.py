@@ -63,16 +63,11 @@ class Tree:
     def record(self, generation: int) -> TreeRecord:
         return TreeRecord(self.species, self.foot, generation - self.born, self.alive)
 
-    def include(self, points: Array) -> None:
-        if len(points) and (box := self.box.union(box_of(points))) != self.box:
+    def include(self, box: Box | None) -> None:
+        if box and (box := self.box.union(box)) != self.box:
             self.box, self.widened_at = box, self.grown
 
 
 def box_of(points: Array) -> Box:
     (x0, y0, z0), (x1, y1, z1) = points.min(axis=0).tolist(), (points.max(axis=0) + 1).tolist()
     return Box((x0, y0, z0), (x1, y1, z1))
-
-
-def padded(box: Box, margin: int) -> Box:
-    (x0, y0, z0), (x1, y1, z1) = box
-    return Box((x0 - margin, y0 - margin, z0 - margin), (x1 + margin, y1 + margin, z1 + margin))

@@ -1,8 +1,8 @@
 """When it rains and lightning strikes: by the rule's settings, by its scene, and by two tools."""
 
 from voxca.automata.landscape import lightning
+from voxca.automata.landscape.clock import TENDING
 from voxca.automata.landscape.forest import Forest
-from voxca.automata.landscape.life import TENDING
 from voxca.automata.landscape.rain import Rain, Shower
 from voxca.automata.landscape.scene import cell_at
 from voxca.core.tools import Stroke, Tool
@@ -20,7 +20,7 @@ class Weather:
         self._forest, self.rain = forest, Rain(forest, showers)
 
     def act(self) -> None:
-        """At each tending, with the land refreshed."""
+        """At each tending."""
         forest, size = self._forest, self._forest.land.size
         rule, now = forest.rule, forest.generation
         self.rain.fall()
@@ -33,7 +33,7 @@ class Weather:
             lightning.strike(forest, x, z)
 
     def apply(self, stroke: Stroke) -> None:
-        """One of TOOLS, with the land refreshed."""
+        """One of TOOLS."""
         if stroke.tool == "rain":
             self.rain.shower(stroke)
         else:

@@ -1,27 +1,28 @@
-"""How another system reads and writes the cells of a sandbox with depth, brick by brick.
-
-A cell's *code* is a uint16: its kind in the low byte, and the flags below. Cubes are [brick, z, y, x].
-"""
+"""How another system keeps a copy of the codes of a sandbox with depth, and writes its cells."""
 
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from voxca.automata.sandbox import cell
+from voxca.automata.sandbox import cell, codes
+from voxca.automata.sandbox.codes import ALIGHT, FALLEN, KIND, THIN
+from voxca.automata.sandbox.comparing import Comparer, Known
 from voxca.automata.sandbox.reading import derive
 from voxca.automata.sandbox.storage import Cells
-from voxca.compute.store import cubes
-from voxca.core.bricks import Bricks, clear_overhang
+from voxca.compute.kernels import Kernels, Work
+from voxca.compute.store import cubes, editing
+from voxca.compute.store.editing import VALUE_AT, CellList, Editor
+from voxca.compute.store.layout import DIRECTIONS, PAGE_BYTES
+from voxca.core.bricks import Bricks
 from voxca.core.grid import BRICK, Array, brick_counts
+from voxca.core.mask import Mask
 
-KIND = 255
-ALIGHT = 256
-"""It burns in place."""
-FALLEN = 512
-"""A solid that has been let go, and moves as a powder."""
-THIN = 1024
-"""A liquid that fills less than half of its cell."""
-_AROUND = np.indices((3, 3, 3)).reshape(3, 1, 27) - 1
+_AROUND = np.indices((3, 3, 3)).reshape(3, 1, DIRECTIONS) - 1
+_BESIDE = (np.indices(cubes.CUBE).reshape(3, PAGE_BYTES, 1) + _AROUND) // BRICK == _AROUND
+_TOUCHED = (_BESIDE.all(axis=0) @ (1 << np.arange(DIRECTIONS))).astype(np.int32)
+"""For each cell of a brick: a bit for each direction whose brick holds it, or a cell next to it."""
+_LIVELY = 1 << DIRECTIONS
+_NOTHING = np.zeros((0, 4), np.int64)
 
 
 class Exchange:
@@ -31,91 +32,92 @@ class Exchange:
         redraw: Callable[[Iterable[int]], None],
         collapses: Callable[[], bool],
     ) -> None:
-        self.load = load
-        """Starts the world from uint8 kinds."""
-        self._redraw, self._collapses = redraw, collapses
+        self._load, self._redraw, self._collapses = load, redraw, collapses
         self._cells: Cells
+        self._parts: tuple[Comparer, Editor, Kernels] | None = None
         self._asked_at: int | None = None
-        """The clock at the last call of `changed`; None while nobody keeps a copy."""
+        """The clock when the copy was last brought up to date; None while nobody keeps one."""
         self._owed = np.zeros(0, np.int64)
         """What had changed, and was yet to be told, when the cells were replaced."""
 
     def follow(self, cells: Cells) -> None:
         """The sandbox calls this when it replaces its cells, while the old ones still stand."""
         if self._asked_at is not None:
-            self._owed, self._asked_at = self.changed(), 0
-        self._cells = cells
+            self._owed, self._asked_at = self._stirred(), 0
+        self._cells, self._parts = cells, None
 
-    def changed(self) -> Array:
-        """The bricks, ascending, in which steps or tools may have changed a code since the last call."""
-        bricks = self._cells.stirred_since(self._asked_at or 0)
-        if len(self._owed):
-            bricks, self._owed = np.union1d(bricks, self._owed), self._owed[:0]
-        self._asked_at = self._cells.clock
-        return bricks
-
-    def read(self, bricks: Array) -> Array:
-        """The codes of some bricks, with 0 past the edge of the world."""
-        cells, codes = self._cells, np.empty((len(bricks), *cubes.CUBE), np.uint16)
-        plain = cells.are_plain(bricks)
-        codes[plain] = cells.read_kinds(bricks[plain])
-        for rows in cells.batches(np.flatnonzero(~plain)):
-            codes[rows] = self._codes_of(cells.read_matter(bricks[rows]))
-        return codes
+    def load(self, kinds: Bricks) -> None:
+        """Starts the world from uint8 kinds. They are its codes, and serve as the copy."""
+        self._load(kinds)
+        self._asked_at, self._owed = self._cells.clock, self._owed[:0]
 
     def codes(self) -> Bricks:
-        self._asked_at = self._asked_at or 0
+        """A new copy."""
+        self._asked_at, self._owed = self._cells.clock, self._owed[:0]
+        self._made()[0].forget(slice(None))
         return derive(self._cells, lambda words: {"codes": self._codes_of(words[0])})["codes"]
 
-    def write(self, bricks: Array, chosen: Array, codes: Array) -> None:
-        """The chosen cells of some bricks, none listed twice, become new and still. THIN is ignored.
+    def changes(self, known: Known) -> Array:
+        """[n, (x, y, z, code)], in no order: the cells in which the copy is wrong. It must take them all."""
+        cells = self._cells
+        if cells.edited_at < cells.clock == self._asked_at:
+            return _NOTHING
+        if not len(bricks := self._stirred()):
+            self._asked_at = cells.clock
+            return _NOTHING
+        found, closed = self._made()[0].compare(bricks, known)
+        parts = [found]
+        for batch in cells.batches(closed):
+            now = self._codes_of(cells.read_matter(batch))
+            differs = now != known(batch).reshape(now.shape)
+            parts.append(np.column_stack([Mask(cells.size, batch, differs).points(), now[differs]]))
+        self._asked_at, self._owed = cells.clock, self._owed[:0]
+        return np.concatenate(parts) if len(closed) else found
+
+    def write(self, listed: CellList) -> None:
+        """Makes new, still cells of some codes, which the copy has already. THIN is ignored.
 
         Inert kinds go into a brick of inert cells without waking it, unless the rule has `collapse`.
         """
-        cells = self._cells
-        if any(side % BRICK for side in cells.size):
-            chosen = chosen.copy()
-            clear_overhang(chosen, bricks, cells.size)
-        codes = codes * chosen
-        touched = chosen.any(axis=(1, 2, 3))
-        inert = np.concatenate([cells.table.inert, np.zeros(2 * THIN - 256, bool)])
-        quiet = touched & cells.are_plain(bricks) & inert[codes].all(axis=(1, 2, 3)) & (not self._collapses())
+        cells, (comparer, editor, kernels), bricks = self._cells, self._made(), listed.bricks
+        lively = np.full(2 * THIN, _LIVELY, np.int32)
+        lively[: KIND + 1] *= ~cells.table.inert
+        notes = _TOUCHED.take(listed.cells & PAGE_BYTES - 1) | lively.take(listed.cells >> VALUE_AT)
+        notes = np.bitwise_or.reduceat(notes, listed.starts[:-1])
+        quiet = cells.are_plain(bricks) & (notes < _LIVELY) & (not self._collapses())
+        comparer.forget(bricks)
         self._redraw(bricks[quiet].tolist())
 
-        cells.wake(np.union1d(bricks[touched & ~quiet], self._active_beside(bricks, chosen)))
-        if quiet.any():
-            kinds = cells.read_kinds(bricks[quiet])
-            np.copyto(kinds, codes[quiet], "unsafe", chosen[quiet])
-            cells.write_kinds(bricks[quiet], kinds)
-        for rows in cells.batches(np.flatnonzero(touched & ~quiet)):
-            words = cells.read(bricks[rows])
-            words[:, chosen[rows]] = self._words_of(codes[rows][chosen[rows]])
-            cells.write(bricks[rows], words)
+        cells.wake(np.union1d(bricks[~quiet], self._active_among(bricks, notes)))
+        editor.apply(editing.painting(listed, [editing.LISTED], quiet))
+        ranges = np.empty(2 * len(bricks) + 1, np.int32)
+        ranges[::2], ranges[1::2] = listed.starts, bricks
+        work = Work(len(bricks), len(bricks), len(bricks))
+        kernels.write_codes(work, **cells.arguments, listed=ranges, cells=listed.cells)
 
-    def _active_beside(self, bricks: Array, chosen: Array) -> Array:
-        """The active bricks that have a cell next to a chosen one."""
-        cells = self._cells
-        places = np.array(np.unravel_index(bricks, brick_counts(cells.size)[::-1]))[..., None] + _AROUND
-        near = np.ravel_multi_index(tuple(places), brick_counts(cells.size)[::-1], mode="clip")
-        active = cells.are_active(near.ravel()).reshape(near.shape)
-        rows = active.any(axis=1)
-        touches = chosen[rows]
-        for axis in (1, 2, 3):
-            sides = touches.take(0, axis), touches.any(axis), touches.take(-1, axis)
-            touches = np.stack(sides, axis)
-        return near[rows][active[rows] & touches.reshape(-1, 27)]
+    def _made(self) -> tuple[Comparer, Editor, Kernels]:
+        """A sandbox of which nobody keeps a copy needs none of these."""
+        if self._parts is None:
+            cells = self._cells
+            kernels = Kernels(cells.scope, "sandbox", codes.TWINS, cells.constants | codes.DEFINES)
+            self._parts = Comparer(cells), Editor(cells.packed), kernels
+        return self._parts
+
+    def _stirred(self) -> Array:
+        bricks = self._cells.stirred_since(self._asked_at or 0)
+        return np.union1d(bricks, self._owed) if len(self._owed) else bricks
+
+    def _active_among(self, bricks: Array, directions: Array) -> Array:
+        """The active bricks that lie, from each of some, in the directions that have a bit."""
+        grid = brick_counts(self._cells.size)[::-1]
+        rows, ways = np.nonzero(directions[:, None] >> np.arange(DIRECTIONS) & 1)
+        places = np.array(np.unravel_index(bricks, grid))[:, rows] + _AROUND[:, 0, ways]
+        near = np.ravel_multi_index(tuple(places), grid, mode="clip")
+        return near[self._cells.are_active(near)]
 
     def _codes_of(self, matter: Array) -> Array:
         fresh, phase = self._cells.table.trait(cell.FRESH), matter & cell.PHASE_BITS
-        codes = (matter >> cell.KIND_SHIFT & KIND | (matter & cell.BURNING) * ALIGHT).astype(np.uint16)
-        codes[phase != fresh[matter & cell.STATE_BITS] & cell.PHASE_BITS] |= FALLEN
-        codes[(phase == cell.LIQUID) & (matter >> cell.MASS_SHIFT & cell.MAX_MASS < cell.HALF)] |= THIN
-        return codes
-
-    def _words_of(self, codes: Array) -> Array:
-        kinds = codes & KIND
-        words = self._cells.table.fresh(kinds, (codes & ALIGHT != 0) & (kinds != cell.AIR))
-        words[0, (codes & FALLEN != 0) & (words[0] & cell.PHASE_BITS == cell.SOLID)] ^= (
-            cell.SOLID ^ cell.POWDER
-        )
-        return words
+        found = (matter >> cell.KIND_SHIFT & KIND | (matter & cell.BURNING) * ALIGHT).astype(np.uint16)
+        found[phase != fresh[matter & cell.STATE_BITS] & cell.PHASE_BITS] |= FALLEN
+        found[(phase == cell.LIQUID) & (matter >> cell.MASS_SHIFT & cell.MAX_MASS < cell.HALF)] |= THIN
+        return found

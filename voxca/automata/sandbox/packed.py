@@ -41,23 +41,6 @@ class PackedCells(Layers):
         """The kinds that are stored must be the same in it."""
         self._at_rest = at_rest(table)
 
-    def read_kinds(self, bricks: Array) -> Array:
-        return self._cubes(self.entries.take(self.table.take(bricks))[:, FIRST_LAYER])
-
-    def write_kinds(self, bricks: Array, kinds: Array) -> None:
-        """For bricks that have no other layer. If it raises, no cell has changed."""
-        numbers = self._own_slots(bricks)
-        slots, pages = self.entries.take(numbers), cubes.uniform_values(kinds)
-        old = slots[:, FIRST_LAYER, 0]
-        varied, owned = pages == cubes.VARIED, old >= CONSTANT_PAGES
-        needed = int(np.count_nonzero(varied & ~owned))
-        self.pool.reserve(needed, spare=self.pool.capacity // 4)
-        pages[varied & owned], pages[varied & ~owned] = old[varied & owned], self.pool.free.take(needed)
-        self.pool.free.give(old[owned & ~varied])
-        self.pool.write(pages[varied], kinds[varied])
-        slots[:, FIRST_LAYER] = pages[:, None] * (1, 0)
-        self.entries.put(numbers, slots)
-
     def read(self, bricks: Array, count: int = cell.WORDS) -> Array:
         """The first `count` words."""
         entries = self.entries.take(self.table.take(bricks))[:, FIRST_LAYER:]
@@ -65,8 +48,8 @@ class PackedCells(Layers):
         planes = words.view(np.uint8).reshape(*words.shape, 4)
         for layer in range(1, 1 + 4 * count):
             if len(used := np.flatnonzero(entries[:, layer, 0])):
-                planes[(layer - 1) // 4, used, ..., (layer - 1) % 4] = self._cubes(entries[used, layer])
-        words[0] ^= self._at_rest[self._cubes(entries[:, 0])]
+                planes[(layer - 1) // 4, used, ..., (layer - 1) % 4] = self.cubes_of(entries[used, layer])
+        words[0] ^= self._at_rest[self.cubes_of(entries[:, 0])]
         return words
 
     def write(self, bricks: Array, words: Array) -> None:
@@ -84,7 +67,7 @@ class PackedCells(Layers):
         )
         self.pool.reserve(needed, spare=self.pool.capacity // 4)
 
-        numbers = self._own_slots(bricks)
+        numbers = self.own_slots(bricks)
         slots = self.entries.take(numbers)
         pages = np.unique(slots[:, FIRST_LAYER:, 0])
         self.pool.free.give(pages[pages >= CONSTANT_PAGES])

@@ -79,6 +79,12 @@ class Cells:
         return len(self._records)
 
     @property
+    def packed(self) -> PackedCells:
+        """Of a world with depth."""
+        assert self._packed is not None
+        return self._packed
+
+    @property
     def arguments(self) -> dict[str, Any]:
         """For a kernel that includes sandbox/cell.h. They hold until anything is opened or closed."""
         arrays = {"words": self._words, "homes": self._homes, "records": self._records, "status": self.status}
@@ -136,16 +142,6 @@ class Cells:
         homes = self.wake(bricks)
         self._words.put(homes, words.transpose(1, 2, 0, 3, 4))
 
-    def write_kinds(self, bricks: Array, kinds: Array) -> None:
-        """Gives some plain bricks new cells of inert kinds, and neither opens nor wakes any."""
-        assert self._packed is not None
-        self._packed.write_kinds(bricks, kinds)
-        homes = self._homes_of(bricks)
-        if len(homes := homes[homes > 0]):
-            self._records.flat().put(homes * cell.RECORD + OPENED, self.clock)
-            self._records.flat().put(homes * cell.RECORD + PACKED, 1)
-            self._unpack_now(homes)
-
     def copy(self, scope: Scope) -> Self:
         """The open bricks do not leave the device."""
         other = type(self)(scope, self.size, self.table)
@@ -198,11 +194,6 @@ class Cells:
         unsure = plain & (entries != 0)
         plain[unsure] = self._records.take(entries[unsure] >> HOME_AT)[:, STIRRED] == 0
         return plain
-
-    def read_kinds(self, bricks: Array) -> Array:
-        """Of some plain bricks."""
-        assert self._packed is not None
-        return self._packed.read_kinds(bricks)
 
     def read_matter(self, bricks: Array) -> Array:
         """The first word alone, [brick, z, y, x], with any footing for air."""

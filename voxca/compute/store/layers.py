@@ -15,7 +15,6 @@ from voxca.compute.store.layout import (
     CONSTANT_PAGES,
     FIRST_LAYER,
     MASK_AT,
-    PAGE_BYTES,
     RING,
     SCALE_AT,
     SHIFT_AT,
@@ -110,7 +109,7 @@ class Layers:
         slots[:, 0, 0], slots[:, FIRST_LAYER:, 0] = bricks, self.background
         return slots
 
-    def _own_slots(self, bricks: Array) -> Array:
+    def own_slots(self, bricks: Array) -> Array:
         """The slots of some bricks, after giving one to each that had none."""
         numbers = self.table.take(bricks)
         if len(fresh := np.flatnonzero(numbers == BACKGROUND_SLOT)):
@@ -142,7 +141,7 @@ class Layers:
                 fill[bricks[~own]] = entries[~own, 0]
             data, paged = np.empty((np.count_nonzero(own), depth, height, width), np.uint8), entries[own]
             for part in cubes.batches(len(data)):
-                data[part] = self._cubes(paged[part])[:, :depth, :height, :width]
+                data[part] = self.cubes_of(paged[part])[:, :depth, :height, :width]
             yield Bricks(shape, fill, bricks[own], data)
 
     def load(self, fields: Sequence[Bricks], background: Array) -> Array:
@@ -173,7 +172,7 @@ class Layers:
 
     def paint(self, mask: Mask, values: Sequence[int]) -> None:
         """Sets the first layers of some cells. If it raises, nothing has changed."""
-        numbers, wanted = self._own_slots(mask.bricks), np.array(values, np.uint8)
+        numbers, wanted = self.own_slots(mask.bricks), np.array(values, np.uint8)
         slots = self.entries.take(numbers)
         entries = slots[:, FIRST_LAYER : FIRST_LAYER + len(wanted)]
         rows, layers = np.nonzero(entries[..., 0] != wanted)
@@ -182,22 +181,10 @@ class Layers:
         for part in cubes.batches(len(rows)):
             chosen = rows[part], layers[part]
             old = entries[chosen]
-            cells = self._cubes(old)
+            cells = self.cubes_of(old)
             np.copyto(cells, wanted[layers[part], None, None, None], where=mask.cells[rows[part]])
             entries[chosen] = self._replaced(old, cells)
         self.entries.put(numbers, slots)
-
-    def set_cubes(self, layer: int, bricks: Array, cells: Array) -> Array:
-        """Replaces one layer of some bricks, and returns those that differed."""
-        old = self._cubes(self.entries.take(self.table.take(bricks))[:, FIRST_LAYER + layer])
-        differs = (old != cells).reshape(len(bricks), PAGE_BYTES).any(axis=1)
-        if differs.any():
-            numbers = self._own_slots(bricks[differs])
-            self.pool.reserve(len(numbers), spare=self.pool.capacity // 4)
-            slots = self.entries.take(numbers)
-            slots[:, FIRST_LAYER + layer] = self._replaced(slots[:, FIRST_LAYER + layer], cells[differs])
-            self.entries.put(numbers, slots)
-        return bricks[differs]
 
     def _replaced(self, old: Array, cells: Array) -> Array:
         """The entries for some cubes, in place of some whose pages are given back."""
@@ -205,7 +192,7 @@ class Layers:
         self.pool.free.give(np.concatenate([old[owned, 0], -old[spared, 1]]))
         return self._store(cells)[:, None] * (1, 0)
 
-    def _cubes(self, entries: Array) -> Array:
+    def cubes_of(self, entries: Array) -> Array:
         cells = self.pool.read(entries[:, 0])
         if len(packed := np.flatnonzero(entries[:, 1] > 0)):
             codes = entries[packed, 1, None, None, None]
