@@ -25,13 +25,14 @@ _STUMP = 2
 
 
 def kill(forest: Forest, tree: Tree) -> None:
-    """It drops its leaves, and stands on as a snag."""
+    """It stands on as a snag. Its leaves drop at once or, if it is alight, are left to the fire."""
     forest.enter(tree, "snag")
     cells, land = forest.cells_of(tree), forest.land
     words = cells[:, 3]
     traits = np.where(words & SHED, LEAF, land.traits[words & CODE])
     land.put(cells.compress(traits & (WOOD | BURNT) == WOOD, axis=0), forest.kind("dead wood"))
-    land.take(cells.compress((traits & LEAF != 0) & (words & ALIGHT == 0), axis=0))
+    dropped = words & SHED if (words & ALIGHT).any() else traits & LEAF
+    land.take(cells.compress(dropped != 0, axis=0))
 
 
 def fell(forest: Forest, tree: Tree) -> None:
