@@ -12,15 +12,12 @@ import numpy as np
 
 import voxca
 from benchmarks.harness import Row, raise_clock, seconds
-from benchmarks.rendering.landscape import valley
 from voxca import sources
 from voxca.compute import context
 from voxca.compute.device import Device
-from voxca.compute.scope import Scope
-from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.view import View
 from voxca.core.grid import Size, size_text
-from voxca.render.camera import PITCH, YAW, Camera, Resolution
+from voxca.render.camera import PITCH, YAW, Camera, Resolution, vector
 from voxca.render.gl.scope import GlScope
 from voxca.render.settings import Settings
 from voxca.render.stage import Stage
@@ -29,6 +26,11 @@ from voxca.world import World
 _FRAMES = 20
 """Queued before each wait for the GPU, as in a window."""
 _PATH_SAMPLES = 16
+_LANDSCAPES = {
+    "valley": ((0.92, 0.7, 1.05), (0.55, 0.08, 0.6)),
+    "wildfire": ((0.85, 1.04, 1.4), (0.52, 0.26, 0.42)),
+}
+"""A camera's place and target, as shares of the world's size: across the pond, and facing the fire."""
 
 
 class Rig:
@@ -147,27 +149,13 @@ def forest_rows(rig: Rig) -> Iterator[Row]:
     yield Row("its last frame, if leaves let no light through", "gl", rig.milliseconds("draw"), "ms")
 
 
-def valley_rows(rig: Rig, side: int) -> Iterator[Row]:
-    """Of a corner of the rig's grown forest, seen from among its trees' tops."""
-    forest = rig.world.types()[:side, :, :side]
-    rig.camera = Camera.looking_at((0.97 * side, 0.36 * side, 0.97 * side), (0.66 * side, 0, 0.66 * side))
-    for name, burning in (("a wooded valley with a lake", False), ("the same on fire", True)):
-        types, shade, palette = valley(forest, rig.world.palette, burning)
-        with Scope(rig.device, name) as scope:
-            volumes = [PagedVolume(scope, types.shape[::-1]) for _ in range(2)]
-            volumes[0].write(types)
-            volumes[1].write(shade)
-            rig.view = View(volumes[0], palette, volumes[1])
-            rig.update()
-            yield Row(
-                f"{name}, in {size_text(volumes[0].size)}",
-                "gl",
-                rig.milliseconds("draw"),
-                "ms",
-                rig.filling(),
-            )
-            yield Row("  its whole brickmap rebuilt", "gl", rig.milliseconds("touch", "update"), "ms")
-            yield Row("  one path-traced sample", "gl", rig.path_milliseconds(), "ms")
+def landscape_rows(world: World, name: str, picture: Resolution) -> Iterator[Row]:
+    eye, target = (vector(np.multiply(place, world.size)) for place in _LANDSCAPES[name])
+    with closing(Rig(world, Camera.looking_at(eye, target), picture)) as rig:
+        work = f"{name} in {size_text(world.size)}: a frame"
+        yield Row(work, "gl", rig.milliseconds("draw"), "ms", rig.filling())
+        yield Row("  its whole brickmap rebuilt", "gl", rig.milliseconds("touch", "update"), "ms")
+        yield Row("  one path-traced sample", "gl", rig.path_milliseconds(), "ms")
 
 
 def wide_forest_rows(size: Size, picture: Resolution) -> Iterator[Row]:
@@ -212,7 +200,10 @@ def rows(device: Device, quick: bool) -> Iterator[Row]:
         rig.world.step(rig.world.rule.scene.steps)
     with closing(forest_rig(size, picture)) as rig:
         yield from forest_rows(rig)
-        yield from valley_rows(rig, 512 if full else 64)
+    for name in _LANDSCAPES:
+        world = voxca.load(name, None if full else (96, 96, 96), backend="gl")
+        world.step(world.rule.scene.steps if device.hardware else 10)
+        yield from landscape_rows(world, name, picture)
     yield from ball_rows(full, picture)
     if full:
         yield from wide_forest_rows((4096, 128, 4096), picture)
