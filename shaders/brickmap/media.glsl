@@ -52,8 +52,9 @@ void gather_block(ivec3 brick, uvec2 media, bool gas) {
             ivec3 cell = BRICK * brick + within;
             ivec2 entry = ivec2(fetch_type(cell), has_shade ? fetch_shade(cell) : 0u);
             vec4 stopped = texelFetch(gas_table, entry, 0), given = texelFetch(light_table, entry, 0);
-            body += stopped;
-            if (stopped.a > 0.0) glow += given;
+            float kept = smoothstep(0.0, GAS_FADE * float(world_size.y), float(world_size.y - cell.y) - 0.5);
+            body += kept * stopped;
+            if (stopped.a > 0.0) glow += kept * given;
             if (nature_of(uint(entry.x)).kind == KIND_OPAQUE) given *= shown_area(brick, within);
             light += given;
             moment += weight_of(given) * vec4((vec3(within) + 0.5) / float(BRICK), 1.0);

@@ -1,6 +1,6 @@
 // Smoke, steam and flame, as densities on the brickmap's grid of gas.
 #include "include/brickmap.glsl"
-#include "include/hit.glsl"
+#include "include/sky.glsl"
 
 #if HAS_GAS
 
@@ -68,9 +68,9 @@ vec4 gas_at(vec3 place) {
     return gas_ranges.x * textureLod(gas_body, place, 0.0);
 }
 
-// The light given off, for each cell travelled.
-vec3 gas_light_at(vec3 place) {
-    return gas_ranges.y * textureLod(gas_glow, place, 0.0).rgb;
+// The light given off, for each cell travelled. Where it is `seen`, it is dimmed as the exposure opens, to keep its colours.
+vec3 gas_light_at(vec3 place, bool seen) {
+    return gas_ranges.y * (seen ? 0.7 * glow_brightness : 1.0) * textureLod(gas_glow, place, 0.0).rgb;
 }
 
 // The share of light that gets through the gas on a line, from `most` samples.

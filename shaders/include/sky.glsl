@@ -10,6 +10,7 @@ uniform vec3 zenith, horizon, sunward_horizon;
 uniform vec2 sunward;     // level, and towards the true sun even at night
 uniform float fill_gain;  // the light that the sky gives over its own brightness
 uniform float night;      // from 0 to 1
+uniform float glow_brightness;  // undoes the exposure, so that a glowing look keeps its colour
 uniform bool outdoors, has_ground;
 uniform vec3 ground_albedo;
 uniform vec2 haze;        // the distance at which it starts, and its thickness for each cell
@@ -80,8 +81,9 @@ vec3 ground_colour(vec2 point, float blur) {
 void pass_haze(float travelled, float distance, vec3 direction, inout vec3 colour, inout vec3 weight) {
     vec2 depths = max(vec2(travelled, travelled + distance) - haze.x, 0.0) * haze.y;
     float through = (1.0 + depths.x * (1.0 + depths.x)) / (1.0 + depths.y * (1.0 + depths.y));
-    // Looking down, the air is lit by the sky overhead, and less by the horizon.
-    vec3 air = mix(air_colour(direction), 0.7 * zenith + 0.3 * horizon, smoothstep(0.0, 0.35, -direction.y));
+    // Close by, or looking down, the air is lit by the sky overhead, and less by the horizon.
+    float open = smoothstep(0.0, 0.3, depths.y) * (1.0 - smoothstep(0.0, 0.35, -direction.y));
+    vec3 air = mix(0.7 * zenith + 0.3 * horizon, air_colour(direction), open);
     colour += weight * (1.0 - through) * air;
     weight *= through;
 }

@@ -4,7 +4,6 @@
 #include "include/trace.glsl"
 
 const float GAP = 0.01;  // how far from a surface the next ray starts
-uniform float glow_brightness;  // undoes the exposure, so that a glowing look keeps its colour
 
 struct Surface {
     vec3 point, normal, albedo, emitted;

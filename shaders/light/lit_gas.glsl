@@ -53,7 +53,7 @@ void pass_gas(vec3 origin, vec3 direction, float from, float to, float most, ino
         vec4 gas = gas_at(smoke_place(place, walk));
         float through = exp(-gas.a * step_length(walk));
         vec3 scattered = gas.rgb * light * (1.0 - through) / max(gas.a, 1e-9);
-        colour += weight * (scattered + gas_light_at(place) * step_length(walk) * sqrt(through));
+        colour += weight * (scattered + gas_light_at(place, true) * step_length(walk) * sqrt(through));
         weight *= through;
     }
 }

@@ -66,7 +66,7 @@ bool is_scattered(inout Path path, inout float reach, out vec3 albedo) {
         vec3 place = gas_place(point);
         gas = gas_at(smoke_place(place, walk));
         float travelled = min(step_length(walk), depth / max(gas.a, 1e-9));
-        if (is_uncounted(path, point)) path.colour += path.weight * gas_light_at(place) * travelled;
+        if (is_uncounted(path, point)) path.colour += path.weight * gas_light_at(place, path.bounces == 0) * travelled;
         depth -= gas.a * step_length(walk);
     }
     if (depth < 0.0) {

@@ -33,6 +33,8 @@ EXTENT_SHIFTS = np.array([[0, 4, 8], [12, 16, 20]])
 USED_BIT, LIGHT_BIT, GAS_BIT = 8, 9, 10
 LIGHT_AREA = 300.0
 """The most area that a brick's emitting cells can show, since they hide one another."""
+GAS_FADE = 0.25
+"""The share of a world's height, at its top, in which gas fades out, so that smoke has no flat lid."""
 _MOST_GAS_TEXELS = 1 << 24
 
 

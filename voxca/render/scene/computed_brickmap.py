@@ -8,7 +8,7 @@ import numpy as np
 from voxca.core.grid import Array, ceil_div
 from voxca.render.gl.programs import run_compute
 from voxca.render.gl.scope import GlScope
-from voxca.render.scene.brickmap import FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
+from voxca.render.scene.brickmap import FAR, GAS_BIT, GAS_FADE, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
 from voxca.render.scene.looks import LOOK_DEFINES, Looks
 from voxca.render.scene.mirror import GROUP, Mirror, gl_stamps, volume_defines, volume_uniforms
 
@@ -51,7 +51,7 @@ class ComputedBrickmap(Brickmap):
         defines = volume_defines(self._sources) | LOOK_DEFINES | self.looks.defines | {"HAS_LEAVES": False}
         if self.looks.has_media:
             uniforms["gas_ranges"] = self.looks.gas_ranges
-            defines |= {"GAS_STRIDE": self._gas_stride, "LIGHT_AREA": LIGHT_AREA}
+            defines |= {"GAS_STRIDE": self._gas_stride, "GAS_FADE": GAS_FADE, "LIGHT_AREA": LIGHT_AREA}
         self._run("bricks", most, uniforms, defines)
         self._scan("bounds", {})
         if self.looks.has_light:

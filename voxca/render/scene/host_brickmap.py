@@ -4,7 +4,7 @@ import moderngl
 import numpy as np
 
 from voxca.core.grid import BRICK, Array, brick_places
-from voxca.render.scene.brickmap import EXTENT_SHIFTS, FAR, GAS_BIT, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
+from voxca.render.scene.brickmap import EXTENT_SHIFTS, FAR, GAS_BIT, GAS_FADE, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
 from voxca.render.scene.looks import LookKind, Looks
 from voxca.render.scene.mirror import Mirror, packed_places
 from voxca.render.scene.transfer import batches, read_cubes, write_around, write_blocks
@@ -89,7 +89,10 @@ class HostBrickmap(Brickmap):
             self._words[gassy, 3] |= 1 << GAS_BIT
             self._density[gassy, 1] = 255
             texels = np.ravel_multi_index((owners, *(places.T[::-1] // self._gas_stride)), shape)
-            parts = {"gas_body": looks.gas[shades, types], "gas_glow": light * gas[:, None]}
+            height, y = self._types.volume.size[1], BRICK * brick_places(bricks, self._counts)[owners, 1]
+            depth = np.minimum((height - y - places[:, 1] - 0.5) / (GAS_FADE * height), 1)
+            kept = (gas * depth**2 * (3 - 2 * depth))[:, None]
+            parts = {"gas_body": kept * looks.gas[shades, types], "gas_glow": kept * light}
             for (name, values), most in zip(parts.items(), looks.gas_ranges, strict=True):
                 means = _sums(texels, len(bricks) * side**3, values) / (most * self._gas_stride**3)
                 levels = np.rint(255 * means.clip(0, 1)).astype(np.uint8).reshape(*shape, 4)
