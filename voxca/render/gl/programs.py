@@ -3,10 +3,9 @@
 import functools
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import moderngl
-import numpy as np
 
 from voxca.compute import compiler
 from voxca.core.grid import BRICK
@@ -14,7 +13,7 @@ from voxca.core.resources import define_lines, device_source
 
 Define = int | float | str
 Uniforms = Mapping[str, Any]
-"""Values by name: numbers, tuples, arrays, textures, and buffers for uniform blocks."""
+"""Values by name: numbers, tuples, textures, and buffers for uniform blocks."""
 
 _MOST_GROUPS = 8192
 """Enough to fill a large GPU. A shader strides over whatever is left."""
@@ -48,20 +47,19 @@ def assign(program: moderngl.Program | moderngl.ComputeShader, uniforms: Uniform
     if program.extra is None:
         program.extra = dict.fromkeys(program)
     assigned, unit = program.extra, 0  # setting a uniform is slow, so those that stay the same are skipped
-    for name, value in uniforms.items():
-        if name not in assigned:
+    for name, last in assigned.items():
+        value = uniforms.get(name, last)
+        if value is last:
             continue
-        if isinstance(value, _TEXTURES):
+        kind = type(value)
+        if kind in _TEXTURES:
             value.use(unit)
             value, unit = unit, unit + 1
-        member: Any = program[name]
-        if isinstance(value, moderngl.Buffer):
-            value.bind_to_uniform_block(member.binding)
-        elif isinstance(value, np.ndarray):
-            member.write(value)
-            assigned[name] = None
-        elif value != assigned[name]:
-            member.value = assigned[name] = value
+        elif kind is moderngl.Buffer:
+            value.bind_to_uniform_block(cast(moderngl.UniformBlock, program[name]).binding)
+            continue
+        if value != last:
+            cast(moderngl.Uniform, program[name]).value = assigned[name] = value
 
 
 @contextmanager

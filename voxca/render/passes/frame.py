@@ -124,13 +124,13 @@ class Frame:
         right, up, forward = camera.basis
         axes = list(zip(right, up, forward, strict=True))
         middle = [f + x * width * r + y * height * u for r, u, f in axes]
-        inverse = [(r / width - x * f, u / height - y * f, f) for r, u, f in axes]
+        inverse = [part for r, u, f in axes for part in (r / width - x * f, u / height - y * f, f)]
         return {
             "eye": tuple(
                 at + across * r + along * u for at, (r, u, _) in zip(camera.position, axes, strict=True)
             ),
             "lens": (*[r * width for r in right], *[u * height for u in up], *middle),
-            "inverse_lens": np.array(inverse, np.float32),
+            "inverse_lens": tuple(inverse),
             "orthographic": bool(camera.span),
             # The further off the near plane, the finer the depth buffer; nothing is nearer than the box.
             "near": max(0.9 * self._gap(camera) / math.hypot(1, width, height), 0.05),

@@ -64,6 +64,7 @@ def sky_uniforms(backdrop: Backdrop, azimuth: float, elevation: float) -> dict[s
     )
 
 
+@functools.lru_cache(4)
 def adaptation(backdrop: Backdrop, elevation: float) -> float:
     """The exposure that suits the light, as a factor. The eye opens at night, so a fire then lights more."""
     if backdrop == "sky":
