@@ -4,7 +4,7 @@
 uniform sampler2D latest, depths, last_picture;
 uniform vec3 last_eye;
 uniform mat3 last_inverse_lens;
-uniform vec2 jitter;  // of this sample, in pixels
+uniform vec2 jitter;  // of this sample less the last one's, in pixels
 
 const float NEW_SHARE = 0.15;
 

@@ -1,7 +1,6 @@
 """The picture between being drawn and being shown: its samples, and their mean."""
 
 import math
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -82,14 +81,14 @@ class Canvas(GlScope):
             self.own(Pixels(self.ctx, self.pixels.size, "f2")) for _ in range(2)
         ]
         before, after = self._steadied
-        unjittered = replace(last, moving_jitter=0).uniforms
+        (x, y), (last_x, last_y) = frame.jitter, last.jitter
         uniforms = {
             "latest": self.pixels.colour,
             "depths": self.pixels.depth,
-            "jitter": frame.jitter,
+            "jitter": (x - last_x, y - last_y),
             "last_picture": before.colour if last.moving_jitter else self.pixels.colour,
-            "last_eye": unjittered["eye"],
-            "last_inverse_lens": unjittered["inverse_lens"],
+            "last_eye": last.uniforms["eye"],
+            "last_inverse_lens": last.uniforms["inverse_lens"],
         }
         pixel_pass(self.ctx, "post/reproject.glsl").run(after, frame.uniforms | uniforms)
         self._steadied, self._latest = [after, before], after.colour
