@@ -11,6 +11,11 @@ layout(r8, binding = 4) uniform restrict writeonly image3D block_density;
 layout(rg32ui, binding = 5) uniform restrict writeonly uimage3D opaque_masks;
 #endif
 
+// To the nearest of a byte's levels. An image store may take either neighbour, and NVIDIA's leans to the lower.
+vec4 rounded(vec4 shares) {
+    return floor(255.0 * shares + 0.5) / 255.0;
+}
+
 #if HAS_GAS || HAS_LIGHT
 #include "brickmap/media.glsl"
 #endif
@@ -53,7 +58,7 @@ uvec2 build_block(ivec3 brick, ivec3 place) {
     uvec2 surfaces = uvec2(front.x & ~front.z, back.x & ~back.z);
     int count = bitCount(front.y) + bitCount(back.y);
     imageStore(block_masks, texel, uvec4(surfaces, 0, 0));
-    imageStore(block_density, texel, vec4(float(count) / 64.0));
+    imageStore(block_density, texel, rounded(vec4(float(count) / 64.0)));
 #if HAS_CLEAR
     imageStore(opaque_masks, texel, uvec4(front.y, back.y, 0, 0));
 #endif
@@ -72,7 +77,8 @@ void finish_brick(ivec3 brick, ivec3 place) {
     uvec3 ends = uvec3(findLSB(used)) << FIRST_SHIFTS | uvec3(findMSB(used)) << LAST_SHIFTS;
     extents[index_of(brick)] = ends.x | ends.y | ends.z;
     imageStore(brick_words, brick, used.x == 0u ? ivec4(0) : ivec4(4 * (place - brick), flags | 1u << USED_BIT));
-    imageStore(brick_density, brick, vec4(float(opaque_cells) / float(BRICK * BRICK * BRICK), has_flag(flags, GAS_BIT), 0, 0));
+    float density = float(opaque_cells) / float(BRICK * BRICK * BRICK);
+    imageStore(brick_density, brick, rounded(vec4(density, has_flag(flags, GAS_BIT), 0, 0)));
     for (int axis = 0; axis < 3 && used.x != 0u; axis++) {
         if (brick[axis] < searched[axis]) atomicMin(searched[axis], brick[axis]);
         if (brick[axis] >= searched[4 + axis]) atomicMax(searched[4 + axis], brick[axis] + 1);

@@ -18,8 +18,8 @@ shared vec4 block_body[64], block_glow[64], block_light[64], block_moment[64];
 void store_gas(ivec3 texel, vec4 body, vec4 glow) {
 #if HAS_GAS
     vec2 scale = 1.0 / (gas_ranges * float(GAS_STRIDE * GAS_STRIDE * GAS_STRIDE));
-    imageStore(gas_body, texel, scale.x * body);
-    imageStore(gas_glow, texel, scale.y * glow);
+    imageStore(gas_body, texel, rounded(scale.x * body));
+    imageStore(gas_glow, texel, rounded(scale.y * glow));
 #endif
 }
 

@@ -13,39 +13,46 @@ struct Firelight {
     float agreement;  // 1 if all of it comes from a point that way
 };
 
-// A point sees the 27 nodes round it at each level, so a light has faded out by a node's width.
-Firelight firelight_at(vec3 point, vec3 normal, float translucency) {
-    vec3 light = vec3(0.0), directions = vec3(0.0);
-    vec4 offsets = vec4(0.0);
-    float outside = greatest(max(vec3(light_low.xyz) - point, point - vec3(light_high.xyz)));
-    ivec3 bricks = textureSize(brick_lights, 0);
-    bool any_near = false;
-    for (int i = 0; i < 54 && outside < REGION && (i < 27 || any_near); i++) {
-        bool near = i >= 27;
-        float width = near ? float(BRICK) : REGION;
-        ivec3 node = ivec3(floor(point / width)) + ivec3(i, i / 3, i / 9) % 3 - 1;
-        vec4 merged = vec4(0.0);
-        if (near && in_box(node, ivec3(0), bricks)) merged = texelFetch(brick_lights, node, 0);
-        if (!near && in_box(node, ivec3(0), (bricks + 3) >> 2)) merged = texelFetch(region_lights, node, 0);
-        float power = weight_of(merged);
-        if (power > 0.0) {
-            any_near = any_near || greatest(abs(point - width * (vec3(node) + 0.5))) < 0.5 * REGION + float(BRICK);
-            vec3 offset = width * (vec3(node) + middle_of(merged)) - point;
-            // A strong light is a large one, which falls off more gently and reaches further round a corner.
-            float squared = dot(offset, offset), away = sqrt(squared) + 1e-3;
-            float spread = min(0.5 + 0.04 * power, 0.2 * width * width), share = smoothstep(0.4, 1.0, away / float(BRICK));
-            share = near ? 1.0 - share : max(share, min(spread / 400.0, 0.5)) * (1.0 - smoothstep(0.5, 1.0, away / REGION));
-            float cosine = dot(normal, offset) / away, wrap = 0.7 * spread / (spread + squared);
-            cosine = max(max(cosine + wrap, 0.0) / (1.0 + wrap), -translucency * cosine);
-            float arriving = is_kept(ivec3(point + offset)) ? share * cosine * 0.35 / (squared + spread) : 0.0;
-            light += arriving * merged.rgb;
-            offsets += pow(arriving * power, 3.0) * vec4(offset, 1.0);
-            directions += arriving * power * offset * away / (squared + spread);
-        }
+// Sums over the lights that reach a point.
+struct Gathered {
+    vec3 light, directions;
+    vec4 offsets;
+};
+
+// A light has faded out by the width of its node, so a point need look only at the 27 nodes round it.
+void gather(inout Gathered sums, sampler3D nodes, float width, vec3 point, vec3 normal, float translucency) {
+    vec3 low = max(point - width, vec3(light_low.xyz)), high = min(point + width, vec3(light_high.xyz) - 1.0);
+    ivec3 first = ivec3(floor(low / width)), last = ivec3(floor(high / width)), node = first;
+    for (bool going = all(lessThanEqual(low, high)); going; going = node.z <= last.z) {
+        vec4 merged = texelFetch(nodes, node, 0);
+        vec3 offset = width * (vec3(node) + middle_of(merged)) - point;
+        float power = weight_of(merged), squared = dot(offset, offset);
+        if (++node.x > last.x) node.xy = ivec2(first.x, node.y + 1);
+        if (node.y > last.y) node.yz = ivec2(first.y, node.z + 1);
+        if (power == 0.0 || squared >= width * width) continue;
+
+        // A strong light is a large one, which falls off more gently and reaches further round a corner.
+        float away = sqrt(squared) + 1e-3, spread = min(0.5 + 0.04 * power, 0.2 * width * width);
+        float share = smoothstep(0.4, 1.0, away / float(BRICK));
+        if (width == REGION) share = max(share, min(spread / 400.0, 0.5)) * (1.0 - smoothstep(0.5, 1.0, away / REGION));
+        else share = 1.0 - share;
+        float cosine = dot(normal, offset) / away, wrap = 0.7 * spread / (spread + squared);
+        cosine = max(max(cosine + wrap, 0.0) / (1.0 + wrap), -translucency * cosine);
+        float arriving = is_kept(ivec3(point + offset)) ? share * cosine * 0.35 / (squared + spread) : 0.0;
+        float strength = arriving * power;
+        sums.light += arriving * merged.rgb;
+        sums.offsets += strength * strength * strength * vec4(offset, 1.0);
+        sums.directions += strength * offset * away / (squared + spread);
     }
-    float total = max(weight_of(vec4(light, 0.0)), 1e-9);
-    vec3 offset = offsets.xyz / max(offsets.w, 1e-30) + vec3(0.0, 1e-4, 0.0);
-    return Firelight(light, offset, dot(directions, normalize(offset)) / total);
+}
+
+Firelight firelight_at(vec3 point, vec3 normal, float translucency) {
+    Gathered sums = Gathered(vec3(0.0), vec3(0.0), vec4(0.0));
+    gather(sums, region_lights, REGION, point, normal, translucency);
+    gather(sums, brick_lights, float(BRICK), point, normal, translucency);
+    float total = max(weight_of(vec4(sums.light, 0.0)), 1e-9);
+    vec3 offset = sums.offsets.xyz / max(sums.offsets.w, 1e-30) + vec3(0.0, 1e-4, 0.0);
+    return Firelight(sums.light, offset, dot(sums.directions, normalize(offset)) / total);
 }
 
 // A rough figure for gas, which has many samples and no normal.

@@ -8,13 +8,14 @@ layout(binding = 0) uniform writeonly image2D colour_image;
 layout(binding = 1) uniform writeonly image2D depth_image;
 
 uniform ivec2 rows;  // the first, and the one after the last
+uniform bool keeps_depth;
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, rows.x);
     if (pixel.x >= imageSize(colour_image).x || pixel.y >= rows.y) return;
     float depth;
     imageStore(colour_image, pixel, shade_pixel(pixel, depth));
-    imageStore(depth_image, pixel, vec4(depth));
+    if (keeps_depth) imageStore(depth_image, pixel, vec4(depth));
 }
 
 #else

@@ -23,7 +23,6 @@ from voxca.render.passes.highlight import draw_highlight
 from voxca.render.passes.markers import draw_markers
 from voxca.render.passes.pacing import STRIP_SECONDS, Pacing
 from voxca.render.passes.sampler import Sampler
-from voxca.render.passes.sky import adaptation
 from voxca.render.picking import Pick, cast_ray
 from voxca.render.registry import FLAT, renderer_type
 from voxca.render.renderers.base import Renderer
@@ -154,11 +153,9 @@ class Stage:
                 self._canvas.write_mean(denoised(self._mean(), *guides))
             framebuffer = scope.framebuffer(scope.texture(size, 4, "f1"))
             self._show(camera, settings, framebuffer, (0, 0, *size))
-            data = framebuffer.read(components=4)
-        pixels = np.frombuffer(data, np.uint8).reshape(size[1], size[0], 4)[::-1]
-        if settings.transparent:
-            return _unmultiplied(pixels)
-        return np.stack([pixels[..., channel] for channel in range(3)], axis=2)  # far quicker than a slice
+            pixels = np.empty((size[1], size[0], 4 if settings.transparent else 3), np.uint8)
+            framebuffer.read_into(pixels, components=pixels.shape[2])
+        return _unmultiplied(pixels[::-1]) if settings.transparent else pixels[::-1].copy()
 
     def radiance(self, camera: Camera, settings: Settings, size: Resolution, samples: int = 1) -> Array:
         """float32 [height, width, 3], top row first: the mean linear light, before it is tone mapped."""
@@ -265,8 +262,7 @@ class Stage:
         self, camera: AnyCamera, settings: Settings, framebuffer: moderngl.Framebuffer, viewport: Viewport
     ) -> None:
         canvas, whole = self._canvas, framebuffer.viewport
-        exposure = 2**settings.exposure * adaptation(settings.backdrop, settings.sun_elevation)
-        canvas.show(framebuffer, viewport, exposure, bloom=self._world.looks.has_light)
+        canvas.show(framebuffer, viewport, settings, bloom=self._world.looks.has_light)
         if self._world.markers or settings.bounds or settings.highlight:
             frame = Frame(self._world, camera, settings, viewport[2:], viewport[2:])
             with suppress(StillCompiling):

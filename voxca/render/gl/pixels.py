@@ -14,22 +14,34 @@ TILE = (8, 8)
 """Pixels in a work group."""
 
 
-class Pixels(GlScope):
-    """What a `PixelPass` fills: a colour, and a distance from the camera, for each pixel."""
+class Image(GlScope):
+    """What a `PixelPass` fills: a colour for each pixel."""
 
     def __init__(self, ctx: moderngl.Context, size: Resolution, dtype: str = "f1") -> None:
         super().__init__(ctx)
         self.size = size
         self.colour: moderngl.Texture = self.texture(size, 4, dtype)
-        self.depth: moderngl.Texture = self.texture(size, 1, "f4")
-        self.target = self.framebuffer(self.colour, self.depth)
-        self._scratch: Pixels | None = None
+        self.textures = [self.colour]
 
-    def scratch(self, size: Resolution) -> "Pixels":
+    @functools.cached_property
+    def target(self) -> moderngl.Framebuffer:
+        return self.framebuffer(*self.textures)
+
+
+class Pixels(Image):
+    """An image that also keeps each pixel's distance from the camera."""
+
+    def __init__(self, ctx: moderngl.Context, size: Resolution, dtype: str = "f1") -> None:
+        super().__init__(ctx, size, dtype)
+        self.depth: moderngl.Texture = self.texture(size, 1, "f4")
+        self.textures.append(self.depth)
+        self._scratch: Image | None = None
+
+    def scratch(self, size: Resolution) -> Image:
         """An image of linear light for a pass on the way to these pixels. It is kept for the next time."""
         if self._scratch is None or self._scratch.size != size:
             self.free(self._scratch)
-            self._scratch = self.own(Pixels(self.ctx, size, "f2"))
+            self._scratch = self.own(Image(self.ctx, size, "f2"))
         return self._scratch
 
     @functools.cached_property
@@ -57,7 +69,7 @@ class PixelPass:
             vertex = shader_source(330, "stage/screen.vert", {})
             self._runner = Screen(ctx, compiler.program(ctx, name, vertex, source))
 
-    def run(self, pixels: Pixels, uniforms: Uniforms, rows: range | None = None) -> None:
+    def run(self, pixels: Image, uniforms: Uniforms, rows: range | None = None) -> None:
         width, rows = pixels.size[0], rows or range(pixels.size[1])
         if isinstance(self._runner, Screen):
             pixels.target.scissor = (0, rows.start, width, len(rows))
@@ -65,9 +77,12 @@ class PixelPass:
             self._ctx.enable_only(moderngl.NOTHING)
             self._runner.run(uniforms)
             return
-        assign(self._runner, {**uniforms, "rows": (rows.start, rows.stop)})
-        pixels.colour.bind_to_image(0, read=False)
-        pixels.depth.bind_to_image(1, read=False)
+        assign(
+            self._runner,
+            {**uniforms, "rows": (rows.start, rows.stop), "keeps_depth": len(pixels.textures) > 1},
+        )
+        for unit, texture in enumerate(pixels.textures):
+            texture.bind_to_image(unit, read=False)
         self._runner.run(*map(ceil_div, (width, len(rows)), TILE))
         self._ctx.memory_barrier()
 

@@ -6,7 +6,7 @@ import moderngl
 
 from voxca.core.grid import ceil_div
 from voxca.render.camera import Resolution
-from voxca.render.gl.pixels import Pixels, pixel_pass
+from voxca.render.gl.pixels import Image, pixel_pass
 from voxca.render.gl.scope import GlScope
 
 _FINEST, _COARSEST = 270, 12
@@ -21,8 +21,8 @@ class Bloom(GlScope):
         sizes = [(ceil_div(resolution[0], self._stride), ceil_div(resolution[1], self._stride))]
         while sizes[-1][1] >= 2 * _COARSEST:
             sizes.append((ceil_div(sizes[-1][0], 2), ceil_div(sizes[-1][1], 2)))
-        self._down = [self.own(Pixels(ctx, size, "f2")) for size in sizes]
-        self._up = [self.own(Pixels(ctx, size, "f2")) for size in sizes[:-1]]
+        self._down = [self.own(Image(ctx, size, "f2")) for size in sizes]
+        self._up = [self.own(Image(ctx, size, "f2")) for size in sizes[:-1]]
 
     def glare(self, mean: dict[str, Any]) -> moderngl.Texture:
         """`mean` has the uniforms of mean.glsl, and the exposure."""

@@ -11,11 +11,13 @@ import psutil
 from voxca.core.errors import VoxcaError, in_bytes
 from voxca.core.grid import Array, ceil_div, size_text
 from voxca.render.camera import Resolution
-from voxca.render.gl.pixels import Pixels, pixel_pass
+from voxca.render.gl.pixels import Image, Pixels, pixel_pass
 from voxca.render.gl.programs import blending, has_compute, run_compute, screen
 from voxca.render.gl.scope import GlScope
 from voxca.render.passes.bloom import Bloom
 from voxca.render.passes.frame import Frame
+from voxca.render.passes.sky import sky_uniforms
+from voxca.render.settings import Settings
 
 Viewport = tuple[int, int, int, int]
 """Left, bottom, width and height, in a framebuffer's pixels."""
@@ -51,7 +53,7 @@ class Canvas(GlScope):
         self._mapped: tuple[int, float] | None = None
         """The rows summed in all, and the exposure, that the tone-mapped picture shows."""
         self._latest = self.pixels.colour
-        self._steadied: list[Pixels] = []
+        self._steadied: list[Image] = []
 
     def restart(self) -> None:
         self.samples = self.rows = 0
@@ -78,7 +80,7 @@ class Canvas(GlScope):
     def steady(self, frame: Frame, last: Frame) -> None:
         """Blends the latest sample with the one before, whose frame was `last`, if that was steadied too."""
         self._steadied = self._steadied or [
-            self.own(Pixels(self.ctx, self.pixels.size, "f2")) for _ in range(2)
+            self.own(Image(self.ctx, self.pixels.size, "f2")) for _ in range(2)
         ]
         before, after = self._steadied
         (x, y), (last_x, last_y) = frame.jitter, last.jitter
@@ -105,11 +107,11 @@ class Canvas(GlScope):
         self.samples, self.rows, self._mapped = 1, 0, None
 
     def show(
-        self, framebuffer: moderngl.Framebuffer, viewport: Viewport, exposure: float, bloom: bool
+        self, framebuffer: moderngl.Framebuffer, viewport: Viewport, settings: Settings, bloom: bool
     ) -> None:
         """Stretches the picture over a viewport, and leaves the framebuffer in use."""
         if self.linear:
-            uniforms = {"picture": self._tone_mapped(exposure, bloom), "gain": 1}
+            uniforms = {"picture": self._tone_mapped(settings, bloom), "gain": 1}
         else:
             uniforms = {"picture": self._mean["sum"], "gain": 1 / max(self.samples, 1)}
         framebuffer.use()
@@ -122,14 +124,16 @@ class Canvas(GlScope):
         summed = self._sum.color_attachments[0] if self.samples or self.rows else self.pixels.colour
         return {"latest": self._latest, "sum": summed, "summed": (self.samples, self.rows)}
 
-    def _tone_mapped(self, exposure: float, bloom: bool) -> moderngl.Texture:
-        height = self.pixels.size[1]
+    def _tone_mapped(self, settings: Settings, bloom: bool) -> moderngl.Texture:
+        sky = sky_uniforms(settings.backdrop, settings.sun_azimuth, settings.sun_elevation)
+        height, exposure = self.pixels.size[1], 2**settings.exposure / sky["glow_brightness"]
         if self._mapped != (wanted := (self.samples * height + self.rows, exposure)):
             rows = None
             if self._mapped and self._mapped[1] == exposure and not bloom:  # only the new strip has changed
                 first = self._mapped[0] % height
                 rows = range(first, last) if (last := first + wanted[0] - self._mapped[0]) <= height else None
-            uniforms = self._mean | {"exposure": exposure, "bloom_gain": _BLOOM_GAIN * bloom}
+            uniforms = self._mean | {"exposure": exposure, "night": sky["night"]}
+            uniforms["bloom_gain"] = _BLOOM_GAIN * bloom
             uniforms["bloom"] = self._bloom.glare(uniforms) if bloom else self.pixels.colour
             pixel_pass(self.ctx, "post/tone_map.glsl").run(self._picture, uniforms, rows)
             self._mapped = wanted
@@ -140,8 +144,8 @@ class Canvas(GlScope):
         return self.framebuffer(self.texture(self.pixels.size, 4, "f4"))
 
     @cached_property
-    def _picture(self) -> Pixels:
-        return self.own(Pixels(self.ctx, self.pixels.size))
+    def _picture(self) -> Image:
+        return self.own(Image(self.ctx, self.pixels.size))
 
     @cached_property
     def _bloom(self) -> Bloom:

@@ -20,7 +20,7 @@ _HOURS = {
     35: ((0.075, 0.24, 0.70), (0.58, 0.73, 0.90), (0.78, 0.84, 0.90), (1.85, 1.62, 1.26)),
     90: ((0.075, 0.24, 0.72), (0.58, 0.73, 0.90), (0.62, 0.75, 0.90), (1.55, 1.42, 1.2)),
 }
-_MOONLIGHT = np.array([0.04, 0.062, 0.12])
+_MOONLIGHT = np.array([0.075, 0.11, 0.2])
 _MOONRISE = -2
 """The sun's elevation below which the moon takes its place."""
 _MOON_TURN, _MOON_ELEVATION = 60, 38
@@ -43,7 +43,8 @@ def sky_uniforms(backdrop: Backdrop, azimuth: float, elevation: float) -> dict[s
         "sun_middle": sun,
         "sunward": direction(azimuth, 0)[::2],
         "sun_radius": _SUN_RADIUS if backdrop == "sky" else STUDIO_SUN_RADIUS,
-        "glow_brightness": 1 / adaptation(backdrop, elevation),
+        "glow_brightness": 1 / _adaptation(backdrop, elevation),
+        "night": 0,
         "outdoors": backdrop == "sky",
         "has_ground": backdrop != "white",
     }
@@ -64,11 +65,10 @@ def sky_uniforms(backdrop: Backdrop, azimuth: float, elevation: float) -> dict[s
     )
 
 
-@functools.lru_cache(4)
-def adaptation(backdrop: Backdrop, elevation: float) -> float:
+def _adaptation(backdrop: Backdrop, elevation: float) -> float:
     """The exposure that suits the light, as a factor. The eye opens at night, so a fire then lights more."""
     if backdrop == "sky":
-        return float(np.interp(elevation, (-12, -2, 6, 30), (2.1, 1.3, 1.0, 0.84)))
+        return float(np.interp(elevation, (-12, -2, 6, 30), (2.1, 1.6, 1.25, 0.84)))
     return 1.0 if backdrop == "studio" else 1.25
 
 

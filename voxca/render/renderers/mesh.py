@@ -139,7 +139,7 @@ class MeshRenderer(Rasteriser):
 def _in_view(frame: Frame, origins: list[Point]) -> list[Point]:
     """The chunks that may show, nearest first."""
     offsets = np.reshape(origins, (-1, 3)) + CHUNK / 2 - frame.uniforms["eye"]
-    across, up, ahead = frame.uniforms["inverse_lens"].T
+    across, up, ahead = np.reshape(frame.uniforms["inverse_lens"], (3, 3)).T
     inwards = np.array([ahead + across, ahead - across, ahead + up, ahead - up])
     shows = (offsets @ inwards.T + CHUNK / 2 * abs(inwards).sum(axis=1) >= 0).all(axis=1)
     return [origins[index] for index in np.argsort((offsets**2).sum(axis=1)) if shows[index]]

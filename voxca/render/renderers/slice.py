@@ -10,7 +10,7 @@ import moderngl
 
 from voxca.core.grid import ceil_div
 from voxca.render.camera import MapCamera, Resolution
-from voxca.render.gl.pixels import Pixels, pixel_pass
+from voxca.render.gl.pixels import Image, Pixels, pixel_pass
 from voxca.render.gl.programs import Define
 from voxca.render.passes.frame import Frame
 from voxca.render.renderers.base import Renderer
@@ -26,7 +26,7 @@ _LEAST_GLOW = 0.3
 class Slice(Renderer):
     def __init__(self, ctx: moderngl.Context) -> None:
         super().__init__(ctx)
-        self._images: dict[str, Pixels] = {}
+        self._images: dict[str, Image] = {}
         self._coloured: object = None
         """What the image of the cells shows."""
 
@@ -64,11 +64,11 @@ class Slice(Renderer):
         blur.run(light, {"image": spare.colour, "along": (0, 1)})
         return {"light": light.colour, "light_span": (size[0] * stride, size[1] * stride)}
 
-    def _image(self, name: str, size: Resolution, dtype: str = "f1") -> Pixels:
+    def _image(self, name: str, size: Resolution, dtype: str = "f1") -> Image:
         if name in self._images and self._images[name].size != size:
             self.free(self._images.pop(name))
         if name not in self._images:
-            self._images[name] = self.own(Pixels(self.ctx, size, dtype))
+            self._images[name] = self.own(Image(self.ctx, size, dtype))
         return self._images[name]
 
 

@@ -4,7 +4,16 @@ import moderngl
 import numpy as np
 
 from voxca.core.grid import BRICK, Array, brick_places
-from voxca.render.scene.brickmap import EXTENT_SHIFTS, FAR, GAS_BIT, GAS_FADE, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
+from voxca.render.scene.brickmap import (
+    EXTENT_SHIFTS,
+    FAR,
+    GAS_BIT,
+    GAS_FADE,
+    LIGHT_AREA,
+    LIGHT_BIT,
+    USED_BIT,
+    Brickmap,
+)
 from voxca.render.scene.looks import LookKind, Looks
 from voxca.render.scene.mirror import Mirror, packed_places
 from voxca.render.scene.transfer import batches, read_cubes, write_around, write_blocks
@@ -95,7 +104,7 @@ class HostBrickmap(Brickmap):
             parts = {"gas_body": kept * looks.gas[shades, types], "gas_glow": kept * light}
             for (name, values), most in zip(parts.items(), looks.gas_ranges, strict=True):
                 means = _sums(texels, len(bricks) * side**3, values) / (most * self._gas_stride**3)
-                levels = np.rint(255 * means.clip(0, 1)).astype(np.uint8).reshape(*shape, 4)
+                levels = (255 * means.clip(0, 1) + 0.5).astype(np.uint8).reshape(*shape, 4)
                 write_blocks(self._textures[name], brick_places(bricks, self._counts), levels)
 
     def _merge_regions(self) -> None:
@@ -103,7 +112,7 @@ class HostBrickmap(Brickmap):
         texture, (bricks, _) = self._textures["region_lights"], self._listed(LIGHT_BIT)
         regions, within = np.divmod(brick_places(bricks, self._counts), 4)
         lights = self._lights[bricks]
-        middles = ((lights[:, 3:].astype(int) >> [0, 8, 16]) % 256 + 0.5) / 256
+        middles = (lights[:, 3:].astype(int) >> [0, 8, 16]) % 256 / 256
         owners = np.asarray(np.ravel_multi_index(regions.T[::-1], texture.size[::-1]))
         merged = _merged(owners, int(np.prod(texture.size)), lights, (within + middles) / 4)
         texture.write(merged[:, :4].astype(np.float32))
@@ -124,7 +133,7 @@ def _merged(owners: Array, count: int, lights: Array, places: Array) -> Array:
     """[count, 5]: each owner's summed colour, the packed middle of its lights, and their summed alpha."""
     weights = lights[:, :3].sum(axis=1, keepdims=True)
     sums = _sums(owners, count, np.hstack([lights, weights * places, weights]))
-    middles = (256 * sums[:, 4:7] / np.maximum(sums[:, 7:], 1e-9)).astype(int).clip(0, 255)
+    middles = (256 * sums[:, 4:7] / np.maximum(sums[:, 7:], 1e-9) + 0.5).astype(int).clip(0, 255)
     return np.column_stack([sums[:, :3], middles @ [1, 1 << 8, 1 << 16], sums[:, 3]])
 
 
