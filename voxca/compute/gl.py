@@ -1,6 +1,7 @@
 """The `gl` back end: compute shaders, storage buffers, and volumes that are textures."""
 
 import math
+import struct
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -119,8 +120,13 @@ class GlVolume(GpuVolume):
 class _Program(NamedTuple):
     shader: moderngl.ComputeShader
     uniforms: list[tuple[str, moderngl.Uniform]]
-    values: dict[str, Any]
-    """What each uniform was last set to. Setting one takes longer than a launch does."""
+    settings: set[tuple[moderngl.Uniform, bytes]]
+    """What the uniforms were last set to. Setting them all takes longer than a launch does."""
+
+
+def _packed(uniform: moderngl.Uniform, value: Any) -> bytes:
+    layout = uniform.fmt  # type: ignore[attr-defined]
+    return struct.pack(layout, *value) if uniform.dimension > 1 else struct.pack(layout, value)
 
 
 class GlKernel(DeviceKernel):
@@ -163,7 +169,8 @@ class GlKernel(DeviceKernel):
         except moderngl.Error as error:
             raise refusal("gl", f"build {self.source.name}", error) from error
         members = [(name, shader[name]) for name in shader if name not in self.source.volumes]
-        return _Program(shader, [(n, each) for n, each in members if isinstance(each, moderngl.Uniform)], {})
+        uniforms = [(name, each) for name, each in members if isinstance(each, moderngl.Uniform)]
+        return _Program(shader, uniforms, set())
 
     def _prepare(self, groups: tuple[int, int, int], arguments: dict[str, Any]) -> Callable[[], None]:
         volumes: list[GlVolume] = [arguments[name] for name in self.source.volumes]
@@ -177,21 +184,29 @@ class GlKernel(DeviceKernel):
         if (rows := ceil_div(groups[0], MAX_GROUPS)) > 1:
             groups = (ceil_div(groups[0], rows), rows, 1)
 
+        # moderngl's wrappers would double the cost of binding.
+        bindings = [(buffer.mglo.bind_to_storage_buffer, number) for number, buffer in enumerate(buffers)]
+        program: _Program | None = None
+        wanted: set[tuple[moderngl.Uniform, bytes]] = set()
+
         def launch() -> None:
+            nonlocal program, wanted
             if first := flat not in self._programs:
                 self._programs[flat] = self._build(flat)
                 self._ctx.clear_errors()
-            shader, uniforms, values = self._programs[flat]
-            for binding, buffer in enumerate(buffers):
-                buffer.bind_to_storage_buffer(binding)
+            if program is not self._programs[flat]:
+                program = self._programs[flat]
+                wanted = {(uniform, _packed(uniform, arguments[name])) for name, uniform in program.uniforms}
+            for bind, number in bindings:
+                bind(number, 0, -1)
             for unit, volume in enumerate(volumes):
                 volume.texture.bind_to_image(unit)
-            for name, uniform in uniforms:
-                value = arguments[name]
-                if not (type(value) in (int, tuple) and values.get(name) == value):
-                    uniform.value = value
-                    values[name] = value if type(value) in (int, tuple) else None
-            shader.run(*groups)
+            if changes := wanted - program.settings:
+                for uniform, value in changes:
+                    uniform.write(value)
+                program.settings.clear()
+                program.settings.update(wanted)
+            program.shader.run(*groups)
             self._ctx.memory_barrier()
             # Reading the error flag waits for the driver's thread, so only a program's first launch does it.
             if first and (error := self._ctx.error) != "GL_NO_ERROR":

@@ -57,6 +57,7 @@ class Kernels:
         """
         self.scope, self._folder, self._twins, self._constants = scope, folder, twins, constants or {}
         self._generated = generated
+        self._found: dict[str, DeviceKernel] = {}
         self._staging: dict[str, Buffer] = {}
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
@@ -98,7 +99,10 @@ class Kernels:
 
     def _kernel(self, name: str) -> DeviceKernel:
         assert isinstance(self.scope.device, Gpu)
-        return self.scope.device.kernel(f"{self._folder}/{name}.c", self._generated, **self._constants)
+        if name not in self._found:
+            path = f"{self._folder}/{name}.c"
+            self._found[name] = self.scope.device.kernel(path, self._generated, **self._constants)
+        return self._found[name]
 
     def _on_gpu(self, name: str) -> Callable[..., None]:
         kernel = self._kernel(name)

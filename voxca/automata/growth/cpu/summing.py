@@ -305,8 +305,13 @@ def step(
     words, changes = np.empty(pages.WORDS, np.uint64), np.empty(job.PLANE_WORDS, np.uint64)
     result = words.view(np.uint8)
 
+    listed = end = 0
     while True:
-        listed = atomic_add(status, NEXT_BRICK, 1)
+        listed += 1
+        if listed >= end:  # neighbours read the same pages, so a thread takes a run of them
+            run = max((status[AWAKE] - status[NEXT_BRICK]) // (4 * len(scratch[0])), 1)
+            listed = atomic_add(status, NEXT_BRICK, run)
+            end = listed + run
         if listed >= status[AWAKE]:
             return
         place, job_index = pages.place_of(size, awake[listed, 0]), awake[listed, 2]
