@@ -66,10 +66,10 @@ class _Code:
         first = self.build.insert_element(ir.VectorType(value.type, count)(ir.Undefined), value, _INT(0))
         return self.build.shuffle_vector(first, first, ir.VectorType(_INT, count)(None))
 
-    def joined(self, address: Any, convert: Callable[[Any], Any] = lambda row: row) -> Any:
+    def joined(self, address: Any) -> Any:
         """A block's rows of a tile as one vector."""
         return self.chained(
-            [convert(self.load(self.build.gep(address, [_INT(row * STRIDE)]), _ROW)) for row in range(ROWS)]
+            [self.load(self.build.gep(address, [_INT(row * STRIDE)]), _ROW) for row in range(ROWS)]
         )
 
     def chained(self, parts: list[Any]) -> Any:
@@ -132,12 +132,19 @@ def larger(_: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def plain_terms(_: Any, tiles: Any, at: Any, weight: Any) -> Any:
-    def generate(code: _Code) -> Any:
-        cells = code.joined(code.address(0, code.values[1]), code.floats)
-        return code.build.fmul(code.splat(code.values[2]), cells)
+def with_plain_terms(_: Any, tiles: Any, at: Any, weight: Any, block: Any) -> Any:
+    """It adds a row at a time: all of the terms at once would not fit in registers beside the block."""
 
-    return _BLOCK(tiles, types.intp, types.float32), _built(generate)
+    def generate(code: _Code) -> Any:
+        build, (_, at, weight, block) = code.build, code.values
+        first, weights, sums = code.address(0, at), code.splat(weight, BRICK), []
+        for row in range(ROWS):
+            cells = code.floats(code.load(build.gep(first, [_INT(row * STRIDE)]), _ROW))
+            lanes = ir.VectorType(_INT, BRICK)(list(range(row * BRICK, (row + 1) * BRICK)))
+            sums.append(build.fadd(build.shuffle_vector(block, block, lanes), build.fmul(weights, cells)))
+        return code.chained(sums)
+
+    return _BLOCK(tiles, types.intp, types.float32, _BLOCK), _built(generate)
 
 
 @intrinsic
@@ -207,9 +214,39 @@ def store_cells(_: Any, cells: Any, at: Any, block: Any) -> Any:
         build, most = code.build, _FLOATS([255.0] * LANES)
         clamped = code.larger(code.values[2], _FLOATS(None))
         clamped = build.select(build.fcmp_ordered("<", clamped, most), clamped, most)
-        code.store(build.trunc(build.fptosi(clamped, _INTS), _BYTES), code.address(0, code.values[1]))
+        # Clamping the integers again costs nothing: it lets LLVM narrow them with saturating instructions.
+        whole, low, high = build.fptosi(clamped, _INTS), _INTS(None), _INTS([255] * LANES)
+        whole = build.select(build.icmp_signed(">", whole, low), whole, low)
+        whole = build.select(build.icmp_signed("<", whole, high), whole, high)
+        code.store(build.trunc(whole, _BYTES), code.address(0, code.values[1]))
 
     return types.void(cells, types.intp, _BLOCK), _built(generate)
+
+
+@intrinsic
+def compete(_: Any, heaviest: Any, winners: Any, cells: Any, at: Any, channel: Any) -> Any:
+    """In a block's cells, a channel becomes the winner wherever it is heavier than all before it."""
+
+    def generate(code: _Code) -> None:
+        build, addresses = code.build, [code.address(array, code.values[3]) for array in range(3)]
+        before, winner, new = (code.load(address, _BYTES) for address in addresses)
+        wins, number = build.icmp_unsigned(">", new, before), code.splat(build.trunc(code.values[4], _BYTE))
+        code.store(build.select(wins, new, before), addresses[0])
+        code.store(build.select(wins, number, winner), addresses[1])
+
+    return types.void(heaviest, winners, cells, types.intp, types.intp), _built(generate)
+
+
+@intrinsic
+def prefetch(_: Any, pool: Any, at: Any) -> Any:
+    """Starts to bring a byte's line into the second cache."""
+
+    def generate(code: _Code) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [_BYTE.as_pointer(), _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(code.build.module, kind, "llvm.prefetch.p0")
+        code.build.call(function, [code.address(0, code.values[1]), _INT(0), _INT(2), _INT(1)])
+
+    return types.void(pool, types.intp), _built(generate)
 
 
 @intrinsic

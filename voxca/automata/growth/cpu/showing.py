@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from voxca.automata.growth.cpu.lanes import LANES, compete
 from voxca.compute.jit import serial
 from voxca.compute.store.cpu.pages import WORDS, put_brick, read_page
 from voxca.compute.store.layout import FIRST_LAYER, PAGE_BYTES
@@ -33,9 +34,8 @@ def show(
         for channel in range(1, channel_count):
             if channels[channel, 0]:
                 read_page(words[2], pool, channels[channel, 0], channels[channel, 1])
-                for i in range(PAGE_BYTES):
-                    winners[i] = np.uint8(channel) if cells[i] > heaviest[i] else winners[i]
-                    heaviest[i] = max(cells[i], heaviest[i])
+                for at in range(0, PAGE_BYTES, LANES):
+                    compete(heaviest, winners, cells, at, channel)
         put_brick(atlas, volume_table, volume_free, slot[0, 0], words[min(channel_count - 1, 1)])
         volume_stamps[slot[0, 0]] = volume_version
         if channel_count > 1:

@@ -10,7 +10,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from voxca.automata.growth import tables
 from voxca.automata.growth.cpu.chance import luck_word, slide_of
-from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows, nonzero_cells
+from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows, nonzero_cells, prefetch
 from voxca.automata.growth.tables import HIGHEST, LOWEST, NEARBY, OBSTACLE, PUSH, TESTED
 from voxca.automata.growth.taps import MAX_OFFSET
 from voxca.compute.jit import inline
@@ -49,6 +49,8 @@ class Sources(NamedTuple):
     entries: Array
     around: Array
     """The slot of the brick in each direction, or -1."""
+    ahead: Array
+    """The same for the next brick along x, which is likely to be worked on next."""
     held: Array
     """For each layer, a bit for each direction in which it is not all zeros."""
     lists: Array
@@ -196,12 +198,16 @@ def _fill_tile(sources: Sources, layer: int, reach: Array) -> int:
             right[0] * PAGE_BYTES * (reach[HIGHEST] > 0),
         )
         codes = left[1], own[1], right[1]
+        slot = max(sources.ahead[middle + (reach[HIGHEST] > 0)], 0)
+        next_page = np.int64(sources.entries[slot, FIRST_LAYER + layer, 0]) * PAGE_BYTES
         for z in range(z0, z1):
             to, at = (
                 layer * TILE + in_tile(-BRICK, y0, z),
                 ((z & BRICK - 1) * BRICK + (y0 & BRICK - 1)) * BRICK,
             )
             some = copy_rows(sources.tiles, to, sources.pool_bytes, pages, codes, at, y1 - y0, xs)
+            for row in range(0, y1 - y0, 4):
+                prefetch(sources.pool_bytes, next_page + at + row * BRICK)
             planes |= some * (1 << z + MAX_OFFSET)
     return planes
 

@@ -46,7 +46,7 @@ from voxca.compute.store.layout import (
 from voxca.core.grid import BRICK, Array, Point, Size
 
 _PLANE = BRICK * BRICK
-_TAP, _AT, _LUCK_AT, _PLANES, _LOSS = range(5)
+_TAP, _AT, _LUCK_AT, _PLANES, _WEIGHT, _LOSS = range(6)
 """The columns of a queue."""
 _SUM, _LARGEST, _FADING = range(3)
 """The queues."""
@@ -138,8 +138,7 @@ def _flush(totals: Totals, kind: int, queue_number: int, rule: Array, tiles: Arr
                 if queue[number, _PLANES] >> z & 1:  # a term of 0 changes nothing
                     tap, cells = rule[np.uint64(queue[number, _TAP])], queue[number, _AT] + here
                     if kind == _SUM and tap[tables.PLAIN]:
-                        terms = lanes.plain_terms(tiles, cells, _float(tap[tables.WEIGHT]))
-                        block = lanes.added(block, terms)
+                        block = lanes.with_plain_terms(tiles, cells, _float(tap[tables.WEIGHT]), block)
                     else:
                         terms = lanes.gated_terms(tiles, cells, queue[number, _LUCK_AT] + here, tap)
                         block = lanes.larger(block, terms) if kind else lanes.added(block, terms)
@@ -185,9 +184,10 @@ def _loss(tap: Array) -> int:
 def _add_taps(
     totals: Totals, sources: Sources, corner: Point, head: Array, rule: Array, reach: Array
 ) -> None:
+    """It may leave plain taps in the sum's queue, for `_store_result` to add."""
     totals.begun.fill(0)
     totals.starts[_SUM] = bias = _float(head[tables.BIAS])
-    whole, raised = _is_whole(bias), bias >= 1
+    whole, raised, plain = _is_whole(bias), bias >= 1, True
     luck_at = (len(sources.planes) - 1) * TILE + (corner[0] + sources.luck_shift[0] & 3)
     for number in range(head[tables.FIRST_TAP], head[tables.END_TAP]):
         tap = rule[np.uint64(number)]
@@ -200,6 +200,7 @@ def _add_taps(
             weight, add = _float(tap[tables.WEIGHT]), _float(tap[tables.ADD])
             whole &= _is_whole(weight) and _is_whole(add)
             raised |= weight > 0 or add > 0
+            plain &= tap[tables.PLAIN] != 0 or sources.lengths[layer] != TILED
         if sources.lengths[layer] == TILED:
             loss, offset = _loss(tap) if kind else -1, in_tile(tap[DX], tap[DY], tap[DZ])
             queue = kind if loss < 0 else _FADING
@@ -210,6 +211,7 @@ def _add_taps(
                 luck_at + offset,
             )
             entry[_PLANES], entry[_LOSS] = sources.planes[layer] >> tap[DZ] + MAX_OFFSET & _ALL_PLANES, loss
+            entry[_WEIGHT] = tap[tables.WEIGHT]
             totals.queued[queue] += 1
         else:
             if kind == _SUM and totals.queued[_SUM]:
@@ -220,24 +222,29 @@ def _add_taps(
     for queue in (_LARGEST, _FADING):
         if totals.queued[queue]:
             _flush(totals, _LARGEST, queue, rule, sources.tiles, _ALL_PLANES)
-    if totals.queued[_SUM]:  # a sum that only takes away matters only where something competes
+    if totals.queued[_SUM] and not (plain and raised):
+        # A sum that only takes away matters only where something competes.
         _flush(totals, _SUM, _SUM, rule, sources.tiles, _ALL_PLANES if raised else totals.begun[_LARGEST])
 
 
 @inline
-def _store_result(result: Array, totals: Totals) -> None:
-    summed, competed, bias = totals.begun[0], totals.begun[1], totals.starts[0]
+def _store_result(result: Array, totals: Totals, tiles: Array) -> None:
+    queue, planes = _take_queue(totals, _SUM)
+    planes |= totals.begun[_SUM] | totals.begun[_LARGEST]
     for z in range(BRICK):
-        if not (summed | competed) >> z & 1:
+        if not planes >> z & 1:
             for at in range(z * _PLANE, (z + 1) * _PLANE, LANES):
-                lanes.store_cells(result, at, lanes.filled(bias))
+                lanes.store_cells(result, at, lanes.filled(totals.starts[_SUM]))
             continue
-        for at in range(z * _PLANE, (z + 1) * _PLANE, LANES):
-            block = lanes.filled(bias)
-            if summed >> z & 1:
-                block = lanes.load_block(totals.cells[0], at)
-            if competed >> z & 1:
-                block = lanes.added(block, lanes.load_block(totals.cells[1], at))
+        for y in range(0, BRICK, ROWS):
+            at, here = (z * BRICK + y) * BRICK, in_tile(0, y, z) - in_tile(0, 0, 0)
+            block = _so_far(totals, _SUM, z, at)
+            for number in range(len(queue)):
+                if queue[number, _PLANES] >> z & 1:
+                    weight = _float(queue[number, _WEIGHT])
+                    block = lanes.with_plain_terms(tiles, queue[number, _AT] + here, weight, block)
+            if totals.begun[_LARGEST] >> z & 1:
+                block = lanes.added(block, lanes.load_block(totals.cells[_LARGEST], at))
             lanes.store_cells(result, at, block)
 
 
@@ -283,6 +290,7 @@ def step(
         pool_bytes=pool0.reshape(-1),
         entries=entries,
         around=np.empty(DIRECTIONS, np.int64),
+        ahead=np.empty(DIRECTIONS, np.int64),
         held=np.empty(layers, np.int32),
         lists=scratch[1][first],
         lengths=np.empty(layers, np.int64),
@@ -317,6 +325,7 @@ def step(
         place, job_index = pages.place_of(size, awake[listed, 0]), awake[listed, 2]
         corner = place[0] * BRICK, place[1] * BRICK, place[2] * BRICK
         job.look_around(sources.around, table, size, place)
+        job.look_around(sources.ahead, table, size, (place[0] + 1, place[1], place[2]))
         begin_brick(sources)
         for channel in range(MAX_WRITTEN):
             if awake[listed, 1] >> channel & 1:
@@ -324,8 +333,9 @@ def step(
                 old = entries[sources.around[HERE], FIRST_LAYER + first_layer + channel]
                 _add_taps(totals, sources, corner, head, rule, reach)
                 jobs[job_index, 2] = 0
-                if ((totals.begun[0] | totals.begun[1] | old[0]) != 0) | (totals.starts[0] >= 1):
-                    _store_result(result, totals)
+                terms = totals.begun[_SUM] | totals.begun[_LARGEST] | totals.queued[_SUM]
+                if ((terms | old[0]) != 0) | (totals.starts[_SUM] >= 1):
+                    _store_result(result, totals, tiles)
                     job.clear_overhang(result, place, size)
                     job.finish_job(jobs[job_index], words, old, pool, status, changes)
                 job_index += 1
