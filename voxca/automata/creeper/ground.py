@@ -70,9 +70,15 @@ class Ground:
         """No cell may be named twice."""
         self._words.flat().put(cells, new)
 
-    def pour(self, cells: Array, amounts: Array | int, up_to: int = words.FLUID_MASK) -> int:
-        """Adds to distinct cells, or takes from them, as far as each allows. Returns the total change."""
-        taken = self.take(cells)
+    def pour(
+        self, cells: Array, amounts: Array | int, up_to: int = words.FLUID_MASK, taken: Array | None = None
+    ) -> int:
+        """Adds to distinct cells, or takes from them, as far as each allows. Returns the total change.
+
+        A caller that has `taken` their words already saves a wait for the device.
+        """
+        if taken is None:
+            taken = self.take(cells)
         terrain, before = words.terrain_of(taken), words.fluid_of(taken)
         most = np.maximum(np.minimum(words.capacity(terrain), up_to), before)
         after = np.clip(before.astype(np.int64) + amounts, 0, most)

@@ -126,8 +126,9 @@ def spacing(size: Size) -> int:
 
 
 @functools.lru_cache(4 * MAX_PIECES)
+@functools.lru_cache(4 * MAX_PIECES)
 def disc(centre: Spot, radius: int, size: Size) -> Array:
-    """The numbers of the map's cells within `radius`, nearest first."""
+    """The numbers of the map's cells within `radius`, nearest first. Do not write to them."""
     dx, dz = disc_offsets(radius)
     x, z = dx + centre[0], dz + centre[1]
     return (z * size[0] + x)[(x >= 0) & (x < size[0]) & (z >= 0) & (z < size[2])]

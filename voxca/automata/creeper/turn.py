@@ -42,17 +42,20 @@ def take_turn(pieces: Pieces, ground: Ground, rule: CreeperRule, size: Size, tur
 def _emit(pieces: Pieces, ground: Ground, rule: CreeperRule, size: Size) -> None:
     radius, output = math.ceil(_MOUTH * scale(size)), int(rule.output * scale(size) * FULL)
     mouths = [disc(emitter.cell, radius, size) for emitter in pieces.emitters]
-    cells, shares = _merged(mouths, [np.full(len(mouth), output // len(mouth)) for mouth in mouths])
-    pieces.emitted += ground.pour(cells, shares, up_to=int(rule.head * FULL))
+    cells = np.concatenate(mouths)
+    distinct, shares = _merged(cells, [np.full(len(mouth), output // len(mouth)) for mouth in mouths])
+    pieces.emitted += ground.pour(cells[distinct], shares, up_to=int(rule.head * FULL))
 
 
 def _fight(pieces: Pieces, ground: Ground, rule: CreeperRule, size: Size) -> None:
     radius, firepower = reach(rule, size), int(rule.firepower * scale(size) * FULL)
     ranges = [disc(unit.cell, radius, size) for unit in pieces.units]
-    seen = fluid_of(ground.take(np.concatenate(ranges)))
-    hit, amounts = [], []
+    seen = np.concatenate(ranges)
+    taken = ground.take(seen)
+    hit, amounts, end = [], [], 0
     for unit, cells in zip(pieces.units, ranges, strict=True):
-        fluid, seen = seen[: len(cells)], seen[len(cells) :]
+        start, end = end, end + len(cells)
+        fluid = fluid_of(taken[start:end])
         submerged = fluid[0] > int(rule.wading * FULL)
         unit.health = min(unit.health + (-_DROWNING if submerged else 1), HEALTH)
         unit.target = None
@@ -60,19 +63,21 @@ def _fight(pieces: Pieces, ground: Ground, rule: CreeperRule, size: Size) -> Non
             continue
         if (wet := np.flatnonzero(fluid >= FILM)).size:
             amounts.append(_spend(firepower, fluid[wet]))
-            hit.append(cells[wet[: len(amounts[-1])]])
+            hit.append(start + wet[: len(amounts[-1])])
             z, x = divmod(int(cells[wet[0]]), size[0])
             unit.target = (x, z)
         _shoot_emitter(unit, pieces, radius)
     if hit:
-        cells, losses = _merged(hit, amounts)
-        pieces.shot -= ground.pour(cells, -losses)
+        shot = np.concatenate(hit)
+        distinct, losses = _merged(seen[shot], amounts)
+        pieces.shot -= ground.pour(seen[shot[distinct]], -losses, taken=taken[shot[distinct]])
 
 
 def _spend(firepower: int, fluid: Array) -> Array:
     """What a shot takes from each cell in order, for as many as it reaches."""
-    left = firepower - (np.cumsum(fluid, dtype=np.int64) - fluid)
-    return np.minimum(fluid, left)[left > 0]
+    before = np.cumsum(fluid, dtype=np.int64) - fluid
+    reached = before.searchsorted(firepower)
+    return np.minimum(fluid[:reached], firepower - before[:reached])
 
 
 def _shoot_emitter(unit: Unit, pieces: Pieces, radius: int) -> None:
@@ -83,7 +88,7 @@ def _shoot_emitter(unit: Unit, pieces: Pieces, radius: int) -> None:
         pieces.emitters = [emitter for emitter in pieces.emitters if emitter.health > 0]
 
 
-def _merged(cells: list[Array], amounts: list[Array]) -> tuple[Array, Array]:
-    """Each cell once, with the sum of its amounts."""
-    distinct, places = np.unique(np.concatenate(cells), return_inverse=True)
+def _merged(cells: Array, amounts: list[Array]) -> tuple[Array, Array]:
+    """One place in the list for each distinct cell, and the sum of that cell's amounts."""
+    _, distinct, places = np.unique(cells, return_index=True, return_inverse=True)
     return distinct, np.bincount(places, np.concatenate(amounts)).astype(np.int64)
