@@ -37,6 +37,7 @@ _FEW_READS = 8192
 """llvmpipe ends a thread's loops after 65,535 turns in all."""
 _SMALL_POOL = 4096
 """Pages. A pool no larger than this is not worth tidying."""
+_AMPLE_PAGES = 2**15
 _TIDY_EVERY = 512
 """Generations, in a world that does not come to rest."""
 
@@ -212,13 +213,13 @@ class Schedule:
         layers.reserve_slots(status[layout.LAST_AWAKE])
 
     def _spare_pages(self, wanted: int) -> int:
-        """Half as many again, but no more than every layer of every brick could use."""
+        """Half as many again, or less in a large pool; and no more than every brick's layers could use."""
         pool, layers = self._layers.pool, self._layers
         needed = pool.capacity + wanted - len(pool.free)
         most = layout.CONSTANT_PAGES + layers.brick_count * (
             layers.count + self._sweeps[-1].written.bit_count()
         )
-        return max(min(needed // 2 + 512, most - needed), 0)
+        return max(min(needed // 2 + 512, needed // 32 + _AMPLE_PAGES, most - needed), 0)
 
     def _prepared(self) -> list[list[Launch]]:
         """The launches of each sweep, large enough for what is awake to spread."""
