@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from benchmarks.harness import Row
 from voxca.compute.device import Device
 
-# Each prints the clock at a first frame. The bare program uses imgui-bundle's own renderer.
+# Each prints the clock at its first frames. The bare program uses imgui-bundle's own renderer.
 _BARE = """
 import time
 from imgui_bundle import imgui
@@ -32,36 +32,31 @@ window.swap_buffers()
 print(time.time())
 """
 
+# It joins in only once the window is open, so that the imports keep their order.
 _VOXCA = """
-import sys, time
-from voxca import cli
-from voxca.app.application import Application
-
-def timed(application, seconds, frame=Application.frame, times=[]):
-    frame(application, seconds)
-    times.append(time.time())
-    if application.state.session.status is not None:
-        print(times[0], times[-1])
-        application.state.quitting = True
-
-Application.frame = timed
-sys.exit(cli.main())
-"""
-
-_GROWING = """
 import os, time
 from voxca import cli
-from voxca.app.application import Application
+from voxca.app.input.window import Window
 
-def timed(application, seconds, frame=Application.frame):
-    frame(application, seconds)
-    if (status := application.state.session.status) and status.generation:
-        print(time.time(), flush=True)
-        os._exit(0)
+def show(window, show=Window.show):
+    show(window)
+    from voxca.app.application import Application
 
-Application.frame = timed
+    def timed(application, seconds, frame=Application.frame, marks={}):
+        frame(application, seconds)
+        status = application.state.session.status
+        for mark in range(1 + bool(status) + bool(status and status.generation)):
+            marks.setdefault(mark, time.time())
+        if len(marks) == 3:
+            print(*marks.values(), flush=True)
+            os._exit(0)
+
+    Application.frame = timed
+
+Window.show = show
 cli.main()
 """
+_MARKS = ("the first frame", "the first frame with the tree in it", "a growing tree")
 _CACHES = ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH")
 
 _TIMER = "import subprocess, sys, time; print(time.time(), flush=True); subprocess.check_call(sys.argv[1:])"
@@ -94,13 +89,11 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
                 for _ in range(4 if quick else 8)
             )
             bare, *ours = map(statistics.median, zip(*rounds, strict=True))
-            for work, seconds in zip(
-                ("the first frame", "the first frame with the tree in it"), ours, strict=True
-            ):
+            for work, seconds in zip(_MARKS, ours, strict=True):
                 note = f"{seconds:.2f} s; a bare window takes {bare:.2f} s"
                 yield Row(f"start to {work}", device.name, seconds / bare, "x", note)
-        later = statistics.median([_seconds(launcher, scratch, _GROWING)[0] for _ in range(4)][1:])
+        later = statistics.median([_seconds(launcher, scratch, _VOXCA)[-1] for _ in range(4)][1:])
         with tempfile.TemporaryDirectory() as empty:
-            (first,) = _seconds(launcher, scratch, _GROWING, **dict.fromkeys(_CACHES, empty))
+            *_, first = _seconds(launcher, scratch, _VOXCA, **dict.fromkeys(_CACHES, empty))
         note = f"{first:.2f} s against {later:.2f} s"
         yield Row("start to a growing tree, with no compiled code", "auto", first / later, "x", note)

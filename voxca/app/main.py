@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
 
+from voxca import gallery
 from voxca.app.input.window import Window
 from voxca.app.session.origins import read_origin
 from voxca.automata.registry import simulation_type
@@ -31,17 +32,19 @@ def run(
     """Shows a world until the user quits. If it cannot be opened, that is raised as a VoxcaError."""
     if renderer is not None:
         check_renderer(renderer)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", VoxcaWarning)
-        origin = read_origin(source, dials, inside)
     # numba compiles in Python, on the worker. The UI thread needs the GIL back many times a frame.
     sys.setswitchinterval(0.0005)
 
-    # Most of opening the window is a wait for the driver, in which the rest can be imported.
-    with ThreadPoolExecutor(1) as importer:
-        importer.submit(importlib.import_module, "voxca.app.application")
-        importer.submit(simulation_type, origin.rule)
+    # Most of opening the window is a wait for the driver, in which the rest can be read and imported.
+    with warnings.catch_warnings(record=True) as caught, ThreadPoolExecutor(1) as reader:
+        warnings.simplefilter("always", VoxcaWarning)
+        reading = reader.submit(read_origin, source, dials, inside)
+        reader.submit(importlib.import_module, "voxca.app.application")
+        reader.submit(lambda: simulation_type(reading.result().rule))
+        reader.submit(gallery.by_kind)
         window = Window()
+        origin = reading.result()
+        window.show()
     from voxca.app.application import Application
     from voxca.app.state import State
 

@@ -40,13 +40,19 @@ _MEASURED = (
 def _open() -> GlfwWindow:
     if sys.platform == "linux" and os.getenv("WAYLAND_DISPLAY") and not os.getenv("DISPLAY"):
         raise VoxcaError("on Wayland the window needs XWayland; install or enable it, or use `voxca run`")
-    for version in ((4, 3), (3, 3)):
-        with warnings.catch_warnings(record=True) as complaints:
-            warnings.simplefilter("always")
+    complaints: list[bytes] = []
+    glfw.set_error_callback(lambda _, text: complaints.append(text))
+    try:
+        for version in ((4, 3), (3, 3)):
+            complaints.clear()
             try:
-                return GlfwWindow(title="voxca", gl_version=version, size=OPENING_SIZE, aspect_ratio=None)
+                return GlfwWindow(
+                    title="voxca", gl_version=version, size=OPENING_SIZE, aspect_ratio=None, visible=False
+                )
             except ValueError as error:
-                cause = str(complaints[0].message if complaints else error)
+                cause = complaints[0].decode(errors="replace") if complaints else str(error)
+    finally:
+        glfw.set_error_callback(None)
     raise VoxcaError(
         f"cannot open a window with OpenGL 3.3 ({cause}); with no display, use `voxca run`; "
         f"otherwise {context.INSTALL_HINT}"
@@ -59,6 +65,8 @@ def _printed() -> dict[str, str]:
 
 
 class Window:
+    """It is unseen until `show`."""
+
     def __init__(self) -> None:
         self._window = _open()
         self.ctx: moderngl.Context = self._window.ctx
@@ -125,6 +133,9 @@ class Window:
         """Sleeps until there is input, for at most this long."""
         if seconds > 0 and not self.events:
             glfw.wait_events_timeout(seconds)
+
+    def show(self) -> None:
+        self._window.visible = True
 
     def hide(self) -> None:
         self._window.visible = False

@@ -95,7 +95,8 @@ class Driver:
         if jobs := self._next_round(budget):
             self._update = None
             self.jobs.begin([*jobs, Job(self._survey())])
-            if not self.jobs.label:  # one with a label may hold the UI thread, so a frame shows that first
+            # A job with a label may hold the UI thread, so a frame shows the label first.
+            if not self.jobs.label or self.status is None:
                 runner.advance(deadline - time.perf_counter())
                 if runner.idle:
                     self._end_round(show)
