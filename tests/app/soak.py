@@ -21,7 +21,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 from desktop import App, OutOfTime, virtual_screen
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps
 
 import voxca
 from voxca.render.registry import RENDERERS
@@ -31,7 +31,9 @@ LAP = 0.6
 """The share of the time in which every preset should be visited. The rest is for compiles that overrun."""
 GRACE = 15
 """Seconds past its time for which it may still wait for the window."""
-MOST_FAILURES, PICTURES = 8, 12
+MOST_FAILURES = 8
+TILE, COLUMNS, ROWS = (640, 360), 3, 4
+"""Of a sheet of screenshots."""
 KEYS = [
     *"wasdqefrntbhk1234567890",
     *("space", "period", "Tab", "Tab", "shift+Tab", "Escape", "bracketleft", "bracketright"),
@@ -113,7 +115,7 @@ def dismiss(app):
 
 
 def visit(app, preset, backend):
-    """Opens a preset on a back end, runs it, and shows it with each renderer. Gives those that drew."""
+    """Opens a preset on a back end and runs it. Then it yields each renderer's name, while that draws."""
     dismiss(app)
     app.click("Preset")
     app.enter(preset)
@@ -125,9 +127,11 @@ def visit(app, preset, backend):
     start = app.key(*["space"] * app.now.paused, "Escape").generation
     now = app.wait(lambda now: now.generation > start or now.paused)
     assert (now.backend, now.paused) == (backend, False), f"{preset} did not run on {backend}: {now.messages}"
-    drawn = {app.key("Tab").renderer for _ in now.renderers}
+    drawn = set()
+    for _ in now.renderers:
+        drawn.add(renderer := app.key("Tab").renderer)
+        yield renderer
     assert drawn == set(now.renderers), f"only {drawn} drew {preset}: {app.now.messages}"
-    return drawn
 
 
 def tour(names, rng):
@@ -154,7 +158,33 @@ def summary(times):
     )
 
 
-def watch_growth(display, folder, arguments, picture):
+class Pictures:
+    """Saves screenshots in a folder, if there is one."""
+
+    def __init__(self, folder):
+        self.folder, self.count, self.sheet = folder, 0, None
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def whole(self, app, name):
+        if self.folder:
+            Image.fromarray(app.screen()).save(self.folder / f"{name}.jpg", quality=90)
+
+    def small(self, app, caption):
+        """Adds one to the latest sheet."""
+        if not self.folder:
+            return
+        number, place = divmod(self.count, COLUMNS * ROWS)
+        if place == 0:
+            self.sheet = Image.new("RGB", (TILE[0] * COLUMNS, TILE[1] * ROWS))
+        tile = ImageOps.pad(Image.fromarray(app.screen()), TILE)
+        ImageDraw.Draw(tile).text((180, TILE[1] - 24), caption, font_size=16, stroke_width=2, stroke_fill=0)
+        self.sheet.paste(tile, (place % COLUMNS * TILE[0], place // COLUMNS * TILE[1]))
+        self.sheet.save(self.folder / f"sheet-{number + 1}.jpg", quality=85)
+        self.count += 1
+
+
+def watch_growth(display, folder, arguments, pictures):
     """Times the window while it grows a world, and then while it circles it."""
     with App(display, folder, *arguments, PROBE_NO_CONTROLS="1") as app:
         app.send("windowsize", app.window, *app.xdotool("getdisplaygeometry").split())
@@ -162,7 +192,7 @@ def watch_growth(display, folder, arguments, picture):
         now = app.wait(lambda now: now.mature)
         print(f"{now.name} on {now.backend}, {now.dispatch} dispatch, {now.renderer}, {now.window} window")
         print(f"growing:  {summary(app.frame_times()[first:])}")
-        picture(app, "grown")
+        pictures.whole(app, "grown")
         app.key("t")
         first = len(app.frame_times())
         time.sleep(3)
@@ -173,8 +203,8 @@ def watch_growth(display, folder, arguments, picture):
 class Soak:
     """Visits each preset in turn, with random input in between. After a failure it starts a new window."""
 
-    def __init__(self, options, picture):
-        self.options, self.picture, self.rng = options, picture, random.Random(options.seed)
+    def __init__(self, options, pictures):
+        self.options, self.pictures, self.rng = options, pictures, random.Random(options.seed)
         self.stops = enumerate(tour(options.presets, self.rng))
         self.seen, self.times = defaultdict(set), []
         self.failures = self.actions = 0
@@ -202,14 +232,17 @@ class Soak:
 
     def stop_at(self, app, number, stop):
         (preset, backend), count = stop, len(self.options.presets)
-        self.seen["renderers"] |= visit(app, preset, backend)
+        began = self.spent
+        for index, renderer in enumerate(visit(app, preset, backend)):
+            self.seen["renderers"].add(renderer)
+            if number < count and index == number % len(app.now.renderers):
+                self.pictures.small(app, f"{preset}, {backend}, {renderer}")
         now, megabytes = app.now, psutil.Process(app.process.pid).memory_info().rss / 1e6
         self.seen["presets"].add(preset)
         self.seen["back ends"].add(backend)
         self.seen[now.family].add(backend)
-        print(f"{self.spent:4.0f} s {megabytes:5.0f} MB  {preset} on {backend}", *now.messages, flush=True)
-        if number % max(count // PICTURES, 1) == 0:
-            self.picture(app, preset)
+        visited = f"{preset} on {backend} in {self.spent - began:.1f} s"
+        print(f"{self.spent:4.0f} s {megabytes:5.0f} MB  {visited}", *now.messages, flush=True)
         for done in itertools.count():
             if done > 2 and self.spent > (number + 1) * self.options.seconds * LAP / count:
                 break
@@ -238,21 +271,16 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--presets", type=lambda text: text.split(","), default=voxca.presets())
     parser.add_argument("--display", help="One that is already running, with no window manager.")
-    parser.add_argument("--pictures", type=Path, help="A folder for a dozen screenshots.")
+    parser.add_argument("--pictures", type=Path, help="A folder for screenshots: one of each preset.")
     parser.add_argument("--patience", type=float, default=App.patience, help="Seconds that count as a hang.")
     options, arguments = parser.parse_known_args()
-    App.patience, shots = options.patience, itertools.count(1)
-
-    def picture(app, name):
-        if options.pictures and (number := next(shots)) <= PICTURES:
-            Image.fromarray(app.screen()).save(options.pictures / f"{number:02}-{name}.jpg", quality=85)
-
+    App.patience, pictures = options.patience, Pictures(options.pictures)
     screen = nullcontext(options.display) if options.display else virtual_screen()
     with screen as display, tempfile.TemporaryDirectory() as folder:
         if arguments:
-            watch_growth(display, Path(folder), arguments, picture)
+            watch_growth(display, Path(folder), arguments, pictures)
         if options.seconds > 0:
-            soak = Soak(options, picture)
+            soak = Soak(options, pictures)
             soak.run(display, Path(folder))
             sys.exit(not soak.report())
 
