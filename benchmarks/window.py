@@ -131,7 +131,7 @@ def timed(function: Callable[..., Any], total: list[float]) -> Callable[..., Any
 
 
 def main(backend: str, quick: bool, kind: type[Visit] = Visit) -> None:
-    from voxca.app import main
+    from voxca import cli
     from voxca.app.application import Application
     from voxca.app.input.events import Move
     from voxca.app.input.window import Window
@@ -155,7 +155,7 @@ def main(backend: str, quick: bool, kind: type[Visit] = Visit) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ["XDG_STATE_HOME"] = scratch
-        main.run("bush", backend=backend)
+        cli.main(["bush", "--backend", backend])
 
 
 def run(devices: list[Device], quick: bool) -> Iterator[Row]:

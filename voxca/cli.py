@@ -77,7 +77,8 @@ def open_window(
     """Open the window; the word `open` may be left out. With no display, write a picture instead."""
     sides = _size(size)
     if sys.platform in ("win32", "darwin") or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
-        gc.set_threshold(50_000)  # imports make a great many objects, and each collection is a pause
+        # Each collection is a pause. Make them few, keep them to young objects, and seldom visit the old.
+        gc.set_threshold(25_000, 0, 100)
         from voxca.app import main
 
         main.run(
