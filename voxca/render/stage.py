@@ -1,9 +1,11 @@
 """The `Stage`: shows a world's view through any renderer, in a window or as an array."""
 
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import moderngl
@@ -148,9 +150,10 @@ class Stage:
                 yield 0
             guides.append(self._mean())
         yield from self._steps(camera, settings, size, samples)
+        cleaned = (yield from _on_thread(partial(denoised, self._mean(), *guides))) if denoised else None
         with self._framebuffer_kept(), GlScope(self._ctx) as scope:
-            if denoised:
-                self._canvas.write_mean(denoised(self._mean(), *guides))
+            if cleaned is not None:
+                self._canvas.write_mean(cleaned)
             framebuffer = scope.framebuffer(scope.texture(size, 4, "f1"))
             self._show(camera, settings, framebuffer, (0, 0, *size))
             pixels = np.empty((size[1], size[0], 4 if settings.transparent else 3), np.uint8)
@@ -279,6 +282,16 @@ class Stage:
         finally:
             usable = previous is not None and not isinstance(previous.mglo, moderngl.InvalidObject)
             (previous if usable else spare_framebuffer(self._ctx)).use()
+
+
+def _on_thread(work: Callable[[], _Result]) -> Generator[float, None, _Result]:
+    """Yields until the work is done, so that a window goes on drawing."""
+    thread = ThreadPoolExecutor(1, "voxca-denoiser")
+    running = thread.submit(work)
+    thread.shutdown(wait=False)
+    while wait([running], 0.005).not_done:
+        yield 1
+    return running.result()
 
 
 def _completed(steps: Generator[float, None, _Result]) -> _Result:
