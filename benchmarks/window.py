@@ -32,6 +32,7 @@ class Visit:
         self.application, self.state = application, application.state
         self.session = self.state.session
         self.count = 8 if quick else 40
+        self.state.files.photographer.samples = 4  # more only take more frames
         self.own: list[float] = []
         """Seconds of each frame, less its swap and its waits for the world's steps."""
 
@@ -72,9 +73,11 @@ class Visit:
             "a plot": lambda: self.plot(True),
             "the mesh renderer": lambda: self.plot(False) or state.viewer.choose("mesh"),
             "the path renderer": lambda: state.viewer.choose("path"),
+            "a traced picture": lambda: state.files.export(Path("b.png")),
             "the raymarch renderer": lambda: state.viewer.choose("raymarch"),
         }
         if session.status.is_tree:
+            actions["a species"] = lambda: state.grower.set_species(name)
             actions["a dial"] = lambda: state.grower.set_dial("height", 100)
         for action, begin in actions.items():
             yield from self.hold(f"{name}: {action}", begin)

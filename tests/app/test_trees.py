@@ -94,6 +94,7 @@ def test_a_change_of_species_asks_only_about_deeper_edits_and_can_be_undone(pole
     app.session.set_rule(app.session.rule.with_channel("sap", hidden=True))
     app.settle()
     grower.set_species("bush")
+    app.settle()
     assert isinstance(app.session.request, Question)
 
 

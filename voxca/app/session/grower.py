@@ -38,7 +38,16 @@ class Grower:
         self.regrow(self._session.rule, seed=seed)
 
     def set_species(self, preset: str) -> None:
-        session, origin = self._session, read_origin(preset)
+        def stages() -> Stages:
+            yield Thread.WORKER
+            origin = read_origin(preset)
+            yield Thread.UI
+            self._switch_to(origin)
+
+        self._session.submit(stages(), f"Reading {preset}")
+
+    def _switch_to(self, origin: Origin) -> None:
+        session = self._session
 
         def proceed() -> None:
             self.turned = {}
@@ -48,9 +57,8 @@ class Grower:
         only_dials = session.rule.dials.keys() == loaded.dials.keys() and loaded == session.rule.with_dials(
             {name: dial.value for name, dial in loaded.dials.items()}
         )
-        session.confirm(
-            f"open {preset}", proceed, rule_kept=only_dials and not session.opened.ties.camera_path_edited
-        )
+        rule_kept = only_dials and not session.opened.ties.camera_path_edited
+        session.confirm(f"open {origin.name}", proceed, rule_kept)
 
     def ask_for_shape(self) -> None:
         self._session.request = FileRequest("Grow inside a shape", (".png", ".vox", ".voxca"), self.fill)
