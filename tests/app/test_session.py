@@ -8,6 +8,7 @@ import pytest
 
 import voxca
 from voxca.app.input.events import Close, Drop, Key
+from voxca.app.session.origins import read_origin
 from voxca.app.session.playback import step_within
 from voxca.app.session.requests import Question
 from voxca.compute import context
@@ -114,6 +115,16 @@ def test_a_stroke_aimed_at_one_world_never_lands_on_the_next(bench):
     app.session.reset()
     app.drag((20, 20), (140, 100))
     assert np.array_equal(app.world.types(), opening) and not app.session.opened.unsaved
+
+
+def test_an_edit_of_one_worlds_rule_never_lands_on_the_next(bench):
+    app = bench()
+    app.session.begin(brain := read_origin("life-brain"), (40, 30))
+    app.session.set_rule(app.session.rule.edited(rule="B36/S23"))
+    app.until(lambda: app.session.status.origin is brain)
+    assert app.session.rule == brain.rule
+    app.settle()
+    assert app.world.rule == brain.rule and not app.messages
 
 
 def test_a_failing_step_pauses_with_a_message(bench, monkeypatch):

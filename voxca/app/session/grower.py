@@ -84,12 +84,13 @@ class Grower:
     ) -> None:
         def stages() -> Stages:
             try:
-                yield from self._grow(rule, gesture, seed, origin)
+                if still_open():
+                    yield from self._grow(rule, gesture, seed, origin)
             finally:
                 self._growing = False
 
         self._growing = True
-        self._session.expect(rule)
+        still_open = self._session.expect(rule, origin)
         self._session.submit(stages())
 
     def _grow(self, rule: Rule, gesture: object, seed: int | None, origin: Origin | None) -> Stages:

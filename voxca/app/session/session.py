@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from voxca import sources
 from voxca.app.session.additions import without_additions
@@ -41,6 +41,13 @@ class _Gesture:
     latest: float = 0.0
 
 
+class _Expected(NamedTuple):
+    """A rule that a job is about to set, and where its world came from."""
+
+    rule: Rule
+    origin: Origin
+
+
 class Session(Driver):
     def __init__(self, backend: str = "auto", dispatch: str = "auto") -> None:
         super().__init__()
@@ -50,7 +57,7 @@ class Session(Driver):
         """What a dialog is asking the user."""
         self.awaited: Rehearsal | None = None
         """What `gl` is standing in for."""
-        self._wanted_rule: Rule | None = None
+        self._expected: _Expected | None = None
         self._gesture = _Gesture("")
 
     # Opening and starting over
@@ -183,17 +190,19 @@ class Session(Driver):
     def rule(self) -> Rule:
         """The rule with every edit so far, including one that the world is about to take."""
         assert self.status is not None
-        return self._wanted_rule or self.status.rule
+        return (self._expected or self.status).rule
 
     def set_rule(self, rule: Rule) -> None:
         """Goes on under an edited rule. It never waits: of several calls during one step, the last counts."""
-        gesture = self.gesture("rule")
-        self.expect(rule)
-        self.do(lambda _: self.opened.set_rule(rule, gesture), topic="rule")
+        gesture, still_open = self.gesture("rule"), self.expect(rule)
+        self.do(lambda _: self.opened.set_rule(rule, gesture) if still_open() else None, topic="rule")
 
-    def expect(self, rule: Rule) -> None:
-        """Notes the rule that a job is about to set."""
-        self._wanted_rule = rule
+    def expect(self, rule: Rule, new_origin: Origin | None = None) -> Callable[[], bool]:
+        """Notes the rule that a job is about to set. Gives a test that no other world has opened since."""
+        assert self.status is not None
+        origin = (self._expected or self.status).origin
+        self._expected = _Expected(rule, new_origin or origin)
+        return lambda: self.opened.origin is origin
 
     def gesture(self, topic: str) -> object:
         """The run of changes that one made now belongs to."""
@@ -248,9 +257,12 @@ class Session(Driver):
         self.do(lambda world: work(world) if self.opened.lineage is shown else None, label)
 
     def _end_round(self, show: Callable[[Update], None]) -> None:
+        before = self.status
         super()._end_round(show)
-        if not self.jobs.backlog:
-            self._wanted_rule = None
+        if self._expected and before and self.status:
+            origins = (before.origin, self._expected.origin)
+            if not self.jobs.backlog or all(self.status.origin is not each for each in origins):
+                self._expected = None
         if self.awaited and self.awaited.done and self.status:
             self.awaited = None
             self.set_backend(self.backend)

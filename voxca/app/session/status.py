@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from voxca.app.session.document import Document
+from voxca.app.session.origins import Origin
 from voxca.compute.view import Plane
 from voxca.core.grid import Box, Size
 from voxca.core.look import Palette
@@ -18,6 +19,7 @@ def is_tree(rule: Rule) -> bool:
 class WorldStatus:
     lineage: object
     """Tells worlds apart, as `Document.lineage` does."""
+    origin: Origin
     rule: Rule
     size: Size
     seed: int
@@ -53,6 +55,7 @@ class WorldStatus:
         simulation, history = document.world.simulation, document.history
         return cls(
             lineage=document.lineage,
+            origin=document.origin,
             rule=simulation.rule,
             size=simulation.size,
             seed=simulation.seed,

@@ -8,7 +8,6 @@ from typing import Any
 import moderngl
 
 from voxca.app.session.driver import Update
-from voxca.app.session.origins import Origin
 from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.session import Session
 from voxca.app.session.status import WorldStatus
@@ -50,7 +49,7 @@ class Viewer:
         self._session = session
         self._shown: str | None = None
         """The renderer that has the world, if one has."""
-        self._framed: tuple[Origin, WorldStatus] | None = None
+        self._framed: WorldStatus | None = None
         self._coming: list[str] = []
         """Renderers that have been chosen, and wait their turn."""
         self._view: View | None = None
@@ -148,7 +147,7 @@ class Viewer:
         volumes = filter(None, (update.view.types, update.view.shade))
         versions = [(id(each), each.version) for each in volumes]
         self._content = (renderer, update.status.lineage, update.view.markers, versions)
-        self._keep_framed(update.status, self._session.opened.origin)
+        self._keep_framed(update.status)
 
     def draw(self, target: moderngl.Framebuffer, left: int, **marks: Any) -> None:
         """Fills the framebuffer from `left` to its right edge. `marks` are settings for this frame alone."""
@@ -228,17 +227,17 @@ class Viewer:
     def _frame(self, status: WorldStatus, subject: Box) -> None:
         self.navigator.frame(subject, status.size, status.plane, status.is_tree, status.is_landscape)
 
-    def _keep_framed(self, status: WorldStatus, origin: Origin) -> None:
-        before, self._framed = self._framed, (origin, status)
-        if before is None or before[0] is not origin:
+    def _keep_framed(self, status: WorldStatus) -> None:
+        before, self._framed, origin = self._framed, status, status.origin
+        if before is None or before.origin is not origin:
             self._frame(status, status.subject)
             self.change(focus=None)
             self.flight = Flight(camera_path.from_notes(origin.notes))
             if viewpoint := Viewpoint.from_notes(origin.notes):
                 self._restore(viewpoint)
-        elif _only_turned(before[1].rule, status.rule):
+        elif _only_turned(before.rule, status.rule):
             self.navigator.follow(status.subject, status.size)
-        elif status.size != before[1].size:
+        elif status.size != before.size:
             self._frame(status, status.subject)
 
     def _prefer(self, renderer: str) -> None:
