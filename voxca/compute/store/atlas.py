@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from voxca.compute.scope import Scope
-from voxca.compute.store.cubes import CUBE, batches
-from voxca.compute.store.layout import PAGE_BYTES, PAGE_COST
+from voxca.compute.store.cubes import CUBE, batches, constant_pages
+from voxca.compute.store.layout import CONSTANT_PAGES, PAGE_BYTES, PAGE_COST
 from voxca.compute.volume import GpuVolume, HostVolume
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import BRICK, Array, ceil_div
@@ -51,6 +51,12 @@ class Atlas:
             staged = self.cells.device.upload(cubes)
             self.cells.scatter(pages, staged)
             staged.release()
+
+    def write_constant_pages(self) -> None:
+        if isinstance(self.cells, GpuVolume):
+            self.cells.device.kernel("volume/number_bricks.c")(CONSTANT_PAGES, cells=self.cells)
+        else:
+            self.write(np.arange(CONSTANT_PAGES), constant_pages())
 
     def copy_from(self, source: "Atlas", pages: Array) -> None:
         """Makes some pages of another atlas this one's first."""

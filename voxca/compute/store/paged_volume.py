@@ -32,7 +32,7 @@ class PagedVolume(Volume):
         """For each brick: its page, and the version at which it last changed."""
         self._free = FreeList(self._scope)
         self.atlas = Atlas(self._scope, CONSTANT_PAGES + room)
-        self.atlas.write(np.arange(CONSTANT_PAGES), cubes.constant_pages())
+        self.atlas.write_constant_pages()
         self._spare: int = 0
         """At least this many pages are free. Knowing it saves asking the device."""
         self._free_from(CONSTANT_PAGES)
