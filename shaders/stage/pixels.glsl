@@ -3,7 +3,8 @@
 
 #if COMPUTE
 
-layout(local_size_x = TILE_WIDTH, local_size_y = TILE_HEIGHT) in;
+// Threads that run together take 8x4 pixels, whose rays stay close, whatever the size of the tile.
+layout(local_size_x = 8, local_size_y = TILE_HEIGHT, local_size_z = TILE_STRIPS) in;
 layout(binding = 0) uniform writeonly image2D colour_image;
 layout(binding = 1) uniform writeonly image2D depth_image;
 
@@ -11,7 +12,8 @@ uniform ivec2 rows;  // the first, and the one after the last
 uniform bool keeps_depth;
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, rows.x);
+    ivec2 within = ivec2(gl_LocalInvocationID.x + 8u * gl_LocalInvocationID.z, gl_LocalInvocationID.y);
+    ivec2 pixel = within + ivec2(gl_WorkGroupID.xy) * ivec2(8 * TILE_STRIPS, TILE_HEIGHT) + ivec2(0, rows.x);
     if (pixel.x >= imageSize(colour_image).x || pixel.y >= rows.y) return;
     float depth;
     imageStore(colour_image, pixel, shade_pixel(pixel, depth));

@@ -10,8 +10,8 @@ from voxca.render.camera import Resolution
 from voxca.render.gl.programs import Define, Screen, Uniforms, assign, has_compute, shader_source
 from voxca.render.gl.scope import GlScope
 
-TILE = (8, 8)
-"""Pixels in a work group."""
+TILE = (16, 8)
+"""Pixels in a work group, unless a pass has its own. A tile's width is a multiple of 8."""
 
 
 class Image(GlScope):
@@ -56,10 +56,12 @@ class PixelPass:
     It is a compute shader where there are any: a GPU made for computing runs fragments 30 times slower.
     """
 
-    def __init__(self, ctx: moderngl.Context, name: str, defines: dict[str, Define]) -> None:
-        self._ctx = ctx
+    def __init__(
+        self, ctx: moderngl.Context, name: str, tile: Resolution, defines: dict[str, Define]
+    ) -> None:
+        self._ctx, self._tile = ctx, tile
         self._runner: moderngl.ComputeShader | Screen
-        defines = defines | {"COMPUTE": has_compute(ctx), "TILE_WIDTH": TILE[0], "TILE_HEIGHT": TILE[1]}
+        defines = defines | {"COMPUTE": has_compute(ctx), "TILE_STRIPS": tile[0] // 8, "TILE_HEIGHT": tile[1]}
         source = shader_source(
             430 if has_compute(ctx) else 330, "stage/pixels.glsl", defines, body=f'#include "{name}"'
         )
@@ -83,10 +85,10 @@ class PixelPass:
         )
         for unit, texture in enumerate(pixels.textures):
             texture.bind_to_image(unit, read=False)
-        self._runner.run(*map(ceil_div, (width, len(rows)), TILE))
+        self._runner.run(*map(ceil_div, (width, len(rows)), self._tile))
         self._ctx.memory_barrier()
 
 
 @functools.cache
-def pixel_pass(ctx: moderngl.Context, name: str, **defines: Define) -> PixelPass:
-    return PixelPass(ctx, name, defines)
+def pixel_pass(ctx: moderngl.Context, name: str, tile: Resolution = TILE, **defines: Define) -> PixelPass:
+    return PixelPass(ctx, name, tile, defines)

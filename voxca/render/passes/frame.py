@@ -48,6 +48,19 @@ class Frame:
         dense = not leaps and world.mirrors["type"].table is None  # it matters only when every cell is read
         return world.defines | world.looks.defines | {"BRICKMAP": leaps, "DENSE": dense}
 
+    @property
+    def tile(self) -> Resolution:
+        """The work group of a shader that traces rays.
+
+        Rays mostly wait for memory, which a GPU hides by running many at once. With water or gas, NVIDIA's
+        compiler gives each so many registers that few fit, unless the size of the group forbids it.
+        Among leaves rays differ most in length, and a small group waits least for its slowest.
+        """
+        looks = self.world.looks
+        if "NVIDIA" not in self.world.ctx.info["GL_VENDOR"]:
+            return 8, 8
+        return (32, 32) if looks.has_clear or looks.has_gas else (8, 4) if looks.has_leaves else (8, 8)
+
     @cached_property
     def uniforms(self) -> dict[str, Any]:
         """What the shared includes declare, for `programs.assign`."""

@@ -20,7 +20,8 @@ def light(frame: Frame, target: Pixels, faces: moderngl.Texture | None = None) -
     if view in ("lit", "cost"):
         if frame.world.looks.has_gas:
             uniforms["gas_slices"] = _gas_slices(frame, target)
-        lighting = pixel_pass(frame.world.ctx, "light/pixel.glsl", COST=view == "cost", **defines, **_SLICING)
+        defines |= _SLICING | {"COST": view == "cost"}
+        lighting = pixel_pass(frame.world.ctx, "light/pixel.glsl", frame.tile, **defines)
     else:
         lighting = pixel_pass(frame.world.ctx, "light/first_surface.glsl", **defines, **_VIEW_CODES)
     lighting.run(target, uniforms)
