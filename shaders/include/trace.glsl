@@ -22,6 +22,11 @@ int gap_at(ivec3 cell, bool inside) {
     return gap_in_air(cell);
 }
 
+// Of a cell at which `gap_at` has stopped in air. The word that it read says where the brick's cells lie.
+uint surface_type(ivec3 cell) {
+    return texel_of(type_cells, 4 * texelFetch(brick_words, cell >> 4, 0).xyz + cell);
+}
+
 #else
 
 bool enter_world(out March ray, vec3 origin, vec3 direction) {
@@ -32,6 +37,10 @@ int gap_at(ivec3 cell, bool inside) {
     uint type = DENSE == 1 ? texel_of(type_cells, cell) : fetch_type(cell);
     if (inside) return is_clear(type) ? 0 : STOP;
     return type == 0u || (HAS_GAS == 1 && nature_of(type).kind == KIND_GAS) ? 0 : STOP;
+}
+
+uint surface_type(ivec3 cell) {
+    return fetch_type(cell);
 }
 
 #endif
@@ -65,7 +74,7 @@ Hit trace_in_air(March ray, bool going, out uint type) {
     type = 0u;
     while (going && seek(ray, false)) {
         hit = hit_of(ray);
-        type = fetch_type(hit.cell);
+        type = surface_type(hit.cell);
         going = false;
 #if HAS_CLEAR
         // A ray that comes in above a cell's level meets that level, or else passes over it.
@@ -119,14 +128,11 @@ vec3 light_through_cells(vec3 origin, vec3 direction, float reach, bool to_any_l
     while (going) {
         steps_taken++;
         int gap = gap_at(cell_of(ray), false);
-        if (gap != STOP) {
-            going = advance(ray, gap);
-            continue;
-        }
-        uint type = fetch_type(cell_of(ray));
-        vec4 rates = look_row(type, 4);
+        uint type = gap == STOP ? surface_type(cell_of(ray)) : 0u;
         float entry = ray.distance;
-        going = advance(ray, 0);
+        going = advance(ray, max(gap, 0));
+        if (gap != STOP) continue;
+        vec4 rates = look_row(type, 4);
         if (going && is_clear(type)) going = seek(ray, true);
         if (to_any_light && nature_of(type).emission > 0.0) going = false;
         else depth += rates.a < 0.0 ? vec3(9.0) : (rates.rgb + rates.a) * (min(ray.distance, reach) - entry);
