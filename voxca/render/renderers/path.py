@@ -32,5 +32,5 @@ class PathTracer(Renderer):
             }
             self._listed = wanted
         uniforms = {"bounces": settings.bounces, "focus": (settings.focus or 1, frame.lens_radius)}
-        tracing = pixel_pass(self.ctx, "path/pixel.glsl", EMITTER_ROW=ROW, **frame.defines)
+        tracing = pixel_pass(self.ctx, "path/pixel.glsl", frame.tile, EMITTER_ROW=ROW, **frame.defines)
         tracing.run(target, frame.uniforms | self._emitters | uniforms, frame.rows)
