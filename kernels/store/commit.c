@@ -19,19 +19,22 @@
 #define WOKEN(of_sweep, layer, face) woken[((of_sweep) * MAX_WRITTEN + (layer)) * (FACES + 1) + (face)]
 
 void find_woken(PARAMS, int layer, ivec4 result) {
-    for (int face = 0; face <= FACES; face++) {
-        uint planes = uint(face < 2 ? result.y : face < 4 ? result.y >> 16 : result.z) & 0xFFFFu;
-        int nearest = face == FACES ? 0 : face % 2 == 0 ? lowest_bit(planes) : findMSB(planes);
-        for (int each = 0; each < sweep_count; each++)
-            WOKEN(each, layer, face) = wakes[((each * layer_count + first_layer + layer) * (FACES + 1) + face) * BRICK + nearest];
+    for (int each = 0; each < sweep_count; each++) {
+        int first_face = (each * layer_count + first_layer + layer) * (FACES + 1);
+        for (int face = 0; face <= FACES; face++) {
+            uint planes = uint(face < 2 ? result.y : face < 4 ? result.y >> 16 : result.z) & 0xFFFFu;
+            int nearest = face == FACES ? 0 : face % 2 == 0 ? lowest_bit(planes) : findMSB(planes);
+            WOKEN(each, layer, face) = wakes[(first_face + face) * BRICK + nearest];
+        }
     }
 }
 
 void wake_neighbour(PARAMS, int brick, int direction) {
     int neighbour = neighbour_of(ARGS, place_of(ARGS, brick), direction);
     ivec3 way = ivec3(direction % 3, direction / 3 % 3, direction / 9);
+    bool woke = status[WOKE] != 0;
     for (int each = 0; each < sweep_count && neighbour >= 0; each++) {
-        uint mark = 0u;
+        uint mark = 0u, flag = FLAG(each, neighbour / REGION);
         for (uint left = CHANGED; left != 0u; left &= left - 1u) {
             int layer = lowest_bit(left);
             mark |= WOKEN(each, layer, way.x == 1 ? FACES : way.x / 2) & WOKEN(each, layer, way.y == 1 ? FACES : 2 + way.y / 2)
@@ -39,8 +42,8 @@ void wake_neighbour(PARAMS, int brick, int direction) {
         }
         if (mark == 0u) continue;
         atomicOr(MARK(each, neighbour), mark);
-        if (FLAG(each, neighbour / REGION) == 0u) FLAG(each, neighbour / REGION) = 1u;
-        if (status[WOKE] == 0) status[WOKE] = 1;
+        if (flag == 0u) FLAG(each, neighbour / REGION) = 1u;
+        if (!woke) status[WOKE] = 1;
     }
 }
 
@@ -56,14 +59,17 @@ ivec2 next_entry(PARAMS, ivec2 old, ivec4 result) {
 
 void run(PARAMS) {
     int thread = local_id.x;
-    bool halted = status[HALTED] != 0 || status[NO_ROOM] != 0, dropped = status[NO_PAGES] != 0;
+    // All that can be is loaded at once: a small world's time goes in waiting for one load after another.
+    ivec4 listed = awake[group_index];
+    int count = status[LAST_AWAKE];
+    bool halted = (status[HALTED] | status[NO_ROOM]) != 0, dropped = status[NO_PAGES] != 0;
     if (group_index == 0 && thread == 0 && !halted && !dropped) {
         status[JOBS] = 0;
         status[AWAKE] = 0;
         status[DONE] += 1;
     }
-    bool idle = halted || group_index >= status[LAST_AWAKE];
-    ivec4 listed = idle ? ivec4(0) : awake[group_index];
+    bool idle = halted || group_index >= count;
+    if (idle) listed = ivec4(0);
     int brick = listed.x;
     if (dropped && !idle) {
         MARK(sweep, brick) = uint(listed.y);
@@ -75,6 +81,7 @@ void run(PARAMS) {
     bool computed = (mark >> thread & 1u) != 0u;
     ivec4 result = computed ? jobs[listed.z + bitCount(mark & ((1u << thread) - 1u))] : ivec4(0);
     ivec2 old = ENTRY(old_slot, first_layer + (computed ? thread : 0));
+    bool was_stale = SLOT_HEADER(old_slot).y != 0;
     if (thread == 0) CHANGED = 0u;
     sync_group();
     if (result.z != 0) {
@@ -84,7 +91,7 @@ void run(PARAMS) {
     sync_group();
     if (thread == 0 && CHANGED != 0u) {
         int slot = old_slot != BACKGROUND_SLOT ? old_slot : atomicAdd(status[SLOTS], 1);
-        bool was_stale = SLOT_HEADER(old_slot).y != 0, is_stale = was_stale || (CHANGED & shown) != 0u;
+        bool is_stale = was_stale || (CHANGED & shown) != 0u;
         if (is_stale && !was_stale) stale[atomicAdd(status[STALE], 1)] = slot;
         SLOT_HEADER(slot) = ivec2(brick, is_stale ? 1 : 0);
         table[brick] = slot;

@@ -6,21 +6,26 @@
 #include "store/layers.h"
 #include "store/lists.h"
 
+#define BRICKS_A_THREAD (REGION / 256)
+
 void run(PARAMS) {
     int thread = local_id.x, region = group_index;
-    bool failed = status[NO_ROOM] != 0 || status[NO_PAGES] != 0;
+    uint flag = FLAG(sweep, region);
+    bool failed = (status[NO_ROOM] | status[NO_PAGES]) != 0;
     if (region == 0 && thread == 0) {
         if (failed) status[HALTED] = 1;
         else status[FIRST_HEAD] = status[HEAD];
     }
-    bool flagged = !failed && FLAG(sweep, region) != 0u;
+    bool flagged = !failed && flag != 0u;
     if (thread < 2) counted[thread] = 0;
     sync_group();
 
-    int first = region * REGION + thread * (REGION / 256), bricks = 0, layers = 0;
-    for (int brick = first; flagged && brick < first + REGION / 256; brick++) {
-        bricks += MARK(sweep, brick) != 0u ? 1 : 0;
-        layers += bitCount(MARK(sweep, brick));
+    int first = region * REGION + thread * BRICKS_A_THREAD, bricks = 0, layers = 0;
+    uint own[BRICKS_A_THREAD];
+    for (int i = 0; i < BRICKS_A_THREAD; i++) {
+        own[i] = flagged ? MARK(sweep, first + i) : 0u;
+        bricks += own[i] != 0u ? 1 : 0;
+        layers += bitCount(own[i]);
     }
     int listed = 0, job = 0;
     if (bricks > 0) {
@@ -34,8 +39,9 @@ void run(PARAMS) {
     listed += counted[0];
     job += counted[1];
     if (bricks == 0 || listed + bricks > awake_room || job + layers > job_room) return;
-    for (int brick = first; brick < first + REGION / 256; brick++) {
-        uint mark = MARK(sweep, brick);
+    for (int i = 0; i < BRICKS_A_THREAD; i++) {
+        int brick = first + i;
+        uint mark = own[i];
         if (mark == 0u) continue;
         awake[listed++] = ivec4(brick, int(mark), job, 0);
         ivec3 place = place_of(ARGS, brick);
