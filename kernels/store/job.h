@@ -1,43 +1,48 @@
-// A system's kernel computes a job with a group of THREADS, from at most MOST_READ layers.
-// It calls take_job and look_around, then put_row for each row, and then finish_job.
-// A spare group calls them too: PoCL miscompiles a barrier that may be skipped.
+// A system's kernel computes up to JOBS_A_GROUP jobs of one brick with a group of THREADS, from at most
+// MOST_READ layers. It calls look_around, then noted_row for each row, finish_job for each job, and store_row.
+// A spare group passes the same barriers: PoCL miscompiles one that may be skipped.
 #pragma group THREADS
 #pragma readonly int table
 #pragma readonly ivec2 entries
-#pragma scalar int first_job slot_room
+#pragma scalar int first_item slot_room
 // For each layer read, its entry in each direction, and a bit for each direction in which that is not zeros.
 #pragma shared ivec2 sources[MOST_READ * DIRECTIONS + 1]
 #pragma shared uint held[MAX_WRITTEN]
-#pragma shared uvec4 new_rows[PAGE_ROWS]
-#pragma shared uint found[5]
+#pragma shared uint found[1 + 4 * JOBS_A_GROUP]
 #include "store/layers.h"
 #include "store/lists.h"
 #include "store/pool.h"
 
 #define OLD_ENTRY sources[MOST_READ * DIRECTIONS]
 #define READS_PACKED found[0]
-#define CHANGED_XY found[1]
-#define CHANGED_Z found[2]
-#define VALUES found[3]  // the bits that are set in any cell, and from bit 8, those that are clear in any
-#define NEW_PAGE found[4]
+// For each of the group's jobs.
+#define CHANGED_XY(n) found[4 * (n) + 1]
+#define CHANGED_Z(n) found[4 * (n) + 2]
+#define VALUES(n) found[4 * (n) + 3]  // the bits that are set in any cell, and from bit 8, those that are clear in any
+#define NEW_PAGE(n) found[4 * (n) + 4]
 
-#define job_index (first_job + group_index)
+#define group_item (first_item + group_index)
 #define is_job(job) ((job).y >= 0)
 #define place_in(job) ivec3((job).z & 0xFFFF, (job).z >> 16, (job).w)
 #define add_bits(place, bits) if (((bits) & ~(place)) != 0u) atomicOr(place, bits)
 
-ivec4 take_job(PARAMS) {
-    ivec4 job = jobs[job_index];
-    int count = status[JOBS], bricks = status[AWAKE];
+// Whether the sweep has room to go on, and work for this group. Its items are counted by JOBS or by AWAKE.
+bool is_under_way(PARAMS, int counter) {
+    int count = status[JOBS], bricks = status[AWAKE], slots = status[SLOTS];
     bool halted = status[HALTED] != 0;
-    bool fits = count <= job_room && bricks <= awake_room && status[SLOTS] + bricks <= slot_room;
-    if (job_index == 0 && local_id.x == 0 && !halted) {
+    bool fits = count <= job_room && bricks <= awake_room && slots + bricks <= slot_room;
+    if (group_item == 0 && local_id.x == 0 && !halted) {
         status[LAST_JOBS + sweep] = count;
         status[LAST_AWAKE] = bricks;
         status[NO_ROOM] = fits ? 0 : 1;
         status[WOKE] = 0;
     }
-    return fits && !halted && job_index < count ? job : ivec4(0, -1, 0, 0);
+    return fits && !halted && group_item < (counter == JOBS ? count : bricks);
+}
+
+ivec4 take_job(PARAMS) {
+    ivec4 job = jobs[group_item];
+    return is_under_way(ARGS, JOBS) ? job : ivec4(0, -1, 0, 0);
 }
 
 // Finds the pages round the brick of the layers `first_read + n`, for each bit n of `reads`.
@@ -46,7 +51,7 @@ void look_around(PARAMS, ivec4 job, int first_read, uint reads) {
     int brick = !is_job(job) ? -1 : direction < DIRECTIONS ? neighbour_of(ARGS, place_in(job), direction) : job.x;
     int slot = brick >= 0 ? table[brick] : 0;
     if (thread < MAX_WRITTEN) held[thread] = 0u;
-    if (thread < 5) found[thread] = 0u;
+    if (thread <= 4 * JOBS_A_GROUP) found[thread] = 0u;
     sync_group();
     if (direction < DIRECTIONS) {
         // Each run of 32 threads takes its share of the layers.
@@ -85,18 +90,19 @@ uint nonzero_cells(uvec4 row) {
     return nonzero_bytes(row.x) | nonzero_bytes(row.y) << 4 | nonzero_bytes(row.z) << 8 | nonzero_bytes(row.w) << 12;
 }
 
-void put_row(PARAMS, ivec4 job, int y, int z, uvec4 old, uvec4 row) {
+// Clears the cells of a new row that lie outside the grid, and records how it differs from the old.
+uvec4 noted_row(PARAMS, ivec4 job, int n, int y, int z, uvec4 old, uvec4 row) {
     ivec3 left = size - place_in(job) * BRICK;
     int width = y < left.y && z < left.z ? left.x : 0;
     if (width < BRICK)
         row &= uvec4(first_bytes(width), first_bytes(width - 4), first_bytes(width - 8), first_bytes(width - 12));
-    new_rows[row_index(y, z)] = row;
     if (differs(row, old)) {
-        add_bits(CHANGED_XY, nonzero_cells(row ^ old) | 0x10000u << y);
-        add_bits(CHANGED_Z, 1u << z);
+        add_bits(CHANGED_XY(n), nonzero_cells(row ^ old) | 0x10000u << y);
+        add_bits(CHANGED_Z(n), 1u << z);
     }
     uint value = row.x & 255u;
-    add_bits(VALUES, differs(row, uvec4(value * EACH_BYTE)) ? 0xFFFFu : value | (value ^ 255u) << 8);
+    add_bits(VALUES(n), differs(row, uvec4(value * EACH_BYTE)) ? 0xFFFFu : value | (value ^ 255u) << 8);
+    return row;
 }
 
 int take_checked_page(PARAMS) {
@@ -106,17 +112,15 @@ int take_checked_page(PARAMS) {
     return 0;
 }
 
-void finish_job(PARAMS, ivec4 job) {
-    sync_group();
-    if (local_id.x == 0 && is_job(job)) {
-        int page = int(VALUES & 255u);
-        if (CHANGED_Z != 0u && (VALUES & VALUES >> 8) != 0u) page = OLD_ENTRY.y < 0 ? -OLD_ENTRY.y : take_checked_page(ARGS);
-        NEW_PAGE = uint(page);
-        jobs[job_index] = ivec4(page, int(CHANGED_XY), int(CHANGED_Z), 0);
-    }
-    sync_group();
-    for (int index = local_id.x; index < PAGE_ROWS && NEW_PAGE >= uint(CONSTANT_PAGES); index += THREADS) {
-        uint at = row_of(NEW_PAGE, index);
-        STORE_ROW(at, new_rows[index])
-    }
+// One thread calls this, between two barriers, with the job's place in the list.
+void finish_job(PARAMS, int n, int index, ivec2 old) {
+    int page = int(VALUES(n) & 255u);
+    if (CHANGED_Z(n) != 0u && (VALUES(n) & VALUES(n) >> 8) != 0u) page = old.y < 0 ? -old.y : take_checked_page(ARGS);
+    NEW_PAGE(n) = uint(page);
+    jobs[index] = ivec4(page, int(CHANGED_XY(n)), int(CHANGED_Z(n)), 0);
+}
+
+void store_row(PARAMS, int n, int index, uvec4 row) {
+    uint at = row_of(NEW_PAGE(n), index);
+    if (NEW_PAGE(n) >= uint(CONSTANT_PAGES)) STORE_ROW(at, row)
 }

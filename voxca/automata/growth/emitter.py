@@ -56,7 +56,7 @@ def _rows(read: int, rows: list[Row]) -> Iterator[str]:
         loaded += [_word(number, word) for word in _words(row)]
     yield f"if (({' | '.join(loaded)}) != 0u) {{"
     for number, row in enumerate(rows):
-        yield "{"
+        yield "{ float weight;"
         for word in _words(row):
             yield f"vec4 cells{word + 4} = unpack({_word(number, word)});"
         for index, tap in row:

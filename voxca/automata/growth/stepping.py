@@ -115,6 +115,7 @@ class GrowthSystem:
         generated = {"growth/fused": (fused and self._fused_code) or ""}
         constants = tables.DEFINES | {
             "COMPETING": self._tables.competing,
+            "JOBS_A_GROUP": 1,
             "THREADS": threads,
             "MOST_READ": 8 * ceil_div(self._tables.channels, 8),
         }

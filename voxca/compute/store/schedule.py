@@ -265,7 +265,7 @@ class Schedule:
             kernels.prepare("list_jobs", Work(self._marks.regions, 1), **arguments),
             *(
                 self._system.prepare(
-                    Work(min(share, jobs - first), cores, 1), threads, **arguments, first_job=first
+                    Work(min(share, jobs - first), cores, 1), threads, **arguments, first_item=first
                 )
                 for first in range(0, jobs, share)
             ),
