@@ -14,6 +14,10 @@
     vec4 cells = unpack(row.word); \
     precise vec4 terms = weight * cells + as_number(gate.x) * min(cells, 1.0f); \
     if (COMPETING != 0 && kind.z != 0) largest##n = max(largest##n, terms); else sum##n += terms; }
+// With nothing added, a cell of 0 cannot win, and needs no test.
+#define ADD_FADING(n, word) if (row.word != 0u) { \
+    precise vec4 terms = weight * unpack(row.word) + as_number(gate.x); \
+    largest##n = max(largest##n, terms); }
 #define ADD_LARGEST(n, word) sum##n += largest##n;
 
 #define plain_row(read, side, y, z) load_row(ARGS, row_of(source_of(read, side, y, z).x, row_index(y, z)))
@@ -50,7 +54,11 @@ uvec4 compute_row(PARAMS, ivec4 job, ivec4 head, int listed, bool steers, int y,
             else tested = luck_from(ARGS, place_in(job) * BRICK + cell);
             row &= between(tested, window.z, window.w - 1);
         }
-        EACH_PART(ADD_GATED)
+        if (COMPETING != 0 && kind.z != 0 && as_number(gate.x) <= 0.0f) {
+            EACH_PART(ADD_FADING)
+        } else {
+            EACH_PART(ADD_GATED)
+        }
     }
     if (COMPETING != 0) { EACH_PART(ADD_LARGEST) }
     return uvec4(pack(sum0), pack(sum1), pack(sum2), pack(sum3));

@@ -30,7 +30,11 @@ uvec4 straddle(uvec4 first, uvec4 second, int shift) {
 // 255 in each byte that is from `low` to `high`.
 uvec4 between(uvec4 row, int low, int high) {
     if (low > high) return uvec4(0u);
-    return ~(greater(uvec4(uint(low) * EACH_BYTE), row) | greater(row, uvec4(uint(high) * EACH_BYTE)));
+    // Less `low`, and plus the count of the values outside the range, such a byte does not carry.
+    uint lows = uint(low) * EACH_BYTE, outside = uint(255 - (high - low)) * EACH_BYTE;
+    uvec4 above = ((row | HIGH_BITS) - (lows & ~HIGH_BITS)) ^ ((row ^ ~lows) & HIGH_BITS);
+    uvec4 low_sums = (above & ~HIGH_BITS) + (outside & ~HIGH_BITS);
+    return ((~((above & outside) | ((above | outside) & low_sums)) & HIGH_BITS) >> 7) * 255u;
 }
 
 // Clears the cells of a row that a tap's gate does not admit.
