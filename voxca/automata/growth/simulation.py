@@ -175,7 +175,7 @@ class Growth(Simulation[GrowthRule]):
         return self.system.schedule.awake
 
     def status(self) -> str:
-        return f"{self.awake:,} bricks awake" if self.awake else "at rest"
+        return f"{self.awake:,} brick{'s' * (self.awake > 1)} awake" if self.awake else "at rest"
 
     @property
     def tools(self) -> tuple[Tool, ...]:
