@@ -1,25 +1,35 @@
 // Writes the look of each cell of some bricks: its type's own, or one of that type's tones. A group takes a
-// brick, and a thread a row of it. voxca/automata/growth/toning.py describes the score.
+// brick of a list that starts with its length. voxca/automata/growth/toning.py describes the score.
 #pragma group PAGE_ROWS
 #pragma readonly int wanted type_table toning cover
 #pragma readonly_volume type_atlas
 #pragma scalar int type_shift top
 #pragma scalar ivec3 size
 #pragma scalar uint seed
+#pragma shared uint looks[4 * PAGE_ROWS]
+#pragma shared int toned[PAGE_BYTES + 1]
+#define ONLY_CHANGES
 #include "growth/noise.h"
 #include "store/paged_volume.h"
 
+ivec3 cell_of(int index) { return ivec3(index % BRICK, index / BRICK % BRICK, index / PAGE_ROWS); }
+
+ivec3 texel_of(PARAMS, int page) {
+    int last = (1 << type_shift) - 1;
+    return ivec3(page & last, page >> type_shift & last, page >> 2 * type_shift) * BRICK;
+}
+
 int type_at(PARAMS, ivec3 at) {
     if (min(at.x, at.z) < 0 || at.x >= size.x || at.y >= size.y || at.z >= size.z) return 0;
-    int page = type_table[brick_index(size, at.x, at.y, at.z)], last = (1 << type_shift) - 1;
+    int page = type_table[brick_index(size, at.x, at.y, at.z)];
     if (page < CONSTANT_PAGES) return page;
-    ivec3 cell = ivec3(page & last, page >> type_shift & last, page >> 2 * type_shift) * BRICK + (at & (BRICK - 1));
+    ivec3 cell = texel_of(ARGS, page) + (at & (BRICK - 1));
     return int(load_voxel(type_atlas, cell.x, cell.y, cell.z));
 }
 
-uint look_at(PARAMS, ivec3 at) {
-    int type = type_at(ARGS, at), row = type * TONING_COLUMNS, count = toning[row + TONE_COUNT];
-    if (count == 0) return uint(type);
+// Of a cell whose type has tones.
+uint look_at(PARAMS, ivec3 at, int type) {
+    int row = type * TONING_COLUMNS, count = toning[row + TONE_COUNT];
     int openness = FULLY_OPEN;
     for (int i = 0; i < COVER_CELLS; i++)
         if (type_at(ARGS, at + ivec3(cover[3 * i], cover[3 * i + 1], cover[3 * i + 2])) != 0) openness -= 2;
@@ -30,14 +40,31 @@ uint look_at(PARAMS, ivec3 at) {
     return uint(toning[row + FIRST_TONE] + clamp(score, 0, FULL_SCORE - 1) * count / FULL_SCORE);
 }
 
+#define TONED_COUNT toned[PAGE_BYTES]
+
+// The cells with tones are few and scattered, so they are listed, and then shared out evenly.
 void run(PARAMS) {
     ivec3 counts = (size + (BRICK - 1)) / BRICK;
-    int brick = wanted[group_index];
-    ivec3 start = ivec3(brick % counts.x, brick / counts.x % counts.y, brick / (counts.x * counts.y)) * BRICK;
-    uvec4 row = uvec4(0u);
-    for (int x = 0; x < BRICK; x++) {
-        uint look = look_at(ARGS, start + ivec3(x, local_id.x % BRICK, local_id.x / BRICK)) << (8 * (x & 3));
-        row |= uvec4(x / 4 == 0 ? look : 0u, x / 4 == 1 ? look : 0u, x / 4 == 2 ? look : 0u, x / 4 == 3 ? look : 0u);
+    int brick = wanted[1 + group_index], thread = local_id.x;
+    ivec3 corner = ivec3(brick % counts.x, brick / counts.x % counts.y, brick / (counts.x * counts.y)) * BRICK;
+    if (thread == 0) TONED_COUNT = 0;
+    sync_group();
+    ivec3 texel = texel_of(ARGS, type_table[brick]);
+    for (int word = thread; word < 4 * PAGE_ROWS; word += PAGE_ROWS) {
+        ivec3 at = texel + cell_of(4 * word);
+        uint types = 0u;
+        for (int x = 0; x < 4; x++) {
+            uint type = load_voxel(type_atlas, at.x + x, at.y, at.z);
+            if (toning[int(type) * TONING_COLUMNS + TONE_COUNT] == 0) types |= type << (8 * x);
+            else toned[atomicAdd(TONED_COUNT, 1)] = (4 * word + x) << 8 | int(type);
+        }
+        looks[word] = types;
     }
-    put_brick(ARGS, brick, row);
+    sync_group();
+    for (int n = thread; n < TONED_COUNT; n += PAGE_ROWS) {
+        int cell = toned[n] >> 8;
+        atomicOr(looks[cell / 4], look_at(ARGS, corner + cell_of(cell), toned[n] & 255) << (8 * (cell & 3)));
+    }
+    sync_group();
+    put_brick(ARGS, brick, uvec4(looks[4 * thread], looks[4 * thread + 1], looks[4 * thread + 2], looks[4 * thread + 3]));
 }

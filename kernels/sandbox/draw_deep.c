@@ -1,6 +1,7 @@
-// Draws the palette indices or the shades of some open bricks into a paged volume, a group a brick.
-#pragma readonly int chosen
-#pragma scalar int shades
+// Draws the palette indices or the shades of a run of homes into a paged volume, a group a home. It passes over
+// those that have been neither stirred, opened nor written since a clock.
+#pragma scalar int first_home since shades
+#define ONLY_CHANGES
 #include "sandbox/look.h"
 #include "store/paged_volume.h"
 
@@ -14,7 +15,8 @@ uint four_looks(PARAMS, int at) {
 }
 
 void run(PARAMS) {
-    int home = chosen[group_index];
+    int home = first_home + group_index;
+    if (max(RECORD_OF(home, STIRRED), RECORD_OF(home, OPENED)) < since) return;
     int at = (home << HOME_SHIFT) + local_id.x / BRICK * (WORDS * SLICE) + local_id.x % BRICK * BRICK;
     uvec4 row = uvec4(four_looks(ARGS, at), four_looks(ARGS, at + 4),
                       four_looks(ARGS, at + 8), four_looks(ARGS, at + 12));

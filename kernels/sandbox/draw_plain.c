@@ -4,6 +4,7 @@
 #pragma readonly ivec2 entries
 // The value for every cell but air, or 0 for each cell's kind; and a mask for the result.
 #pragma scalar int value mask
+#define ONLY_CHANGES
 #include "store/layers.h"
 #include "store/pool.h"
 #include "store/paged_volume.h"

@@ -4,6 +4,7 @@ A cell's tone follows a score, which adds up how open the cells above it are, a 
 height. It depends on the types alone, so any world that has a volume of types can be toned.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,12 +13,13 @@ import numpy as np
 
 from voxca.automata.growth.channels import Channel
 from voxca.automata.growth.tones import Tones
+from voxca.compute.arrays import DeviceArray
 from voxca.compute.kernels import Kernels, Work
 from voxca.compute.scope import Scope
 from voxca.compute.store import layout
 from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.volume import HostVolume
-from voxca.core.grid import Array
+from voxca.core.grid import Array, ceil_div
 from voxca.core.look import Look, Palette
 
 FULL_SCORE = 1024
@@ -74,6 +76,7 @@ class TonedVolume:
         self._scope, self._seed = scope, seed
         self._kernels = Kernels(scope, "growth", "voxca.automata.growth.cpu.toning", _DEFINES)
         self._looks: PagedVolume | None = None
+        self._arrays: dict[str, DeviceArray] = {}
         self._toned_by: tuple[int, bytes] | None = None
         self._version = 0
         """Of the types, when the looks were last brought up to date."""
@@ -84,25 +87,22 @@ class TonedVolume:
             return types
         toned_by = toning.height, toning.table.tobytes()
         if toned_by != self._toned_by or self._version < types.all_changed_at:
-            bricks = types.occupied()
+            count = len(bricks := types.occupied())
+            self._keep(wanted=np.append(count, bricks), toning=toning.table, cover=COVER)
             if self._looks is not None:
-                self._looks.clear(len(bricks))
-        elif self._version < types.version:
-            bricks = _shaded_by(types.changed_since(self._version))
+                self._looks.clear(count)
         else:
-            bricks = np.zeros(0, int)
-        looks = self._looks = self._looks or PagedVolume(self._scope, types.size, len(bricks))
-        if count := len(bricks):
+            count = self._list_shaded(types) if self._version < types.version else 0
+        looks = self._looks = self._looks or PagedVolume(self._scope, types.size, count)
+        if count:
             atlas = types.atlas.cells
             self._kernels.tone(
                 Work(count, count, 16),
                 **looks.writer(count),
-                wanted=bricks.astype(np.int32),
+                **self._arrays,
                 type_table=types.table,
                 type_atlas=atlas.array.reshape(-1) if isinstance(atlas, HostVolume) else atlas,
                 type_shift=types.atlas.shift,
-                toning=toning.table,
-                cover=COVER,
                 top=toning.height,
                 size=types.size,
                 seed=self._seed,
@@ -110,20 +110,21 @@ class TonedVolume:
         self._toned_by, self._version = toned_by, types.version
         return looks
 
+    def _keep(self, **arrays: Array) -> None:
+        for name, values in arrays.items():
+            kept = DeviceArray.of(self._scope, values.astype(np.int32))
+            self._scope.free(self._arrays.get(name))
+            self._arrays[name] = kept
 
-def _shaded_by(changed: Array) -> Array:
-    """The flat indices of the bricks of a [z, y, x] mask, and of those beside and below them."""
-    _, height, width = changed.shape
-    bricks, shaded = np.flatnonzero(changed), changed.flatten()
-    for step, count, ways in (
-        (1, width, (-1, 1)),
-        (width, height, (-1,)),
-        (width * height, len(changed), (-1, 1)),
-    ):
-        places, found = bricks // step % count, [bricks]
-        for way in ways:
-            beside = bricks[places != (0 if way < 0 else count - 1)] + way * step
-            found.append(beside[~shaded[beside]])
-            shaded[beside] = True
-        bricks = np.concatenate(found)
-    return bricks
+    def _list_shaded(self, types: PagedVolume) -> int:
+        """Returns how many bricks are wanted."""
+        bricks = math.prod(types.bricks)
+        work = Work(ceil_div(bricks, layout.PAGE_ROWS), bricks, 1 << 18)
+        given = {"type_table": types.table, "type_stamps": types.stamps, "counts": types.bricks}
+        while True:
+            wanted = self._arrays["wanted"]
+            wanted.write(np.zeros(1))
+            self._kernels.list_shaded(work, **given, wanted=wanted, since=self._version, room=len(wanted) - 1)
+            if (count := int(wanted.peek(1)[0])) < len(wanted):
+                return count
+            self._keep(wanted=np.zeros(2 * count))

@@ -1,6 +1,6 @@
 """How another system keeps a copy of the codes of a sandbox with depth, and writes its cells."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Exchange:
     def __init__(
         self,
         load: Callable[[Bricks], None],
-        redraw: Callable[[Iterable[int]], None],
+        redraw: Callable[[Array], None],
         collapses: Callable[[], bool],
     ) -> None:
         self._load, self._redraw, self._collapses = load, redraw, collapses
@@ -86,7 +86,7 @@ class Exchange:
         notes = np.bitwise_or.reduceat(notes, listed.starts[:-1])
         quiet = cells.are_plain(bricks) & (notes < _LIVELY) & (not self._collapses())
         comparer.forget(bricks)
-        self._redraw(bricks[quiet].tolist())
+        self._redraw(bricks[quiet])
 
         cells.wake(np.union1d(bricks[~quiet], self._active_among(bricks, notes)))
         editor.apply(editing.painting(listed, [editing.LISTED], quiet))

@@ -1,8 +1,5 @@
 """The volumes that renderers read. Only bricks that have changed are drawn again."""
 
-import itertools
-from collections.abc import Iterable
-
 import numpy as np
 
 from voxca.automata.sandbox import cell, codes
@@ -15,6 +12,8 @@ from voxca.compute.store.paged_volume import PagedVolume
 from voxca.compute.volume import Volume
 from voxca.core.grid import BRICK, Array, Size
 
+_MOST_LISTS = 64
+
 
 class Picture:
     def __init__(self, scope: Scope, size: Size) -> None:
@@ -26,12 +25,19 @@ class Picture:
         self._style: int | None = None
         self._drawn_at = 0
         self._stale = True
-        self._unstirred: set[int] = set()
+        self._unstirred: list[Array] = []
 
-    def touch(self, unstirred: Iterable[int] = ()) -> None:
+    def touch(self, unstirred: Array | None = None) -> None:
         """Some cells may have changed: in the bricks that have been stirred, and in these."""
         self._stale = True
-        self._unstirred.update(unstirred)
+        if unstirred is not None:
+            self._unstirred.append(unstirred)
+        if len(self._unstirred) > _MOST_LISTS:
+            self._unstirred = [np.unique(np.concatenate(self._unstirred))]
+
+    def forget_details(self) -> None:
+        """The looks of the cells that are not plain have changed."""
+        self._drawn_at, self._stale = 0, True
 
     def forget(self) -> None:
         """All of them have, or their looks."""
@@ -50,27 +56,27 @@ class Picture:
         self._unstirred.clear()
 
     def _draw_deep(self, cells: Cells, since: int, style: int) -> None:
+        """The device finds the open bricks that have changed, and the host lists the closed ones."""
         assert isinstance(self.types, PagedVolume) and isinstance(self.shade, PagedVolume)
-        if since:
-            bricks = cells.stirred_since(since)
-            if self._unstirred:
-                bricks = np.union1d(bricks, np.fromiter(self._unstirred, np.int64))
-            entries = cells.arguments["homes"].take(bricks)
-            self._draw_plain(cells, bricks[entries == 0], style)
+        if style == self._style:
+            parts = [cells.closed_since(since), *self._unstirred, *([] if since else [cells.detailed()])]
+            bricks = np.unique(np.concatenate(parts))
         else:
             heat = np.minimum(np.arange(256), 1).astype(np.uint8) * AT_AIR_TEMPERATURE
             self.types.load(cells.kinds().mapped(heat) if style == cell.HEAT_MAP else cells.kinds())
             self.shade.clear()
             bricks = cells.detailed()
-            entries = cells.arguments["homes"].take(bricks)
-        opened = entries & cell.OPEN != 0
-        closed = bricks[~opened & (entries != 0)]
-        visits = itertools.chain([entries[opened] >> cell.HOME_AT], cells.visit(closed))
-        for homes in filter(len, visits):
-            for shades, volume in enumerate((self.types, self.shade)):
-                arguments = cells.arguments | volume.writer(len(homes))
-                work = Work(len(homes), len(homes))
-                self._kernels.draw_deep(work, **arguments, chosen=homes, shades=shades, style=style)
+        entries = cells.arguments["homes"].take(bricks)
+        self._draw_homes(cells, 1, cells.used - 1, since, style)
+        self._draw_plain(cells, bricks[entries == 0], style)
+        for homes in cells.visit(bricks[(entries & cell.OPEN == 0) & (entries != 0)]):
+            self._draw_homes(cells, int(homes[0]), len(homes), 0, style)
+
+    def _draw_homes(self, cells: Cells, first: int, count: int, since: int, style: int) -> None:
+        assert isinstance(self.types, PagedVolume) and isinstance(self.shade, PagedVolume)
+        given = cells.arguments | {"first_home": first, "since": since, "style": style}
+        for shades, writer in enumerate([each.writer(count) for each in (self.types, self.shade) if count]):
+            self._kernels.draw_deep(Work(count, count, 16), **given, **writer, shades=shades)
 
     def _draw_plain(self, cells: Cells, bricks: Array, style: int) -> None:
         """Of some closed bricks."""

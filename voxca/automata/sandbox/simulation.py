@@ -1,7 +1,7 @@
 """The sandbox family."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -82,8 +82,8 @@ class Sandbox(Simulation[SandboxRule]):
             self._take_rule(rule, built)
             if not appended:
                 self._stepper.recheck()
-            if appended and not self._cells.flat:  # the looks of embers and films have moved up the palette
-                self._touch(self._cells.detailed().tolist())
+            if self._picture is not None and appended:  # embers and films have moved up the palette
+                self._picture.forget_details()
             elif self._picture is not None:
                 self._picture.forget()
             return True
@@ -262,7 +262,7 @@ class Sandbox(Simulation[SandboxRule]):
         picture.update(self._cells, cell.HEAT_MAP if overlay else cell.SIDE_ON if flat else cell.IN_DEPTH)
         return View(picture.types, self._heat_map if overlay else self._looks, picture.shade)
 
-    def _touch(self, unstirred: Iterable[int] = ()) -> None:
+    def _touch(self, unstirred: Array | None = None) -> None:
         if self._picture is not None:
             self._picture.touch(unstirred)
 

@@ -225,8 +225,14 @@ class Cells:
         """The bricks, ascending, that may have changed in that step or later."""
         records = self._records.peek(self.used)
         bricks = records[records[:, STIRRED] >= max(clock, 1), BRICK_HELD]
-        closed = np.flatnonzero(self._closed_at >= max(clock, 1)) if self._last_closed >= clock else bricks
-        return np.union1d(bricks, closed).astype(np.int64)
+        closed = self.closed_since(clock)
+        return (np.union1d(bricks, closed) if len(closed) else np.sort(bricks)).astype(np.int64)
+
+    def closed_since(self, clock: int) -> Array:
+        """Those of them that have been closed since. Some may be open again."""
+        if self._last_closed < clock:
+            return np.zeros(0, np.int64)
+        return np.flatnonzero(self._closed_at >= max(clock, 1))
 
     def visit(self, bricks: Array) -> Iterator[Array]:
         """Gives some bricks' homes in batches, for a kernel to read. A closed brick is opened meanwhile."""

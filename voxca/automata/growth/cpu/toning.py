@@ -1,4 +1,4 @@
-"""The twin of tone.c."""
+"""The twins of list_shaded.c and tone.c."""
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from voxca.automata.growth.toning import (
     WAVES,
 )
 from voxca.compute.jit import inline, serial
-from voxca.compute.store.cpu.pages import WORDS, put_brick
+from voxca.compute.store.cpu.atomics import atomic_add
+from voxca.compute.store.cpu.pages import WORDS, update_brick
 from voxca.compute.store.layout import PAGE_BYTES
 from voxca.core.grid import BRICK, Array, Size
 
@@ -27,6 +28,30 @@ def _type_at(table: Array, atlas: Array, size: Size, x: int, y: int, z: int) -> 
     across, up = (size[0] + BRICK - 1) // BRICK, (size[1] + BRICK - 1) // BRICK
     page = np.int64(table[(z // BRICK * up + y // BRICK) * across + x // BRICK])
     return atlas[((page * BRICK + z % BRICK) * BRICK + y % BRICK) * BRICK + x % BRICK]
+
+
+@serial
+def list_shaded(
+    first: int,
+    last: int,
+    type_table: Array,
+    type_stamps: Array,
+    wanted: Array,
+    since: int,
+    room: int,
+    counts: Size,
+) -> None:
+    width, height, depth = counts
+    for brick in range(first, last):
+        latest = type_stamps[np.uint64(brick)]
+        for way in range(18 if type_table[np.uint64(brick)] else 0):
+            x = min(max(brick % width + way % 3 - 1, 0), width - 1)
+            y = min(brick // width % height + way // 9, height - 1)
+            z = min(max(brick // (width * height) + way // 3 % 3 - 1, 0), depth - 1)
+            latest = max(latest, type_stamps[(z * height + y) * width + x])
+        row = 1 + atomic_add(wanted, 0, 1) if latest > since else 0
+        if 0 < row <= room:
+            wanted[row] = brick
 
 
 @serial
@@ -50,7 +75,7 @@ def tone(
     words = np.empty(WORDS, np.uint64)
     looks = words.view(np.uint8)
     across, up = (size[0] + BRICK - 1) // BRICK, (size[1] + BRICK - 1) // BRICK
-    for brick in wanted[first:last]:
+    for brick in wanted[1 + first : 1 + last]:
         page = np.int64(type_table[brick])
         for i in range(PAGE_BYTES):
             looks[i] = kind = type_atlas[page * PAGE_BYTES + i]
@@ -73,5 +98,4 @@ def tone(
             score += toning[kind, BY_PATCH] * smooth_noise(seed, at, 1)[0] >> 6
             score += toning[kind, BY_HEIGHT] * (min(y, top) - top // 2) >> 8
             looks[i] = toning[kind, FIRST_TONE] + min(max(score, 0), FULL_SCORE - 1) * count // FULL_SCORE
-        put_brick(atlas, volume_table, volume_free, brick, words)
-        volume_stamps[brick] = volume_version
+        update_brick(atlas, volume_table, volume_free, volume_stamps, volume_version, brick, words)

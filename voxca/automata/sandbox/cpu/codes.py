@@ -6,7 +6,7 @@ from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.codes import ALIGHT, CLOSED, FALLEN, KIND, THIN
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.cpu.atomics import atomic_add
-from voxca.compute.store.cpu.pages import WORDS, place_of, put_brick, read_page
+from voxca.compute.store.cpu.pages import WORDS, place_of, read_page, update_brick
 from voxca.compute.store.editing import VALUE_AT
 from voxca.compute.store.layout import FIRST_LAYER, PAGE_BYTES
 from voxca.core.grid import BRICK, Array, Size
@@ -113,5 +113,4 @@ def draw_plain(
         read_page(words, pool, entries[table[brick], FIRST_LAYER, 0], entries[table[brick], FIRST_LAYER, 1])
         for at in range(PAGE_BYTES):
             looks[at] = (value if value and looks[at] else looks[at]) & mask
-        put_brick(atlas, volume_table, volume_free, brick, words)
-        volume_stamps[brick] = volume_version
+        update_brick(atlas, volume_table, volume_free, volume_stamps, volume_version, brick, words)

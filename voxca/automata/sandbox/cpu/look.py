@@ -7,7 +7,7 @@ from voxca.automata.sandbox.cpu.cells import divided, is_pressed, mass_of, press
 from voxca.automata.sandbox.cpu.homes import Grid, grid_of, home_shift, origin_of, pointer
 from voxca.automata.sandbox.cpu.lanes import bits, lowest_bit, put_row, row_at, where
 from voxca.compute.jit import inline, serial
-from voxca.compute.store.cpu.pages import put_brick
+from voxca.compute.store.cpu.pages import update_brick
 from voxca.compute.twins import Voxels, touch_brick
 from voxca.core.grid import BRICK, Array, Size
 
@@ -82,7 +82,8 @@ def draw_deep(
     records: Array,
     clock: int,
     size: Size,
-    chosen: Array,
+    first_home: int,
+    since: int,
     shades: int,
     style: int,
     atlas: Array,
@@ -92,8 +93,10 @@ def draw_deep(
     volume_version: int,
 ) -> None:
     g, page = grid_of(words, traits, homes, records, clock, size), np.empty(BRICK * c.SLICE, np.uint8)
-    for item in range(first, last):
-        start, brick = chosen[item] << home_shift(g), records[chosen[item], c.BRICK_HELD]
+    for home in range(first_home + first, first_home + last):
+        if max(records[home, c.STIRRED], records[home, c.OPENED]) < since:
+            continue
+        start, brick = home << home_shift(g), records[home, c.BRICK_HELD]
         for index in range(0, len(page), BRICK):
             at = start + (index >> 8) * c.WORDS * c.SLICE + (index & 255)
             cells = row_at(g.words, at)
@@ -105,5 +108,6 @@ def draw_deep(
                 x = lowest_bit(waiting)
                 waiting &= waiting - 1
                 page[index + x] = look_of(g, at + x, style)[shades]
-        put_brick(atlas, volume_table, volume_free, brick, page.view(np.uint64))
-        volume_stamps[brick] = volume_version
+        update_brick(
+            atlas, volume_table, volume_free, volume_stamps, volume_version, brick, page.view(np.uint64)
+        )

@@ -101,3 +101,16 @@ def put_brick(atlas: Array, table: Array, free: Array, brick: int, words: Array)
     elif old >= CONSTANT_PAGES:
         give_page(free, old)
     table[brick] = page
+
+
+@inline
+def update_brick(
+    atlas: Array, table: Array, free: Array, stamps: Array, version: int, brick: int, words: Array
+) -> None:
+    """Writes a brick and stamps it, if that changes it."""
+    old, difference = atlas[table[brick]], np.uint64(0)
+    for i in range(WORDS):
+        difference |= words[i] ^ old[i]
+    if difference:
+        put_brick(atlas, table, free, brick, words)
+        stamps[brick] = version
