@@ -2,8 +2,8 @@
 // voxca/compute/store/editing.py describes the jobs.
 #pragma group PAGE_ROWS
 #pragma buffer ivec2 entries
-#pragma buffer int status changed
-#pragma readonly int jobs listed
+#pragma buffer int status jobs
+#pragma readonly int table listed
 #pragma readonly uvec4 cubes
 #pragma scalar int first_job
 #pragma shared uint words[4 * PAGE_ROWS]
@@ -11,7 +11,7 @@
 #include "store/layers.h"
 #include "store/pool.h"
 
-#define JOB(column) jobs[group_index * JOB_COLUMNS + (column)]
+#define JOB(column) jobs[(first_job + group_index) * JOB_COLUMNS + (column)]
 #define DIFFERS found[0]
 #define VARIES found[1]
 #define NEW_PAGE found[2]
@@ -26,8 +26,8 @@ int page_for(PARAMS, ivec2 old) {
 }
 
 void run(PARAMS) {
-    int thread = local_id.x, base = JOB(JOB_BASE), first = 4 * thread;
-    ivec2 old = ENTRY(JOB(JOB_SLOT), JOB(JOB_LAYER));
+    int thread = local_id.x, base = JOB(JOB_BASE), first = 4 * thread, slot = table[JOB(JOB_BRICK)];
+    ivec2 old = ENTRY(slot, JOB(JOB_LAYER));
     uvec4 before = read_row(ARGS, old, thread), row = before;
     if (base >= CONSTANT_PAGES) row = cubes[(base - CONSTANT_PAGES) * PAGE_ROWS + thread];
     else if (base != KEPT) row = uvec4(uint(base) * EACH_BYTE);
@@ -49,10 +49,10 @@ void run(PARAMS) {
     if (differs(row, uvec4((words[0] & 255u) * EACH_BYTE))) VARIES = 1;
     sync_group();
     if (thread == 0) {
-        changed[first_job + group_index] = DIFFERS;
+        JOB(JOB_CHANGED) = DIFFERS;
         if (DIFFERS != 0) {
             NEW_PAGE = page_for(ARGS, old);
-            ENTRY(JOB(JOB_SLOT), JOB(JOB_LAYER)) = ivec2(NEW_PAGE, 0);
+            ENTRY(slot, JOB(JOB_LAYER)) = ivec2(NEW_PAGE, 0);
         }
     }
     sync_group();

@@ -5,7 +5,7 @@ import numpy as np
 from voxca.compute.backends import open_device
 from voxca.compute.scope import Scope
 from voxca.compute.store import editing
-from voxca.compute.store.editing import CellList, Editor
+from voxca.compute.store.editing import JOB_BRICK, JOB_CHANGED, CellList, Editor
 from voxca.compute.store.layers import Layers
 from voxca.compute.store.layout import CONSTANT_PAGES
 from voxca.compute.store.tidying import tidy
@@ -47,8 +47,9 @@ def test_any_mix_of_edits_matches_dense_arrays_and_loses_no_page(backend):
             before = dense.copy()
             edits.append(random_edit(rng, dense))
             changed.append(np.flatnonzero(cubes(dense != before).any(axis=(0, 3, 4, 5))).tolist())
-        editor.apply(*edits)
-        assert [sorted(each) for each in editor.changed(*edits)] == changed
+        count = editor.apply(*edits)
+        done = np.split(editor.jobs.read(0, count), [len(edits[0].jobs)])
+        assert [sorted({*jobs[jobs[:, JOB_CHANGED] != 0, JOB_BRICK]}) for jobs in done] == changed
         assert np.array_equal([each.unpack() for each in layers.stored(LAYERS)], dense)
         if turn < 8:
             varied = np.count_nonzero(np.ptp(cubes(dense), axis=(3, 4, 5)))

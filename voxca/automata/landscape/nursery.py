@@ -20,7 +20,6 @@ from voxca.automata.landscape.cells import PAGE
 from voxca.automata.landscape.grafting import Plot
 from voxca.automata.landscape.proposals import Proposals
 from voxca.automata.landscape.tree import Count, Tree
-from voxca.compute.arrays import DeviceArray
 from voxca.compute.scope import Scope
 from voxca.compute.store import editing
 from voxca.compute.store.editing import CellList, Editor
@@ -80,6 +79,7 @@ class Nursery:
         self._scope = scope.child()
         try:
             self._system = GrowthSystem(self._scope, self.size, seed, rule)
+            self._system.schedule.busy = True  # or a second kernel would be compiled in the midst of a run
             self._editor = Editor(self._system.layers)
             self._load([Bricks.full(self.size[::-1], np.uint8(value)) for value in rule.background])
         except BaseException:
@@ -148,17 +148,8 @@ class Nursery:
                 edits.append(editing.painting(listed, values[:-1]))
                 paints.append((listed, int(np.argmax(values[: len(rule.type_names)]))))
         edits += [self._surroundings()] if self._surveys else []
-        if not any(len(edit.bricks) for edit in edits):
-            changed = []
-        else:
-            self._editor.apply(*edits)
-            changed = self._editor.changed(*edits)
-        if self._surveys and changed and len(bricks := changed.pop()):
-            system.schedule.wake(bricks, len(rule.channel_names) - 1)
-        if changed and len(bricks := np.unique(np.concatenate(changed))):
-            system.schedule.wake(bricks)
-            with self._scope.temporary() as scope:
-                system.show(DeviceArray.of(scope, system.layers.table.take(bricks)), len(bricks))
+        if edits and (count := self._editor.apply(*edits)):
+            system.schedule.wake_edited(self._editor.jobs, count)
         for plot in self._cleared:
             self._proposals.clear(plot)
         for listed, value in paints:

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxca.compute.arrays import DeviceArray
-from voxca.compute.kernels import Work
+from voxca.compute.kernels import Kernels, Work
 from voxca.compute.store.layers import Layers
-from voxca.compute.store.layout import CONSTANT_PAGES, PAGE_BYTES
-from voxca.core.grid import BRICK, Array, Size, brick_counts
+from voxca.compute.store.layout import CONSTANT_PAGES, PAGE_BYTES, PAGE_ROWS
+from voxca.core.grid import BRICK, Array, Size, brick_counts, ceil_div
 
-JOB_SLOT, JOB_LAYER, JOB_BASE, JOB_VALUE, JOB_FIRST, JOB_LAST, JOB_COLUMNS = range(7)
+JOB_BRICK, JOB_LAYER, JOB_BASE, JOB_VALUE, JOB_FIRST, JOB_LAST, JOB_CHANGED, JOB_COLUMNS = range(8)
 KEPT = -1
 LISTED = -1
 """In place of a job's one value: each cell takes its own."""
@@ -47,72 +47,71 @@ class CellList(NamedTuple):
 
 
 class Edit(NamedTuple):
-    bricks: Array
     jobs: Array
-    """[brick, layer, column], but for the slots."""
     cells: Array = _NO_CELLS
     cubes: Array = _NO_CUBES
 
 
 def filling(bricks: Array, values: Sequence[int]) -> Edit:
     """Gives every cell of some whole bricks these values in the first layers."""
-    jobs = _jobs(len(bricks), np.arange(len(values)))
+    jobs = _jobs(bricks, np.arange(len(values)))
     jobs[..., JOB_BASE] = values
-    return Edit(bricks, jobs)
+    return Edit(jobs.reshape(-1, JOB_COLUMNS))
 
 
 def painting(listed: CellList, values: Sequence[int], rows: Array | slice = slice(None)) -> Edit:
     """Gives the cells, in all of their bricks or in some `rows`, these values in the first layers."""
-    jobs = _jobs(len(bricks := listed.bricks[rows]), np.arange(len(values)))
+    jobs = _jobs(listed.bricks[rows], np.arange(len(values)))
     jobs[..., JOB_BASE], jobs[..., JOB_VALUE] = KEPT, values
     jobs[..., JOB_FIRST], jobs[..., JOB_LAST] = listed.starts[:-1][rows, None], listed.starts[1:][rows, None]
-    return Edit(bricks, jobs, listed.cells)
+    return Edit(jobs.reshape(-1, JOB_COLUMNS), listed.cells)
 
 
 def replacing(bricks: Array, layer: int, bases: Array, cubes: Array) -> Edit:
     """Replaces one layer of some whole bricks. The cubes are rows of bytes."""
-    jobs = _jobs(len(bricks), np.array([layer]))
-    jobs[:, 0, JOB_BASE] = bases
-    return Edit(bricks, jobs, cubes=cubes if len(cubes) else _NO_CUBES)
+    jobs = _jobs(bricks, np.array([layer]))[:, 0]
+    jobs[:, JOB_BASE] = bases
+    return Edit(jobs, cubes=cubes if len(cubes) else _NO_CUBES)
 
 
-def _jobs(count: int, layers: Array) -> Array:
-    jobs = np.zeros((count, len(layers), JOB_COLUMNS), np.int32)
-    jobs[..., JOB_LAYER] = layers
+def _jobs(bricks: Array, layers: Array) -> Array:
+    """[brick, layer, column]."""
+    jobs = np.zeros((len(bricks), len(layers), JOB_COLUMNS), np.int32)
+    jobs[..., JOB_BRICK], jobs[..., JOB_LAYER] = bricks[:, None], layers
     return jobs
 
 
 class Editor:
     def __init__(self, layers: Layers) -> None:
         self._layers = layers
-        self._changed = DeviceArray.zeros(layers.scope, 1, np.int32)
+        self.jobs = DeviceArray.zeros(layers.scope, (1, JOB_COLUMNS), np.int32)
+        """It starts with those of the last edits, each of which says whether it changed a cell."""
 
-    def apply(self, *edits: Edit) -> None:
-        """One after another. It wakes nothing. If it raises, no cell has changed."""
+    def apply(self, *edits: Edit) -> int:
+        """One after another. It wakes nothing, and counts the jobs. If it raises, no cell has changed."""
         layers, first = self._layers, 0
-        bricks = np.sort(np.concatenate([edit.bricks for edit in edits]))
-        if not len(bricks := bricks[np.diff(bricks, prepend=-1) > 0]):
-            return
-        slots = layers.own_slots(bricks)
-        bases = np.concatenate([edit.jobs[..., JOB_BASE].ravel() for edit in edits])
+        jobs = np.concatenate([edit.jobs for edit in edits])
+        if not len(jobs):
+            return 0
+        bricks, bases = np.sort(jobs[:, JOB_BRICK]), jobs[:, JOB_BASE]
+        bricks = bricks[np.append(True, bricks[1:] != bricks[:-1])]
+        layers.reserve_slots(len(bricks))
         varied = int(np.count_nonzero((bases == KEPT) | (bases >= CONSTANT_PAGES)))
         layers.pool.reserve(varied, spare=layers.pool.capacity // 4)
-        if len(self._changed) < len(bases):
-            self._changed = self._changed.resized(layers.scope, 2 * len(bases))
-        kernels = layers.kernels("store", "voxca.compute.store.cpu.editing", _DEFINES)
+        if len(self.jobs) < len(jobs):
+            self.jobs = self.jobs.resized(layers.scope, 2 * len(jobs))
+        self.jobs.write(jobs)
+        kernels, arguments = kernels_of(layers), layers.arguments | {"jobs": self.jobs}
+        work = Work(ceil_div(len(bricks), PAGE_ROWS), len(bricks), len(bricks))
+        kernels.give_slots(work, **arguments, bricks=bricks, count=len(bricks))
         for edit in edits:
-            if count := edit.jobs.size // JOB_COLUMNS:
-                edit.jobs[..., JOB_SLOT] = slots[np.searchsorted(bricks, edit.bricks), None]
-                given = {"jobs": edit.jobs.reshape(count, -1), "listed": edit.cells, "cubes": edit.cubes}
-                work = Work(count, count, 256)
-                kernels.edit(work, **layers.arguments, **given, changed=self._changed, first_job=first)
+            if count := len(edit.jobs):
+                kernels.edit(
+                    Work(count, count, 256), **arguments, listed=edit.cells, cubes=edit.cubes, first_job=first
+                )
                 first += count
+        return first
 
-    def changed(self, *edits: Edit) -> list[Array]:
-        """For each of the edits that were last applied, the bricks in which it changed a cell."""
-        ends = np.cumsum([edit.jobs.size // JOB_COLUMNS for edit in edits])
-        flags = np.split(self._changed.read(0, int(ends[-1])), ends[:-1])
-        return [
-            edit.bricks[each.reshape(edit.jobs.shape[:2]).any(axis=1)]
-            for edit, each in zip(edits, flags, strict=True)
-        ]
+
+def kernels_of(layers: Layers) -> Kernels:
+    return layers.kernels("store", "voxca.compute.store.cpu.editing", _DEFINES)

@@ -20,10 +20,6 @@ class Sweep(NamedTuple):
     reads: Array
     """For each cell that a layer is computed from: n as above, the layer read, and the offset (x, y, z)."""
 
-    def readers_of(self, layer: int) -> int:
-        """Bit n is set if it computes the layer n from this one."""
-        return sum(1 << n for n in set(self.reads[self.reads[:, 1] == layer, 0].tolist()))
-
 
 class Marks:
     """For each sweep, a mask of layers for each brick, and then a flag for each region."""
@@ -47,13 +43,12 @@ class Marks:
     def clear(self) -> None:
         self._marks.clear()
 
-    def mark(self, sweep: int, bricks: Array, layers: int) -> None:
-        """Adds some layers, given as bits, to the marks of some bricks."""
+    def mark(self, sweep: int, bricks: Array) -> None:
+        """Every layer of some bricks."""
         places = sweep * self._stride + np.concatenate(
             [bricks, self.regions * REGION + np.unique(bricks // REGION)]
         )
-        marked = 0 if layers == self._written[sweep] else self._marks.take(places)
-        self._marks.put(places, marked | np.uint32(layers))
+        self._marks.put(places, np.uint32(self._written[sweep]))
 
     def asleep(self, bricks: Array) -> Array:
         sweeps = np.arange(len(self._written))[:, None] * self._stride

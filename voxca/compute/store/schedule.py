@@ -19,7 +19,7 @@ from voxca.compute import threads as cpu_threads
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.device import Gpu
 from voxca.compute.kernels import Work
-from voxca.compute.store import layout
+from voxca.compute.store import editing, layout
 from voxca.compute.store.layers import Layers
 from voxca.compute.store.marks import Marks, Sweep, with_neighbours
 from voxca.compute.store.tidying import tidy
@@ -35,6 +35,8 @@ _MANY_JOBS = 8192
 _SMALL_GROUP = 128
 _FEW_READS = 8192
 """llvmpipe ends a thread's loops after 65,535 turns in all."""
+_BRICKS_AN_EDIT, _JOBS_AN_EDIT = 2, 6
+"""A guess at what one job of an edit wakes. Too few costs a halt, and too many some idle groups."""
 _SMALL_POOL = 4096
 """Pages. A pool no larger than this is not worth tidying."""
 _AMPLE_PAGES = 2**15
@@ -73,8 +75,8 @@ class Schedule:
         self._prepared_for: tuple = ()
         self._sweep = 0
         """The one to go on with, after a halt."""
-        self._busy = False
-        """Whether the world has ever had enough jobs for small groups."""
+        self.busy = False
+        """Whether the world has ever had enough jobs for small groups. Set it if it will."""
         self._since_tidy = 0
         self._tidy_capacity = 0
         self.awake = 0
@@ -95,16 +97,26 @@ class Schedule:
         self._forget_stale()
         self._expected_jobs, self.awake = [0] * len(self._sweeps), 0
 
-    def wake(self, bricks: Array, changed: int | None = None) -> None:
-        """The next generation computes these bricks and their neighbours: every layer, or those that depend
-        on the one layer that has `changed`."""
+    def wake(self, bricks: Array) -> None:
+        """The next generation computes every layer of these bricks and their neighbours."""
         if len(bricks) < self._layers.brick_count:
             bricks = with_neighbours(self._layers.size, bricks)
         self.awake = min(self.awake + len(bricks), self._layers.brick_count)
         for number, sweep in enumerate(self._sweeps):
-            layers = sweep.written if changed is None else sweep.readers_of(changed)
-            self._marks.mark(number, bricks, layers)
-            self._expected_jobs[number] += len(bricks) * layers.bit_count()
+            self._marks.mark(number, bricks)
+            self._expected_jobs[number] += len(bricks) * sweep.written.bit_count()
+
+    def wake_edited(self, jobs: DeviceArray, count: int) -> None:
+        """The next generation computes what the first jobs of an `Editor` have changed, and all that reads
+        it. Their layers are the last sweep's. The types follow at the end of that run."""
+        layers = self._layers
+        self._stale = self._at_least(self._stale, len(layers.entries))
+        given = {"edits": jobs, "stale": self._stale, "shown": self._system.shown}
+        editing.kernels_of(layers).wake_edited(
+            Work(count, count, count), **layers.arguments, **self._marks.arguments, **given
+        )
+        self.awake = min(self.awake + _BRICKS_AN_EDIT * count, layers.brick_count)
+        self._expected_jobs = [each + _JOBS_AN_EDIT * count for each in self._expected_jobs]
 
     def prepare_again(self) -> None:
         """Forgets the launches, and so lets go of the arrays that they use."""
@@ -264,8 +276,8 @@ class Schedule:
             share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
             # Small groups keep more jobs under way. Large ones are better for a few jobs or a full grid.
             # Going back to large ones would mean another compile.
-            self._busy |= jobs > _MANY_JOBS and self.awake < layers.brick_count
-            if self._busy and reads < _FEW_READS:
+            self.busy |= jobs > _MANY_JOBS and self.awake < layers.brick_count
+            if self.busy and reads < _FEW_READS:
                 threads = _SMALL_GROUP
         return [
             kernels.prepare("list_jobs", Work(self._marks.regions, 1), **arguments),

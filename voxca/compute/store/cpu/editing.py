@@ -1,4 +1,4 @@
-"""The twin of kernels/store/edit.c."""
+"""The twins of give_slots.c, edit.c and wake_edited.c."""
 
 import numpy as np
 
@@ -8,23 +8,48 @@ from voxca.compute.store.cpu.pages import (
     WORDS,
     copy_page,
     give_page,
+    neighbour_of,
+    place_of,
     read_page,
     take_page,
     uniform_value,
 )
+from voxca.compute.store.cpu.scheduling import add_woken, set_mark
 from voxca.compute.store.editing import (
     JOB_BASE,
+    JOB_BRICK,
+    JOB_CHANGED,
     JOB_FIRST,
     JOB_LAST,
     JOB_LAYER,
-    JOB_SLOT,
     JOB_VALUE,
     KEPT,
     LISTED,
     VALUE_AT,
 )
-from voxca.compute.store.layout import CONSTANT_PAGES, FIRST_LAYER, PAGE_BYTES
-from voxca.core.grid import Array
+from voxca.compute.store.layout import (
+    BACKGROUND_SLOT,
+    CONSTANT_PAGES,
+    DIRECTIONS,
+    FIRST_LAYER,
+    HERE,
+    PAGE_BYTES,
+    SLOTS,
+    STALE,
+)
+from voxca.core.grid import Array, Size
+
+
+@serial
+def give_slots(first: int, last: int, bricks: Array, table: Array, entries: Array, status: Array) -> None:
+    """On one thread."""
+    for brick in bricks[first:last]:
+        if table[brick] == BACKGROUND_SLOT:
+            slot = table[brick] = status[SLOTS]
+            status[SLOTS] += 1
+            for column in range(entries.shape[1]):
+                entries[slot, column, 0] = entries[BACKGROUND_SLOT, column, 0] if column else brick
+                entries[slot, column, 1] = 0
 
 
 @serial
@@ -37,13 +62,13 @@ def edit(
     entries: Array,
     status: Array,
     pool0: Array,
-    changed: Array,
+    table: Array,
     first_job: int,
 ) -> None:
     before, words = np.empty(WORDS, np.uint64), np.empty(WORDS, np.uint64)
     new, pool, given = words.view(np.uint8), pool0.view(np.uint64), cubes.view(np.uint64)
-    for n in range(first, last):
-        slot, layer = jobs[n, JOB_SLOT], FIRST_LAYER + jobs[n, JOB_LAYER]
+    for n in range(first_job + first, first_job + last):
+        slot, layer = table[jobs[n, JOB_BRICK]], FIRST_LAYER + jobs[n, JOB_LAYER]
         old, code = entries[slot, layer, 0], entries[slot, layer, 1]
         base, value = jobs[n, JOB_BASE], jobs[n, JOB_VALUE]
         read_page(before, pool, old, code)
@@ -56,7 +81,7 @@ def edit(
         differs = np.uint64(0)
         for at in range(WORDS):
             differs |= words[at] ^ before[at]
-        changed[first_job + n] = differs != 0
+        jobs[n, JOB_CHANGED] = differs != 0
         if differs:
             page, owned = uniform_value(words), old >= CONSTANT_PAGES and code <= 0
             if code < 0:
@@ -67,3 +92,37 @@ def edit(
             elif owned:
                 give_page(status, old)
             entries[slot, layer, 0], entries[slot, layer, 1] = page, 0
+
+
+@serial
+def wake_edited(
+    first: int,
+    last: int,
+    edits: Array,
+    status: Array,
+    table: Array,
+    entries: Array,
+    marks: Array,
+    wakes: Array,
+    stale: Array,
+    size: Size,
+    regions: int,
+    shown: int,
+) -> None:
+    """On one thread."""
+    woken, every_plane = np.empty(DIRECTIONS, np.int64), np.full(3, -1, np.int32)
+    for job in edits[first:last]:
+        brick, layer = job[JOB_BRICK], job[JOB_LAYER]
+        if not job[JOB_CHANGED]:
+            continue
+        if shown >> layer & 1 and not entries[table[brick], 0, 1]:
+            entries[table[brick], 0, 1], stale[status[STALE]] = 1, table[brick]
+            status[STALE] += 1
+        for sweep in range(len(wakes)):
+            woken.fill(0)
+            woken[HERE] = (sweep == len(wakes) - 1) << layer
+            add_woken(woken, wakes[sweep, layer], every_plane)
+            for direction in range(DIRECTIONS):
+                neighbour = neighbour_of(size, place_of(size, brick), direction) if woken[direction] else -1
+                if neighbour >= 0:
+                    set_mark(marks, regions, sweep, neighbour, woken[direction])

@@ -11,7 +11,7 @@ from voxca.core.grid import Array, Size
 
 
 @inline
-def _set_mark(marks: Array, regions: int, sweep: int, brick: int, mark: int) -> None:
+def set_mark(marks: Array, regions: int, sweep: int, brick: int, mark: int) -> None:
     start = sweep * regions * (REGION + 1)
     marks[start + brick] |= mark
     marks[start + regions * REGION + brick // REGION] = 1
@@ -57,7 +57,7 @@ def _reading(wakes: Array, axis: int, planes: int) -> tuple[int, int, int]:
 
 
 @inline
-def _add_woken(woken: Array, wakes: Array, result: Array) -> None:
+def add_woken(woken: Array, wakes: Array, result: Array) -> None:
     """Adds the layers that a change wakes in each direction. `wakes` is its own layer's, for one sweep."""
     xs, ys = _reading(wakes, 0, result[1] & 0xFFFF), _reading(wakes, 1, result[1] >> 16 & 0xFFFF)
     zs = _reading(wakes, 2, result[2] & 0xFFFF)
@@ -133,12 +133,12 @@ def commit(
             _next_entry(slot[FIRST_LAYER + first_layer + bit], result, status)
             for each in range(len(wakes)):
                 if wakes[each, first_layer + bit, FACES, 0]:
-                    _add_woken(woken[each], wakes[each, first_layer + bit], result)
+                    add_woken(woken[each], wakes[each, first_layer + bit], result)
         for each in range(len(wakes)):
             for direction in range(DIRECTIONS):
                 neighbour = neighbour_of(size, place, direction) if woken[each, direction] else -1
                 if neighbour >= 0:
-                    _set_mark(marks, regions, each, neighbour, woken[each, direction])
+                    set_mark(marks, regions, each, neighbour, woken[each, direction])
                     status[layout.WOKE] = 1
     status[layout.JOBS] = status[layout.AWAKE] = 0
     status[layout.DONE] += 1
