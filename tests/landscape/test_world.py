@@ -128,6 +128,18 @@ def test_undo_goes_back_past_a_new_species():
     assert (world.trees(), differences(state(world), wanted)) == ([], [])
 
 
+def test_a_checkpoint_that_stays_on_the_device_holds_the_whole_world():
+    world = garden((32, 32, 32), backend="gl")
+    world.plant("maple", (16, 16), {"height": 16})
+    world.step(8)
+    kept, wanted = world.simulation.checkpoint(), state(world)
+    world.paint("stone", (16, 12, 16), radius=6)
+    world.restore(kept)
+    assert differences(state(world), wanted) == []
+    assert differences(state(voxca.World(kept, backend="cpu")), wanted) == []
+    kept.release()
+
+
 def test_a_species_added_after_a_prop_leaves_every_cell_as_it_was():
     prop, world = voxca.load("maple", backend="cpu", dials={"height": 16}), garden((96, 40, 48))
     prop.grow()

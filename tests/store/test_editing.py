@@ -47,7 +47,7 @@ def test_any_mix_of_edits_matches_dense_arrays_and_loses_no_page(backend):
             before = dense.copy()
             edits.append(random_edit(rng, dense))
             changed.append(np.flatnonzero(cubes(dense != before).any(axis=(0, 3, 4, 5))).tolist())
-        count = editor.apply(*edits)
+        count, _ = editor.apply(*edits)
         done = np.split(editor.jobs.read(0, count), [len(edits[0].jobs)])
         assert [sorted({*jobs[jobs[:, JOB_CHANGED] != 0, JOB_BRICK]}) for jobs in done] == changed
         assert np.array_equal([each.unpack() for each in layers.stored(LAYERS)], dense)

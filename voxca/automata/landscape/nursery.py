@@ -148,8 +148,9 @@ class Nursery:
                 edits.append(editing.painting(listed, values[:-1]))
                 paints.append((listed, int(np.argmax(values[: len(rule.type_names)]))))
         edits += [self._surroundings()] if self._surveys else []
-        if edits and (count := self._editor.apply(*edits)):
-            system.schedule.wake_edited(self._editor.jobs, count)
+        if any(len(edit.jobs) for edit in edits):
+            counts = self._editor.apply(*edits)
+            system.schedule.wake_edited(self._editor.jobs, *counts)
         for plot in self._cleared:
             self._proposals.clear(plot)
         for listed, value in paints:

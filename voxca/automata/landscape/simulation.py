@@ -20,6 +20,7 @@ from voxca.automata.landscape import (
     weather,
 )
 from voxca.automata.landscape.cells import SHED
+from voxca.automata.landscape.checkpoint import Checkpoint, JoinedFields
 from voxca.automata.landscape.clock import ROUND, TENDING
 from voxca.automata.landscape.cover import Cover
 from voxca.automata.landscape.forest import Forest
@@ -219,13 +220,19 @@ class Landscape(Simulation[LandscapeRule]):
         fields = {**self.matter.snapshot().fields, **self._own_fields(), **saving.fields_of(self.forest)}
         return Snapshot(self.rule, self.size, self.seed, self.generation, fields, self.extras())
 
+    def checkpoint(self) -> Snapshot:
+        fields = JoinedFields(self._own_fields() | saving.fields_of(self.forest), self.matter.checkpoint())
+        return Checkpoint(self.rule, self.size, self.seed, self.generation, fields, self.extras())
+
     def restore(self, snapshot: Snapshot) -> None:
-        fields = snapshot.fields
-        gridded = {name: field for name, field in fields.items() if not name.startswith(saving.NURSERIES)}
-        self.check_layout(replace(snapshot, fields=gridded))
+        if isinstance(fields := snapshot.fields, JoinedFields):
+            matter = fields.matter
+        else:
+            gridded = {name: field for name, field in fields.items() if not name.startswith(saving.NURSERIES)}
+            self.check_layout(replace(snapshot, fields=gridded))
+            matter = replace(snapshot, fields={name: fields[name] for name in self.matter.layout()})
         showers = stored_showers(snapshot.extras.get("showers", []))
         stored = saving.Stored.parse(snapshot.extras.get("forest"), self.rule, self.size)
-        matter = replace(snapshot, fields={name: fields[name] for name in self.matter.layout()})
         self._open(fields, stored, lambda: self.matter.restore(matter))
         self._showers[:] = showers
 

@@ -87,12 +87,12 @@ class Editor:
         self.jobs = DeviceArray.zeros(layers.scope, (1, JOB_COLUMNS), np.int32)
         """It starts with those of the last edits, each of which says whether it changed a cell."""
 
-    def apply(self, *edits: Edit) -> int:
-        """One after another. It wakes nothing, and counts the jobs. If it raises, no cell has changed."""
+    def apply(self, *edits: Edit) -> tuple[int, int]:
+        """One after another. It wakes nothing, and counts jobs and bricks. If it raises, no cell changes."""
         layers, first = self._layers, 0
         jobs = np.concatenate([edit.jobs for edit in edits])
         if not len(jobs):
-            return 0
+            return 0, 0
         bricks, bases = np.sort(jobs[:, JOB_BRICK]), jobs[:, JOB_BASE]
         bricks = bricks[np.append(True, bricks[1:] != bricks[:-1])]
         layers.reserve_slots(len(bricks))
@@ -110,7 +110,7 @@ class Editor:
                     Work(count, count, 256), **arguments, listed=edit.cells, cubes=edit.cubes, first_job=first
                 )
                 first += count
-        return first
+        return first, len(bricks)
 
 
 def kernels_of(layers: Layers) -> Kernels:

@@ -35,8 +35,8 @@ _MANY_JOBS = 8192
 _SMALL_GROUP = 128
 _FEW_READS = 8192
 """llvmpipe ends a thread's loops after 65,535 turns in all."""
-_BRICKS_AN_EDIT, _JOBS_AN_EDIT = 2, 6
-"""A guess at what one job of an edit wakes. Too few costs a halt, and too many some idle groups."""
+_WOKEN_BY_EDIT = 3
+"""Bricks, for each that is edited, in about half of their layers. A low guess costs a halt."""
 _SMALL_POOL = 4096
 """Pages. A pool no larger than this is not worth tidying."""
 _AMPLE_PAGES = 2**15
@@ -106,7 +106,7 @@ class Schedule:
             self._marks.mark(number, bricks)
             self._expected_jobs[number] += len(bricks) * sweep.written.bit_count()
 
-    def wake_edited(self, jobs: DeviceArray, count: int) -> None:
+    def wake_edited(self, jobs: DeviceArray, count: int, bricks: int) -> None:
         """The next generation computes what the first jobs of an `Editor` have changed, and all that reads
         it. Their layers are the last sweep's. The types follow at the end of that run."""
         layers = self._layers
@@ -115,8 +115,9 @@ class Schedule:
         editing.kernels_of(layers).wake_edited(
             Work(count, count, count), **layers.arguments, **self._marks.arguments, **given
         )
-        self.awake = min(self.awake + _BRICKS_AN_EDIT * count, layers.brick_count)
-        self._expected_jobs = [each + _JOBS_AN_EDIT * count for each in self._expected_jobs]
+        self.awake = min(self.awake + _WOKEN_BY_EDIT * bricks, layers.brick_count)
+        for number, sweep in enumerate(self._sweeps):
+            self._expected_jobs[number] += _WOKEN_BY_EDIT * bricks * sweep.written.bit_count() // 2
 
     def prepare_again(self) -> None:
         """Forgets the launches, and so lets go of the arrays that they use."""
@@ -245,6 +246,8 @@ class Schedule:
             self._room(expected, layers.brick_count * sweep.written.bit_count())
             for expected, sweep in zip(self._expected_jobs, self._sweeps, strict=True)
         ]
+        if self.busy and self._scope.device.hardware:  # idle groups cost less than preparing anew
+            bricks, jobs = max(bricks, _MANY_JOBS // 4), [max(room, 2 * _MANY_JOBS) for room in jobs]
         if len(layers.entries) <= min(self._status[layout.SLOTS] + bricks, layers.brick_count):
             layers.reserve_slots(bricks)
         self._jobs, self._awake = self._at_least(self._jobs, max(jobs)), self._at_least(self._awake, bricks)
