@@ -230,13 +230,14 @@ class Schedule:
         layers.reserve_slots(status[layout.LAST_AWAKE])
 
     def _spare_pages(self, wanted: int) -> int:
-        """Half as many again, or less in a large pool; and no more than every brick's layers could use."""
+        """Half as many again, or less in a busy or large pool; and no more than all its layers could use."""
         pool, layers = self._layers.pool, self._layers
         needed = pool.capacity + wanted - len(pool.free)
         most = layout.CONSTANT_PAGES + layers.brick_count * (
             layers.count + self._sweeps[-1].written.bit_count()
         )
-        return max(min(needed // 2 + 512, needed // 32 + _AMPLE_PAGES, most - needed), 0)
+        spare = needed // 5 + 2048 if self.busy else needed // 2 + 512
+        return max(min(spare, needed // 32 + _AMPLE_PAGES, most - needed), 0)
 
     def _prepared(self) -> list[list[Launch]]:
         """The launches of each sweep, large enough for what is awake to spread."""
