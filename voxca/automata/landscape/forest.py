@@ -14,6 +14,7 @@ from voxca.automata.landscape.falling import Fall
 from voxca.automata.landscape.land import Land
 from voxca.automata.landscape.nursery import Nursery, Plots
 from voxca.automata.landscape.rule import LandscapeRule
+from voxca.automata.landscape.sketches import Filler
 from voxca.automata.landscape.species import Species
 from voxca.automata.landscape.surroundings import sensing
 from voxca.automata.landscape.traits import WOOD
@@ -57,6 +58,7 @@ class Forest:
         """The trees and snags that stand in each square of the land."""
         self._rules: dict[tuple, GrowthRule] = {}
         """What a nursery steps, by species and dials. One takes milliseconds to make."""
+        self._filler = Filler(scope)
         self.set_rule(rule)
 
     def stand_on(self, land: Land) -> None:
@@ -123,7 +125,7 @@ class Forest:
         if key not in self._rules:
             self._rules[key] = sensing(self.kin[plots.species].species.rule.with_dials(plots.dials))
         self.nurseries.append(
-            Nursery(self.scope, plots, self._rules[key], self.size, self.draw(plots.number))
+            Nursery(self.scope, self._filler, plots, self._rules[key], self.size, self.draw(plots.number))
         )
         return self.nurseries[-1]
 

@@ -70,10 +70,10 @@ def _survey(forest: Forest, trees: list[tuple[Nursery, Tree]]) -> None:
                 (tree.number, tree.box, tree.foot[1], box, _NOWHERE if again else tree.surveyed or _NOWHERE)
             )
             tree.surveyed = box
-    for (nursery, tree, again), (bricks, cubes, best) in zip(
+    for (nursery, tree, again), (bricks, sketches, best) in zip(
         surveys, forest.land.each(survey, jobs), strict=True
     ):
-        nursery.surround(tree, bricks, cubes)
+        nursery.surround(tree, bricks, sketches)
         if again:
             starving = best * _DEEP_SHADE < forest.species_of(tree).light * senses.FULL
             tree.strain = (tree.strain + 1) * starving

@@ -19,6 +19,7 @@ from voxca.automata.growth.stepping import GrowthSystem
 from voxca.automata.landscape.cells import PAGE
 from voxca.automata.landscape.grafting import Plot
 from voxca.automata.landscape.proposals import Proposals
+from voxca.automata.landscape.sketches import Filler
 from voxca.automata.landscape.tree import Count, Tree
 from voxca.compute.scope import Scope
 from voxca.compute.store import editing
@@ -52,9 +53,11 @@ class Plots:
 
 
 class Nursery:
-    def __init__(self, scope: Scope, plots: Plots, rule: GrowthRule, world: Size, seed: int) -> None:
+    def __init__(
+        self, scope: Scope, filler: Filler, plots: Plots, rule: GrowthRule, world: Size, seed: int
+    ) -> None:
         """The rule's last channel is its surroundings."""
-        self.plots, self.rule, self._owner = plots, rule, scope
+        self.plots, self.rule, self._owner, self._filler = plots, rule, scope, filler
         width, height, depth = (
             BRICK * ceil_div(min(side, _WIDEST) + 2 * _ROOM, BRICK) for side in rule.scene.size
         )
@@ -124,9 +127,9 @@ class Nursery:
         plot, cells = self.plot_of[tree.number], self._in_plot(tree, points)
         self._erased[plot] = np.concatenate([self._erased.get(plot, cells[:0]), cells])
 
-    def surround(self, tree: Tree, bricks: Array, cubes: Array) -> None:
+    def surround(self, tree: Tree, bricks: Array, sketches: Array) -> None:
         """Takes what a survey has found."""
-        self._surveys[self.plot_of[tree.number]] = self._corner(tree), bricks, cubes
+        self._surveys[self.plot_of[tree.number]] = self._corner(tree), bricks, sketches
 
     def _in_plot(self, tree: Tree, points: Array) -> Array:
         moved = points - self._corner(tree)
@@ -162,15 +165,15 @@ class Nursery:
         return self.rule.brush(self.rule.type_names[0])
 
     def _surroundings(self) -> editing.Edit:
-        corners, rows, cubes = zip(*self._surveys.values(), strict=True)
-        counts, varied, found = list(map(len, rows)), list(map(len, cubes)), np.concatenate(rows)
+        corners, rows, sketches = zip(*self._surveys.values(), strict=True)
+        counts, varied, found = list(map(len, rows)), list(map(len, sketches)), np.concatenate(rows)
         places, bases = (found[:, :3] - np.repeat(corners, counts, axis=0)) // BRICK, found[:, 3]
         bases += (bases >= CONSTANT_PAGES) * (np.cumsum(varied) - varied).repeat(counts)
         width, height, _ = sides = brick_counts(self._plot)
         inside, across = ((places >= 0) & (places < sides)).all(axis=1), width * len(self.plots.trees)
         bricks = places @ (1, across, across * height) + np.repeat(list(self._surveys), counts) * width
-        channel = len(self.rule.channel_names) - 1
-        return editing.replacing(bricks[inside], channel, bases[inside], np.concatenate(cubes))
+        channel, cubes = len(self.rule.channel_names) - 1, self._filler.cubes_of(np.concatenate(sketches))
+        return editing.replacing(bricks[inside], channel, bases[inside], cubes)
 
     # Growing
 

@@ -25,15 +25,12 @@ from voxca.automata.landscape.cells import (
     trait_of,
 )
 from voxca.automata.landscape.senses import FULL, Daylight, daylight, light_at, shade_of, timber_of
+from voxca.automata.landscape.sketches import OBSTACLE, OBSTACLES_AT, SIDE, SKETCH
 from voxca.automata.landscape.traits import FREE, OPAQUE
 from voxca.compute.jit import inline, serial
-from voxca.compute.store.cpu.pages import uniform_value
 from voxca.compute.store.layout import CONSTANT_PAGES
 from voxca.core.grid import BRICK, Array, Box, Point, Size
 
-OBSTACLE = 255
-_SIDE = BRICK // BLOCK + 2
-"""The blocks of a brick along one axis, and one more at each end."""
 _PUSH = 14.0
 _RISE = 0.03
 """Tips that slide together could be held for ever by the faintest push down. This outweighs it."""
@@ -97,8 +94,8 @@ def survey(
 ) -> tuple[Array, Array, int]:
     """The channel, in the bricks of a box, for a tree in its `own` box with its foot at y = `level`.
 
-    Returns each brick's low corner and its base, as the store's editing has it; the cubes; and the best
-    light on the tree.
+    Returns each brick's low corner and its base, as the store's editing has it; the sketches of those
+    that vary; and the best light on the tree.
     """
     parts = cells_of(cells, number, own)
     light, best = daylight(cells, box, parts), 0
@@ -111,9 +108,7 @@ def survey(
     (x0, y0, z0), (x1, y1, z1), (left, bottom, front) = box.low, box.high, skipped.low
     sides = skipped.high[0] - left, skipped.high[1] - bottom, skipped.high[2] - front
     most, count, varied = (x1 - x0) * (y1 - y0) * (z1 - z0) // PAGE, 0, 0
-    bricks, cubes = np.empty((most, 4), np.int64), np.empty((most, PAGE), np.uint8)
-    rows, planes = np.empty((_SIDE * _SIDE, BRICK), np.int32), np.empty((_SIDE, BRICK**2), np.int32)
-    words = cubes.view(np.uint64)
+    bricks, sketches = np.empty((most, 4), np.int64), np.empty((most, SKETCH), np.uint8)
     for z in range(z0, z1, BRICK):
         for y in range(y0, y1, BRICK):
             for x in range(x0, x1, BRICK):
@@ -122,12 +117,13 @@ def survey(
                 base = OBSTACLE
                 if is_inside(cells.size, x, y, z):
                     first = x // BLOCK - light[0][0], y // BLOCK - light[0][1], z // BLOCK - light[0][2]
-                    _blend(gloom, first, rows, planes, cubes[varied])
-                    _mark_obstacles(cells, number, (x, y, z), cubes[varied])
-                    base = int(uniform_value(words[varied]))
+                    slopes = _sample(gloom, first, sketches[varied])
+                    obstacles = _mark_obstacles(cells, number, (x, y, z), sketches[varied, OBSTACLES_AT:])
+                    if obstacles < PAGE:
+                        base = -1 if slopes or obstacles else int(sketches[varied, 0])
                 count = put_row(bricks, count, x, y, z, CONSTANT_PAGES + varied if base < 0 else base)
                 varied += base < 0
-    return bricks[:count], cubes[:varied], best
+    return bricks[:count], sketches[:varied], best
 
 
 @inline
@@ -182,48 +178,36 @@ def _blur_crowns(sums: Array, across: Array, blurred: Array) -> None:
 
 
 @inline
-def _between(cell: int) -> tuple[int, int]:
-    """For a cell of a brick: the block before it, counted from the one before the brick; and how far past
-    that block's middle it is, in eighths."""
-    return cell + BLOCK // 2 >> 2, 2 * (cell + BLOCK // 2 & 3) + 1
+def _sample(gloom: Array, first: Point, sketch: Array) -> bool:
+    """The blocks of a brick, and those round it. Returns whether they differ."""
+    (height, depth, width), differ = gloom.shape, False
+    for row in range(SIDE * SIDE):
+        y = min(max(first[1] + row % SIDE - 1, 0), height - 1)
+        blocks = gloom[y, min(max(first[2] + row // SIDE - 1, 0), depth - 1)]
+        for x in range(SIDE):
+            sketch[row * SIDE + x] = blocks[np.uint64(min(max(first[0] + x - 1, 0), width - 1))]
+            differ |= sketch[row * SIDE + x] != sketch[0]
+    return differ
 
 
 @inline
-def _blend(gloom: Array, first: Point, rows: Array, planes: Array, cube: Array) -> None:
-    """Blends between the middles of blocks: along x into rows, along y into planes, and along z."""
-    height, depth, width = gloom.shape
-    for row in range(_SIDE * _SIDE):
-        y = min(max(first[1] + row % _SIDE - 1, 0), height - 1)
-        blocks = gloom[y, min(max(first[2] + row // _SIDE - 1, 0), depth - 1)]
-        for x in range(BRICK):
-            at, past = _between(x)
-            before = blocks[np.uint64(min(max(first[0] + at - 1, 0), width - 1))]
-            rows[row, x] = before * (8 - past) + blocks[np.uint64(min(first[0] + at, width - 1))] * past
-    for line in range(_SIDE * BRICK):
-        at, past = _between(line % BRICK)
-        row, plane = line // BRICK * _SIDE + at, planes[line // BRICK, line % BRICK * BRICK :]
-        for x in range(BRICK):
-            plane[x] = rows[row, x] * (8 - past) + rows[row + 1, x] * past
-    for z in range(BRICK):
-        at, past = _between(z)
-        level, near, far = cube[z * BRICK**2 :], planes[at], planes[at + 1]
-        for cell in range(BRICK**2):
-            level[cell] = np.int32(near[cell] * (8 - past) + far[cell] * past) >> 9
-
-
-@inline
-def _mark_obstacles(cells: Cells, number: int, corner: Point, cube: Array) -> None:
-    (x, y, z), (width, height, depth) = corner, cells.size
+def _mark_obstacles(cells: Cells, number: int, corner: Point, bits: Array) -> int:
+    """Returns how many there are. Past the world's edge, a page holds air."""
+    (x, y, z), (width, height, depth), count = corner, cells.size, 0
+    bits.fill(0)
     if max(x - width, y - height, z - depth) > -BRICK:
         for at in range(PAGE):
             if not is_inside(cells.size, x + (at & 15), y + (at >> 4 & 15), z + (at >> 8)):
-                cube[at] = OBSTACLE
+                bits[at >> 3] |= 1 << (at & 7)
+                count += 1
     page = int64(cells.table[brick_at(cells.size, x, y, z)])
     words = cells.words[page * PAGE :]
     for block in range(BLOCKS):
         first = spread_out(block) << np.uint64(2)
         for cell in range(BLOCK**3 if cells.sums[page * BLOCKS + block] else 0):
-            place = first + spread_out(cell)
+            place = int64(first + spread_out(cell))
             owner = words[place] >> OWNER_AT
             blocked = (owner != number) & ((owner != 0) | (trait_of(cells, words[place]) & FREE == 0))
-            cube[place] |= OBSTACLE * blocked
+            bits[place >> 3] |= blocked << (place & 7)
+            count += blocked
+    return count

@@ -49,7 +49,7 @@ class CellList(NamedTuple):
 class Edit(NamedTuple):
     jobs: Array
     cells: Array = _NO_CELLS
-    cubes: Array = _NO_CUBES
+    cubes: Array | DeviceArray = _NO_CUBES
 
 
 def filling(bricks: Array, values: Sequence[int]) -> Edit:
@@ -67,11 +67,11 @@ def painting(listed: CellList, values: Sequence[int], rows: Array | slice = slic
     return Edit(jobs.reshape(-1, JOB_COLUMNS), listed.cells)
 
 
-def replacing(bricks: Array, layer: int, bases: Array, cubes: Array) -> Edit:
+def replacing(bricks: Array, layer: int, bases: Array, cubes: Array | DeviceArray) -> Edit:
     """Replaces one layer of some whole bricks. The cubes are rows of bytes."""
     jobs = _jobs(bricks, np.array([layer]))[:, 0]
     jobs[:, JOB_BASE] = bases
-    return Edit(jobs, cubes=cubes if len(cubes) else _NO_CUBES)
+    return Edit(jobs, cubes=cubes)
 
 
 def _jobs(bricks: Array, layers: Array) -> Array:
