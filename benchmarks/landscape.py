@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
+import numpy as np
+
 import voxca
 from benchmarks.harness import Row, raise_clock, seconds
 from benchmarks.rendering.speed import Rig
@@ -14,8 +16,8 @@ from voxca.render.camera import Camera, Resolution
 from voxca.world import World
 
 _LIFE = 50_000
-_SETTLED = 5000
-"""Generations by which the first trees have died, and others are growing."""
+_SPAN = 1024
+"""Generations: a quarter of the valley's year."""
 _LARGE = (2048, 256, 2048)
 
 
@@ -84,12 +86,29 @@ def _drawn(device: Device, quick: bool) -> Iterator[Row]:
             yield Row(work, "gl", rig.milliseconds("draw"), "ms", rig.filling())
             yield Row("  with its step", "gl", rig.milliseconds("step", "update", "draw"), "ms")
     if device.hardware and not quick:
-        with closing(_rig("valley", _LARGE, _SETTLED, picture)) as rig:
-            raise_clock(device)
-            start = time.perf_counter()
-            for part in (rig.step, rig.update, rig.draw) * 1024:
-                part()
+        yield from large_valley(device)
+
+
+def large_valley(device: Device, size: Size = _LARGE, picture: Resolution = (1920, 1080)) -> Iterator[Row]:
+    """Every generation is drawn, from when the opening wood has grown, through a year and a little more."""
+    with closing(_rig("valley", size, 0, picture)) as rig:
+        world, most = rig.world, 0.0
+        rig.draw()
+        while world.generation < _SPAN:
+            world.step(16)
+            most = max(most, rig.megabytes())
+        yield Row(f"valley {size_text(size)}, most memory as its first wood grows", "gl", most, "MB")
+        rig.update()
+        raise_clock(device)
+        for _ in range(5):
+            first, ends = world.generation, [time.perf_counter()]
+            for _ in range(_SPAN):
+                for part in (rig.step, rig.update, rig.draw):
+                    part()
+                ends.append(time.perf_counter())
             device.finish()
-            taken = (time.perf_counter() - start) / 1024 * 1e3
-            note = f"{sum(tree.alive for tree in rig.world.trees()):,} trees, {rig.megabytes():.0f} MB"
-            yield Row(f"valley {size_text(_LARGE)}, a step and a frame", "gl", taken, "ms", note)
+            mean, times = (time.perf_counter() - ends[0]) / _SPAN * 1e3, np.diff(ends) * 1e3
+            trees = sum(tree.alive for tree in world.trees())
+            note = f"median {np.median(times):.1f}, longest {times.max():.0f}; {trees:,} trees"
+            work = f"  a step and a frame, mean of {_SPAN:,} from generation {first:,}"
+            yield Row(work, "gl", mean, "ms", f"{note}, {rig.megabytes():.0f} MB")
