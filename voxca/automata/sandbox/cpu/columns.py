@@ -1,4 +1,4 @@
-"""Steps the columns that run through wanted bricks. The twin of columns.c, and of `drop_all` in fall.h.
+"""Steps the columns that run through wanted bricks. The twin of rise.c, fall.c, stack.c and weigh.c.
 
 The 16 columns that lie side by side go together, a lane each. Cells that lie still or fall freely stay in
 their lanes, and each of the others is handed to the twin of what a GPU's thread does.
@@ -90,6 +90,11 @@ def rise_all(g: Grid, sheet: Sheet, status: Array) -> None:
 
 
 @inline
+def level_at(g: Grid, sheet: Sheet, y: int) -> Lanes:
+    return row_at(g.words, sheet.ats[y]) if y >= sheet.low else lanes(SOLID)
+
+
+@inline
 def fall_freely(g: Grid, sheet: Sheet, y: int, falling: Lanes) -> tuple[Lanes, Lanes]:
     """`fall`, for those that touch nothing and stretch no stream. Returns which, and how far they go."""
     at = sheet.ats[y]
@@ -97,25 +102,27 @@ def fall_freely(g: Grid, sheet: Sheet, y: int, falling: Lanes) -> tuple[Lanes, L
     gas = cells & PHASE_BITS == GAS
     speed = min(where(gas, 0, c.GRAVITY) - (heat << 16 >> 16), c.MAX_SPEED)
     goal = speed + row_at(sheet.roundings, 0) >> c.SPEED_SHIFT
-    going, distance, target, under, leader = falling, lanes(0), cells, lanes(SOLID), lanes(SOLID)
-    for down in range(1, min(c.REACH + 2, y - sheet.low) + 1):
-        row = row_at(g.words, sheet.ats[y - down])
-        going &= (goal >= down) & passes(cells, row)
-        distance, target = distance + going, where(going, row, target)
-        under, leader = where(distance == down - 1, row, under), where(distance == down - 2, row, leader)
-    stretches = is_air(under) & same_liquid(cells, leader) & (mass_of(cells) + mass_of(leader) >= 4 * c.FILM)
-    free = falling & (speed >= 0) & (gas | (distance == goal)) & (target & c.FOOTING == 0) & (stretches == 0)
-    if not bits(free):
-        return free, lanes(0)
-
-    distance, heat = where(free, distance, 0), where(free, halves(0 - speed, heat >> 16), heat)
-    for down in range(1, c.REACH + 1):
-        lands = distance == down
+    going, free, distance, target = falling & (speed >= 0), lanes(0), lanes(0), cells
+    for down in range(c.REACH + 1):
+        under = level_at(g, sheet, y - down - 1)
+        onward = going & (goal > down) & passes(cells, under)
+        lands = (going ^ onward) & (gas | (goal == down)) & (target & c.FOOTING == 0)
         if bits(lands):
-            to = sheet.ats[y - down]
-            cells, drift = exchanged(g, to, lands, cells), exchanged(g, to + c.DRIFT, lands, drift)
-            heat = exchanged(g, to + c.HEAT, lands, heat)
-            stir(g, to)
+            leader = level_at(g, sheet, y - down - 2)
+            thick = mass_of(cells) + mass_of(leader) >= 4 * c.FILM
+            lands &= is_air(under) & same_liquid(cells, leader) & thick == 0
+            free, distance = free | lands, where(lands, down, distance)
+            heat = where(lands, halves(0 - speed, heat >> 16), heat)
+            if down and bits(lands):
+                to = sheet.ats[y - down]
+                cells, drift = exchanged(g, to, lands, cells), exchanged(g, to + c.DRIFT, lands, drift)
+                heat = exchanged(g, to + c.HEAT, lands, heat)
+                stir(g, to)
+        going, target = onward, under
+        if not bits(going):
+            break
+    if not bits(free):
+        return free, distance
     put_row(g.words, at, cells)
     put_row(g.words, at + c.DRIFT, drift)
     put_row(g.words, at + c.HEAT, heat)

@@ -10,6 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
@@ -59,6 +60,14 @@ def _define(function: Callable[..., Any], build: Callable[..., Any], count: int 
     for number in (types.Integer, types.Boolean) if count == 2 else ():
         lower_builtin(function, _LanesType, number)(generate)
         lower_builtin(function, number, _LanesType)(generate)
+
+
+def _opaque(builder: Any, vector: Any) -> Any:
+    """The same bits, at no cost. LLVM cannot see through it to make a masked store, which is slow on AMD."""
+    floats = ir.VectorType(ir.FloatType(), BRICK)
+    name, kind = f"llvm.arithmetic.fence.v{BRICK}f32", ir.FunctionType(floats, [floats])
+    fence = cgutils.get_or_insert_function(builder.module, kind, name)
+    return builder.bitcast(builder.call(fence, [builder.bitcast(vector, floats)]), _VECTOR)
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
@@ -144,7 +153,7 @@ def put_row(_: Any, words: Any, at: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         stored = ir.VectorType(ir.IntType(words.dtype.bitwidth), BRICK)
         address = builder.bitcast(builder.gep(values[0], values[1:2]), stored.as_pointer())
-        builder.store(builder.trunc(values[2], stored), address, align=1)
+        builder.store(builder.trunc(_opaque(builder, values[2]), stored), address, align=1)
 
     return types.void(words, types.int64, row), generate
 
