@@ -103,8 +103,6 @@ bool change(PARAMS, int at, ivec3 place, int draw) {
     return turns || gas || ageing != 0 || warmth != temperature(ARGS, at);
 }
 
-ivec3 corner_of(int index) { return ivec3(index & 1, (index >> 1) & 1, index >> 2); }
-
 // `low` is the block's first corner, which may lie just outside the world.
 void step_block(PARAMS, ivec3 low) {
     int ats[8], lively = 0;
@@ -143,7 +141,7 @@ void step_block(PARAMS, ivec3 low) {
 // A group takes the blocks that start in one brick. Those before the world's first cells go with the first bricks.
 void run(PARAMS) {
     int home = group_index;
-    if (!is_wanted(ARGS, home) || status[HALTED_AT] != 0) return;
+    if (RECORD_OF(home, REACTING) != clock || !is_wanted(ARGS, home) || status[HALTED_AT] != 0) return;
     ivec3 origin = origin_of(ARGS, home), offset = corner_of(offsets);
     ivec3 early = offset * (1 - min(origin, ivec3(1, 1, 1)));
     ivec3 counts = ivec3(BRICK / 2, BRICK / 2, (SLICES + 1) / 2) + early;

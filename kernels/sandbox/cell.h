@@ -1,8 +1,16 @@
 // Reads and changes cells. voxca/automata/sandbox/cell.py lays out their bits, and defines every constant.
-// `at` is the index of a cell in `words`, and `cell` is its matter word.
+// `at` is the index of a cell in `words` or in a thread's copy (see staged.h), and `cell` is its matter word.
 #include "hash.h"
 #include "sandbox/homes.h"
 #pragma readonly int traits
+
+#ifndef STAGED
+#define MATTER_OF(at) words[at]
+#define DRIFT_OF(at) words[(at) + DRIFT]
+#define HEAT_OF(at) words[(at) + HEAT]
+#define LOAD_OF(at) words[(at) + LOAD]
+#define PLACE_BITS FOOTING
+#endif
 
 int low_half(int word) { return ((word & 0xFFFF) ^ 0x8000) - 0x8000; }
 int high_half(int word) { return word >> 16; }
@@ -42,26 +50,26 @@ bool passes(int cell, int other) { return phase_of(other) == GAS && ((cell ^ oth
 int trait_of(PARAMS, int cell, int trait) { return traits[FIRST_ROW + (cell & STATE_BITS) * ROW + trait]; }
 bool is_denser(PARAMS, int cell, int other) { return trait_of(ARGS, cell, RANK) > trait_of(ARGS, other, RANK); }
 
-int pressure_at(PARAMS, int at) { return words[at + LOAD] & MAX_PRESSURE; }
+int pressure_at(PARAMS, int at) { return LOAD_OF(at) & MAX_PRESSURE; }
 
 // Whether a liquid bears the weight of more than two cells of itself.
 bool is_pressed(PARAMS, int at) {
-    return pressure_at(ARGS, at) > trait_of(ARGS, words[at], WEIGHT) * (2 * FULL / WATER_WEIGHT);
+    return pressure_at(ARGS, at) > trait_of(ARGS, MATTER_OF(at), WEIGHT) * (2 * FULL / WATER_WEIGHT);
 }
 
 int velocity(PARAMS, int at, int axis) {
-    int word = words[at + (axis == 1 ? HEAT : DRIFT)];
+    int word = axis == 1 ? HEAT_OF(at) : DRIFT_OF(at);
     return axis == 2 ? high_half(word) : low_half(word);
 }
 
 void set_drift(PARAMS, int at, int axis, int speed) {
-    int word = words[at + DRIFT], held = clamp(speed, -MAX_SPEED, MAX_SPEED);
-    words[at + DRIFT] = axis == 2 ? halves(word, held) : halves(held, high_half(word));
+    int word = DRIFT_OF(at), held = clamp(speed, -MAX_SPEED, MAX_SPEED);
+    DRIFT_OF(at) = axis == 2 ? halves(word, held) : halves(held, high_half(word));
 }
 
 void set_climb(PARAMS, int at, int speed) {
-    words[at + HEAT] = halves(clamp(speed, -MAX_SPEED, MAX_SPEED), high_half(words[at + HEAT]));
-    words[at] = (words[at] & ~RISING) | (speed > 0 ? RISING : 0);
+    HEAT_OF(at) = halves(clamp(speed, -MAX_SPEED, MAX_SPEED), high_half(HEAT_OF(at)));
+    MATTER_OF(at) = (MATTER_OF(at) & ~RISING) | (speed > 0 ? RISING : 0);
 }
 
 // Adds a random horizontal velocity, alike in every direction that the world has.
@@ -74,16 +82,16 @@ void scatter(PARAMS, int at, int draw, int limit) {
 
 // A place keeps its footing, whatever is put there.
 void put(PARAMS, int at, int cell, int drift, int heat) {
-    words[at] = (words[at] & FOOTING) | (cell & ~FOOTING);
-    words[at + DRIFT] = drift;
-    words[at + HEAT] = heat;
+    MATTER_OF(at) = (MATTER_OF(at) & PLACE_BITS) | (cell & ~PLACE_BITS);
+    DRIFT_OF(at) = drift;
+    HEAT_OF(at) = heat;
 }
 
 void put_air(PARAMS, int at) { put(ARGS, at, trait_of(ARGS, AIR, FRESH), 0, 0); }
 
 void swap(PARAMS, int at, int to) {
-    int cell = words[at], drift = words[at + DRIFT], heat = words[at + HEAT];
-    put(ARGS, at, words[to], words[to + DRIFT], words[to + HEAT]);
+    int cell = MATTER_OF(at), drift = DRIFT_OF(at), heat = HEAT_OF(at);
+    put(ARGS, at, MATTER_OF(to), DRIFT_OF(to), HEAT_OF(to));
     put(ARGS, to, cell, drift, heat);
 }
 
@@ -96,14 +104,14 @@ int mixed(int word, int other, int share) {
 
 // Moves some liquid, with its velocity and its heat, into air or the same liquid. Returns how much fitted.
 int pour(PARAMS, int at, int to, int wanted) {
-    int cell = words[at], held = mass_of(words[to]), amount = min(wanted, MAX_MASS - held);
+    int cell = MATTER_OF(at), held = mass_of(MATTER_OF(to)), amount = min(wanted, MAX_MASS - held);
     if (amount <= 0) return 0;
     int share = divided(amount * 256, held + amount);
-    int heat = mixed(words[to + HEAT], words[at + HEAT], share);
-    if (is_pooled(words[to]) && low_half(heat) > 0) heat = halves(0, high_half(heat));
-    int filled = with_mass(held == 0 ? cell : words[to], held + amount) & ~RISING;
-    put(ARGS, to, filled | (low_half(heat) > 0 ? RISING : 0), mixed(words[to + DRIFT], words[at + DRIFT], share), heat);
+    int heat = mixed(HEAT_OF(to), HEAT_OF(at), share);
+    if (is_pooled(MATTER_OF(to)) && low_half(heat) > 0) heat = halves(0, high_half(heat));
+    int filled = with_mass(held == 0 ? cell : MATTER_OF(to), held + amount) & ~RISING;
+    put(ARGS, to, filled | (low_half(heat) > 0 ? RISING : 0), mixed(DRIFT_OF(to), DRIFT_OF(at), share), heat);
     if (amount == mass_of(cell)) put_air(ARGS, at);
-    else words[at] = cell - (amount << MASS_SHIFT);
+    else MATTER_OF(at) = cell - (amount << MASS_SHIFT);
     return amount;
 }

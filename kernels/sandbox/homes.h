@@ -8,6 +8,8 @@
 #define HOME_SHIFT (SLICES > 1 ? 14 : 10)
 #define RECORD_OF(home, part) records[(home) * RECORD + (part)]
 
+ivec3 corner_of(int index) { return ivec3(index & 1, (index >> 1) & 1, index >> 2); }
+
 bool in_world(PARAMS, ivec3 place) {
     return min(place.x, min(place.y, place.z)) >= 0 && place.x < size.x && place.y < size.y && place.z < size.z;
 }
@@ -38,5 +40,10 @@ bool is_wanted(PARAMS, int home) { return RECORD_OF(home, WANTED) == clock; }
 
 // Another thread may stir the brick while this reads it. Either answer is right: cells at rest do not change.
 bool is_restless(PARAMS, int home) { return RECORD_OF(home, STIRRED) >= clock - PERIOD; }
+
+// Whether a wanted brick may hold what some bits of BUSY stand for. survey.c sets them; a change voids them.
+bool may_hold(PARAMS, int home, int notes) {
+    return ((RECORD_OF(home, BUSY) & notes) | (RECORD_OF(home, STIRRED) == clock ? 1 : 0)) != 0;
+}
 
 void stir(PARAMS, int at) { RECORD_OF(at >> HOME_SHIFT, STIRRED) = clock; }

@@ -2,8 +2,11 @@
 #include "sandbox/cell.h"
 
 #define ALONG ivec3(AXIS == 0 ? 1 : 0, AXIS == 1 ? 1 : 0, AXIS == 2 ? 1 : 0)
-#define AT(j) cell_at(ARGS, line.xyz + ALONG * (j))
+#define STORED_AT(j) cell_at(ARGS, line.xyz + ALONG * (j))
+#ifndef STAGED
+#define AT(j) STORED_AT(j)
 #define STIR(j) stir(ARGS, AT(j))
+#endif
 #pragma scalar int time, draws
 
 // The line through a place.

@@ -1,40 +1,66 @@
 // Cuts the rows along x or z into segments, and steps each that has a restless brick, a thread a segment.
 #pragma scalar int cuts
+#pragma buffer int status
 #include "sandbox/row.h"
 
-// Whether anything in a segment could change. The loop has a fixed length, so that its loads are made together.
-bool is_moving(PARAMS, ivec4 line, int low, int high) {
-    int moving = 0;
-    for (int j = 0; j < SEGMENT; j++) {
-        int at = AT(min(low + j, high - 1)), cell = words[at], drift = words[at + DRIFT];
-        moving |= is_loose(cell) ? (cell & (SUPPORTED | BURNING)) | drift : 0;
+#define STRIDE (AXIS == 0 ? 1 : WORDS * SLICE)
+
+// Where the cell at `j` is stored. `firsts` has the row's first cell in each brick from that of `low`.
+int place_of(ivec3 firsts, int low, int j) {
+    int brick = (j >> 4) - (low >> 4);
+    return (brick == 0 ? firsts.x : brick == 1 ? firsts.y : firsts.z) + (j & 15) * STRIDE;
+}
+
+void step_stored(PARAMS, ivec4 line, int low, int high, int length) {
+    uint chained = 0u;
+    bool blasted = false, moving = false;
+    int blast = traits[BLAST_STATE];
+    for (int j = low; j < high; j++) {
+        int at = AT(j), cell = MATTER_OF(at);
+        chained |= in_chain(ARGS, at) ? 1u << (j - low) : 0u;
+        blasted = blasted || (cell & STATE_BITS) == blast;
+        moving = moving || (is_loose(cell) && ((cell & SUPPORTED) | velocity(ARGS, at, AXIS)) != 0);
     }
-    return moving != 0;
+    if (!moving && !blasted) return;
+    step_segment(ARGS, line, low, high, length, chained, blasted);
 }
 
 // Where the segments of a row start, modulo SEGMENT. Rows that lie on each other are cut out of step, so that a
 // current which fades at a cut in one is at full strength in the next.
 int cut_of(PARAMS, int y) { return (cuts + 16 * (y & 1) + 8 * ((y >> 1) & 1) + 3 * (y >> 2)) % SEGMENT; }
 
-// Of two rows that lie on each other, exactly one starts a segment in each brick, and a thread takes that. In the
-// first brick it also takes the short segment that each of the two may start with.
-void run(PARAMS) {
-    int jobs = BRICK / 2 * SLICES, home = thread_index / jobs, job = thread_index % jobs;
-    if (home >= capacity || !is_wanted(ARGS, home) || status[HALTED_AT] != 0) return;
-    ivec3 origin = origin_of(ARGS, home);
-    ivec3 pair = origin + (AXIS == 0 ? ivec3(0, job % 8 * 2, job / 8) : ivec3(job % BRICK, job / BRICK * 2, 0));
-    int first = AXIS == 0 ? origin.x : origin.z, length = AXIS == 0 ? size.x : size.z;
-    for (int part = 0; part < (first == 0 ? 3 : 1); part++) {
-        int upper = part == 0 ? ((cut_of(ARGS, pair.y) ^ first) / BRICK) & 1 : part - 1;
-        int cut = cut_of(ARGS, pair.y + upper);
-        int low = part == 0 ? first + cut % BRICK : 0, high = min(part == 0 ? low + SEGMENT : cut, length);
-        if (low >= high || !in_world(ARGS, pair + ivec3(0, upper, 0))) continue;
-        ivec4 line = line_through(ARGS, pair + ivec3(0, upper, 0));
-        bool wanted = true, awake = false;
-        for (int j = low / BRICK * BRICK; j < high; j += BRICK) {
-            wanted = wanted && is_wanted(ARGS, AT(j) >> HOME_SHIFT);
-            awake = awake || is_restless(ARGS, AT(j) >> HOME_SHIFT);
-        }
-        if (wanted && awake && is_moving(ARGS, line, low, high)) step_segment(ARGS, line, low, high, length);
+// The first cell of this thread's segment, and its end along the row. It may be outside the world.
+//
+// The first threads take the short segment that each row may start with. Then, of two rows that lie on each other,
+// exactly one starts a segment in each brick.
+ivec4 own_segment(PARAMS) {
+    int across = AXIS == 0 ? size.z : size.x, index = thread_index - across * size.y;
+    if (index < 0) {
+        int y = thread_index / across, side = thread_index % across;
+        return ivec4(AXIS == 0 ? 0 : side, y, AXIS == 0 ? side : 0, cut_of(ARGS, y));
     }
+    int jobs = BRICK / 2 * SLICES, home = index / jobs, side = index % SLICES;
+    if (home >= capacity || !is_wanted(ARGS, home)) return ivec4(0, 0, 0, 0);
+    ivec3 origin = origin_of(ARGS, home);
+    int first = AXIS == 0 ? origin.x : origin.z, y = origin.y + index % jobs / SLICES * 2;
+    y += ((cut_of(ARGS, y) ^ first) / BRICK) & 1;
+    int low = first + cut_of(ARGS, y) % BRICK;
+    return ivec4(AXIS == 0 ? low : origin.x + side, y, AXIS == 0 ? origin.z + side : low, low + SEGMENT);
+}
+
+void run(PARAMS) {
+    ivec4 segment = own_segment(ARGS);
+    int length = AXIS == 0 ? size.x : size.z, low = AXIS == 0 ? segment.x : segment.z, high = min(segment.w, length);
+    if (low >= high || !in_world(ARGS, segment.xyz) || status[HALTED_AT] != 0) return;
+    ivec4 line = line_through(ARGS, segment.xyz);
+    ivec3 firsts = ivec3(STORED_AT(low & -BRICK), STORED_AT(min(low + BRICK, high - 1) & -BRICK),
+                         STORED_AT((high - 1) & -BRICK));
+    bool wanted = true, awake = false, busy = false;
+    for (int brick = 0; brick < 3; brick++) {
+        int home = place_of(firsts, 0, brick * BRICK) >> HOME_SHIFT;
+        wanted = is_wanted(ARGS, home) && wanted;
+        awake = is_restless(ARGS, home) || awake;
+        busy = may_hold(ARGS, home, 1 << (line.y & 15)) || busy;
+    }
+    if (wanted && awake && busy) step_stored(ARGS, line, low, high, length);
 }

@@ -70,6 +70,12 @@ def test_the_cpu_skips_nothing_that_a_gpu_changes_in_a_sparse_world(seed):
     assert_same(*map(shown, worlds))
 
 
+def test_liquid_that_rises_into_a_dry_brick_is_weighed(gpu):
+    types = empty(40, 50)
+    types[:, :32, :20], types[:, :16, 20:] = WATER, WATER
+    assert_same(after(12, types, backend=gpu.name).fields(), after(12, types).fields())
+
+
 def test_a_material_added_in_toml_works_everywhere(backend):
     types = empty(21, 31)
     types[:, :4], types[:, 20:23] = WATER, 13

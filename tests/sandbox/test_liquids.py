@@ -119,6 +119,11 @@ def test_liquids_come_to_rest_in_porous_rock(seed):
     assert (totals["water"], totals["oil"]) == ((types == WATER).sum(), (types == OIL).sum())
 
 
+def test_liquids_stagnate_in_deep_porous_rock():
+    types = random_types((96, 80, 1), {AIR: 3, STONE: 1, WATER: 3, OIL: 3})
+    assert rested(world_of(types, seed=0), 4000).fields()["stagnation"].any()
+
+
 def test_oil_spreads_more_slowly_than_water():
     def spread(kind):
         types = empty(201, 31)

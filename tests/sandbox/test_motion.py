@@ -126,9 +126,10 @@ def test_oil_stands_higher_than_water_by_its_density():
     assert left - right == pytest.approx(40 * 0.85, abs=0.5)
 
 
-def test_no_void_opens_deep_in_the_u_tube():
-    world = voxca.load("u-tube", (160, 90), backend="cpu")
-    pipe = (world.types()[0] == WATER) & (np.arange(90) < 14)[:, None]
+@pytest.mark.parametrize(("width", "height", "deep"), [(160, 90, 14), (320, 180, 22)])
+def test_no_void_opens_deep_in_the_u_tube(width, height, deep):
+    world = voxca.load("u-tube", (width, height), backend="cpu")
+    pipe = (world.types()[0] == WATER) & (np.arange(height) < deep)[:, None]
     for _ in range(80):
         world.step(5)
         view = world.simulation.view(True).types.read()[0]

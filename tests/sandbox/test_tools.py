@@ -61,7 +61,8 @@ def test_rotation_turns_the_right_way_and_loses_nothing(backend):
     before = world.fields()
     world.act("rotate right")
     world.act("rotate left")
-    for name in before.keys() - {"pressure", "motion", "velocity_x", "velocity_y", "velocity_z"}:
+    motion = {"pressure", "stagnation", "motion", "velocity_x", "velocity_y", "velocity_z"}
+    for name in before.keys() - motion:
         assert np.array_equal(world.fields()[name], before[name])
 
 

@@ -97,6 +97,7 @@ class Reference:
             "water": pooled_as(c.WATER),
             "oil": pooled_as(c.OIL),
             "pressure": self.array(lambda place: place.pressure),
+            "stagnation": self.array(lambda place: 8 * place.stale + place.level),
             **{
                 f"velocity_{name}": of_matter(lambda m, a=axis: m.velocity[a] / c.SPEED)
                 for axis, name in enumerate("xyz")

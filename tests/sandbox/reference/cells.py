@@ -63,6 +63,17 @@ class Place:
     footing: int = 0
     pressure: int = 0
     sealed: bool = False
+    stale: int = 0
+    level: int = 0
+    """Its pressure when it began to grow stale, roughly, and modulo 8."""
+
+    def grow_stale(self):
+        if not self.stale:
+            self.level = (self.pressure >> c.LEVEL_STEP) % 8
+        self.stale = min(self.stale + 1, c.STAGNANT)
+
+    def freshen(self):
+        self.stale = self.level = 0
 
     @property
     def supported(self):

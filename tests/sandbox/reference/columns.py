@@ -232,12 +232,14 @@ def weigh(rules, places):
         if not place.pooled:
             load = load + c.FULL if load and matter.is_loose and place.footing == c.SUPPORTED else 0
             blow, place.pressure, place.sealed = 0, 0, False
+            place.freshen()
             continue
         weight = rules.trait(matter, c.WEIGHT)
         if y + 1 == len(places) or not places[y + 1].pooled:
-            sealed = (rules.is_pressed(place) or matter.mass >= c.FULL - c.MASS_SLACK) and is_sealed(
-                places, y + 1
-            )
+            under = list(itertools.takewhile(lambda place: place.pooled, places[y::-1]))[1:]
+            excess = max(matter.mass, c.HALF) - c.FULL + sum(each.matter.mass - c.FULL for each in under)
+            pressed = rules.is_pressed(place) or (place.sealed and load_on(rules, places, y) > 0)
+            sealed = (pressed or excess >= -c.MASS_SLACK) and is_sealed(places, y + 1)
             load = load or (load_on(rules, places, y) if sealed else 0)
         own = (c.FULL if sealed else matter.mass) * weight // c.WATER_WEIGHT
         load, steps = min(load + own, c.MAX_PRESSURE), -matter.velocity[1] // c.GRAVITY
@@ -250,6 +252,8 @@ def weigh(rules, places):
             else 0
         )
         place.pressure, place.sealed = clamp(load + blow + odd, 1, c.MAX_PRESSURE), sealed
+        if ((place.pressure >> c.LEVEL_STEP) - place.level) % 8 not in (7, 0, 1):
+            place.freshen()
 
 
 def step_column(rules, line):

@@ -28,7 +28,7 @@ def running_excess(values, mean, active):
     return [0, *itertools.accumulate((value - mean) * active for value in values)]
 
 
-def press(rules, line, start, end, before, after):
+def press(rules, line, start, end, before, after, hemmed):
     chain, count = line.places[start:end], end - start
     pressures = [place.pressure for place in chain]
     excesses = [(place.matter.mass - c.FULL) * place.sealed for place in chain]
@@ -36,6 +36,10 @@ def press(rules, line, start, end, before, after):
     slack = c.PIPE_SLACK if any(place.sealed for place in chain) else c.PRESSURE_SLACK
     sloping = max(pressures) - min(pressures) > slack + min(pressures) // 1024
     crowded = max(excesses) - min(excesses) > c.MASS_SLACK
+    confined, stagnant = hemmed or any(p.sealed for p in chain), all(p.stale == c.STAGNANT for p in chain)
+    sloping &= not (confined and stagnant and max(before, after) <= 0)
+    crowded &= any(place.sealed and place.stale < c.STAGNANT for place in chain)
+    stales = confined and (sloping or crowded) and line.draw(start, 3) % c.STALING == 0
     heads = running_excess(pressures, mean, sloping)
     crowds = running_excess([excess * count for excess in excesses], sum(excesses), crowded)
 
@@ -50,7 +54,8 @@ def press(rules, line, start, end, before, after):
             crowds[j] + crowds[j + 1], 8 * count
         )
         wall = min(j if before == c.WALL else 16, count - 1 - j if after == c.WALL else 16, 16)
-        braking = 0 if place.sealed else min(place.pressure // 1024, 100) * (16 - wall)
+        thinness = max(c.FULL - place.matter.mass, 0)
+        braking = thinness // 3 if place.sealed else min(place.pressure // 1024, 100) * (16 - wall)
         drag = rules.trait(place.matter, c.DRAG) + c.BED_DRAG * place.grounded + braking
         speed = clamp(place.matter.velocity[line.axis] + push, -2 * c.MAX_SPEED, 2 * c.MAX_SPEED)
         slowed = max(abs(speed) - abs(speed) * drag // c.SPEED - 1, 0)
@@ -69,6 +74,10 @@ def press(rules, line, start, end, before, after):
     for place in chain:
         if sloping and place.sealed and abs(place.pressure - mean) > c.MEAN_SLACK:
             place.pressure = mean
+        if stales:
+            place.grow_stale()
+        if abs(place.matter.velocity[line.axis]) > c.FRESHENING:
+            place.freshen()
 
 
 def slips(rules, here, there):
@@ -78,6 +87,7 @@ def slips(rules, here, there):
     if matter.phase == c.LIQUID:
         contrast = abs(rules.trait(matter, c.WEIGHT) - rules.trait(beside, c.WEIGHT))
         pressed = here.pressure - there.pressure > 13 * contrast + c.FULL // 8
+        pressed &= min(here.stale, there.stale) < c.STAGNANT
         return pressed and rules.is_pressed(here) and in_chain(there) and not matter.same_liquid(beside)
     if matter.phase != c.POWDER:
         return False
@@ -143,6 +153,8 @@ def advance(rules, line, j, ahead, way, taper):
         for place in (here, ahead[0]):
             if place.sealed and not grain:
                 place.pressure = mean
+            if not grain and (draw >> 2) % (c.STALING // 4) == 0:
+                place.grow_stale()
         if draw % 4 >= (1 if grain else 3):
             if grain:
                 rules.scatter(matter, draw >> 2, c.SPEED)
@@ -193,7 +205,8 @@ def step_segment(rules, line, low, high):
         if kind:
             start, *_, last = [*run] * 2
             before, after = outlet(places[start], beside[start - 1]), outlet(places[last], beside[last + 1])
-            press(rules, line, start, last + 1, before, after)
+            hemmed = any(place and place.pooled for place in (beside[start - 1], beside[last + 1]))
+            press(rules, line, start, last + 1, before, after, hemmed)
     for way in (-1, 1) if line.seed % 2 == 0 else (1, -1):
         shock = 0
         for j in range(low, high)[::-way]:

@@ -5,7 +5,9 @@ SLICE = 256
 MATTER = 0  # the bits below
 DRIFT = SLICE  # velocity along x in the low half, and along z in the high half
 HEAT = 2 * SLICE  # velocity along y in the low half; temperature, above that of the air, in the high half
-LOAD = 3 * SLICE  # pressure, and SEALED. It belongs to the place, and does not move with the matter
+LOAD = (
+    3 * SLICE
+)  # pressure, SEALED and STAGNATION. It belongs to the place, and does not move with the matter
 WORDS = 4
 
 # The matter word. A kind is a material's index, and a state is a kind that burns or does not.
@@ -43,10 +45,20 @@ WATER_WEIGHT = 256
 MOST_LIFTED = 8  # cells of powder and gas, with the air above them, that rising liquid can lift
 WALL = -1  # in place of the pressure at an outlet
 
+# Liquid in pores can drive itself round for ever, so a place there stagnates while its pressure gets nowhere.
+LEVEL_SHIFT = 25  # 3 bits: its pressure when it began to, in steps of 1 << LEVEL_STEP, modulo 8
+LEVEL_STEP = 10
+STALE_SHIFT = 28  # 3 bits: how far it has got
+STAGNANT = 7
+STAGNATION = 63 << LEVEL_SHIFT
+STALING = 32  # the mean number of pushes that make it one more stale
+FRESHENING = 256  # a faster current than this ends it
+
 # Velocity
 SPEED_SHIFT = 12
 SPEED = 1 << SPEED_SHIFT  # one cell a step
 REACH = 4  # the most cells that anything moves along one axis in a step
+WINDOW = 8  # a power of two that covers a falling cell and all that it can touch
 MAX_SPEED = REACH * SPEED
 GRAVITY = SPEED // 16
 GOLDEN = 2531  # SPEED by the golden ratio: adding it each step rounds speeds up and down evenly
@@ -93,7 +105,10 @@ SIDE_ON, IN_DEPTH, HEAT_MAP = range(3)
 # A brick's entry in the table of homes; the record of a home; and the status. See storage.py.
 ACTIVE, OPEN, HOME_AT = 1, 2, 2
 BRICK_HELD, STIRRED, WANTED, OPENED, PACKED = range(5)
-RECORD = 8  # the last word is for the CPU: see cpu/homes.py
+WET, REACTING = 5, 6  # on a GPU, the last step in which it had liquid to weigh, and blocks to step
+BUSY = 7  # a bit for each of its levels that a step must read: see survey.c and cpu/homes.py
+HOLDS_RISING, HOLDS_LOAD, HOLDS_LIVELY = 1 << 16, 1 << 17, 1 << 18  # in BUSY
+RECORD = 8
 HOMES_USED, HALTED_AT, LAST_AWAKE_AT = range(3)
 ESCAPED = 4  # for each kind, the mass that has left through the sky: a low word and a high one
 

@@ -27,6 +27,7 @@ FIELDS: dict[str, type[np.generic]] = {
     "velocity_z": np.float32,
     "temperature": np.float32,  # degrees above that of the air
     "tone": np.uint8,  # 0, or which of the rule's tones the material has, from 1
+    "stagnation": np.uint8,  # 0 to 63: see cell.STAGNATION
 }
 FIRST_FIELDS = tuple(FIELDS)[:8]
 """Every save has these. Those that it lacks are zero."""
@@ -71,12 +72,13 @@ class Coder:
             "water": mass * water,
             "oil": mass * oil,
             "pressure": load & cell.MAX_PRESSURE,
-            "motion": motion | (load >= cell.SEALED) * np.uint8(_SEALED) | fallen * np.uint8(FALLEN),
+            "motion": motion | (load & cell.SEALED != 0) * np.uint8(_SEALED) | fallen * np.uint8(FALLEN),
             "velocity_x": drift.astype(np.int16) / np.float32(cell.SPEED),
             "velocity_y": heat.astype(np.int16) / np.float32(cell.SPEED),
             "velocity_z": (drift >> 16).astype(np.int16) / np.float32(cell.SPEED),
             "temperature": (heat >> 16).astype(np.int16) / np.float32(cell.DEGREE),
             "tone": self._tone_of[kinds],
+            "stagnation": load >> cell.LEVEL_SHIFT,
         }
         return {name: values[name].astype(dtype, copy=False) for name, dtype in FIELDS.items()}
 
@@ -84,6 +86,7 @@ class Coder:
         limits = {"material": self._types - 1, "burning": 1, "age": cell.MAX_AGE, "tone": self._tones}
         limits |= dict.fromkeys(("amount", "water", "oil"), MAX_MASS) | {"pressure": cell.MAX_PRESSURE}
         limits |= {f"velocity_{axis}": cell.REACH for axis in "xyz"} | {"temperature": _HOTTEST}
+        limits["stagnation"] = cell.STAGNATION >> cell.LEVEL_SHIFT
         for name, limit in limits.items():
             parts = (fields[name].fill, fields[name].data)
             most = max((part.max(initial=0) for part in parts), key=abs)
@@ -133,7 +136,8 @@ class Coder:
         x, y, z = (wide(f"velocity_{axis}", cell.SPEED) * loose for axis in "xyz")
         matter |= (motion & (_SUPPORTED | _GROUNDED)) * (cell.SUPPORTED // _SUPPORTED) * loose
         matter[y > 0] |= cell.RISING
-        load = (wide("pressure") | (motion & _SEALED) * (cell.SEALED // _SEALED)) * liquid
+        load = wide("pressure") | (motion & _SEALED) * (cell.SEALED // _SEALED)
+        load = (load | wide("stagnation") << cell.LEVEL_SHIFT) * liquid * (wide("pressure") > 0)
         heat = y & 0xFFFF | wide("temperature", cell.DEGREE) * present << 16
         return np.stack([matter, x & 0xFFFF | z << 16, heat, load])
 

@@ -1,17 +1,25 @@
 """The method of a step: the system that moves, heats and reacts a world's matter."""
 
+import math
+from typing import Any
+
 import numpy as np
 
 from voxca.automata.sandbox import cell, collapse
 from voxca.automata.sandbox.rule import SandboxRule
-from voxca.automata.sandbox.storage import TWINS, Cells
+from voxca.automata.sandbox.storage import GROUP, TWINS, Cells
+from voxca.compute.device import Gpu
 from voxca.compute.hashing import hash_pair
 from voxca.compute.kernels import Kernels
-from voxca.core.grid import BRICK, brick_counts
+from voxca.core.grid import BRICK, brick_counts, ceil_div
 
 BATCH = 32
 """The most steps queued before the host looks. What has lost the ground is let go between batches."""
 _X, _Z = 0, 2
+_ROW_GROUP = 64
+"""Threads in a group of the rows kernel."""
+_PARTS = 16
+"""Threads that share a column of a flat world."""
 _CUTS = (0, 16, 11, 27, 22, 6, 1, 17)
 """Where rows are cut into segments. Each cut is bridged in the step after or before it."""
 _BLOCK_OFFSETS = (0, 7, 1, 6, 2, 5, 4, 3)
@@ -21,10 +29,19 @@ _BLOCK_OFFSETS = (0, 7, 1, 6, 2, 5, 4, 3)
 class Stepper:
     def __init__(self, cells: Cells, seed: int) -> None:
         self._cells, self._seed = cells, seed
+        self._on_gpu = isinstance(cells.scope.device, Gpu)
         self._rows = {
-            axis: Kernels(cells.scope, "sandbox", TWINS, cells.constants | {"AXIS": axis})
+            axis: Kernels(
+                cells.scope,
+                "sandbox",
+                TWINS,
+                cells.constants | {"AXIS": axis, "GROUP": _ROW_GROUP},
+            )
             for axis in (_X, _Z)
         }
+        self._columns = Kernels(
+            cells.scope, "sandbox", TWINS, cells.constants | {"PARTS": _PARTS if cells.flat else 1}
+        )
         self._awake_at = cells.clock
         """The last step in which a brick was restless."""
         self._held_at = 0
@@ -66,23 +83,37 @@ class Stepper:
     def _queue_step(self, generation: int) -> None:
         cells = self._cells
         kernels, seed = cells.kernels, hash_pair(self._seed, generation % 2**32)
-        shared = cells.arguments | {"time": generation % cell.SPEED}
+        shared = cells.arguments | {"time": generation % cell.SPEED, "quads": cells.arguments["words"]}
         kernels.plan(cells.all_homes(5 if cells.flat else 25), **shared)
         cells.unpack()
         if not cells.flat or cells.edited_at == cells.clock:
             kernels.find_footing(cells.all_homes(), **shared)
 
+        if self._on_gpu:
+            kernels.survey(cells.each_home(), **shared)
+
         offsets = _BLOCK_OFFSETS[generation % cell.PERIOD] & (3 if cells.flat else 7)
         kernels.blocks(cells.each_home(), **shared, offsets=offsets, draws=hash_pair(seed, 3) >> 2)
         cuts = (self._seed + _CUTS[generation % cell.PERIOD]) % cell.SEGMENT
         for along in (_X,) if cells.flat else (_X, _Z) if generation % 2 else (_Z, _X):
-            work = cells.each_home(BRICK // 2 * cells.slices)
+            segments = cells.capacity * cells.slices * BRICK // 2 + math.prod(cells.size) // cells.size[along]
+            work = cells.each_home()._replace(groups=ceil_div(segments, _ROW_GROUP))
             self._rows[along].rows(work, **shared, along=along, cuts=cuts, draws=hash_pair(seed, along) >> 2)
-        work = cells.each_home(BRICK * cells.slices)
-        if cells.flat:  # the CPU starts each column from its lowest brick, and those have the first homes
-            across = brick_counts(cells.size)[0]
-            work = work._replace(run=max(across // 32, 2))
-        kernels.columns(work, **shared, draws=hash_pair(seed, 1) >> 2)
+        self._queue_columns(shared | {"draws": hash_pair(seed, 1) >> 2})
+
+    def _queue_columns(self, arguments: dict[str, Any]) -> None:
+        """The CPU takes a column through all four passes while it is in the cache."""
+        cells, kernels = self._cells, self._columns
+        work, across = cells.each_home(BRICK * cells.slices), brick_counts(cells.size)[0]
+        if not self._on_gpu:
+            # It starts each column from its lowest brick, and in a flat world those have the first homes.
+            kernels.columns(work._replace(run=max(across // 32, 2)) if cells.flat else work, **arguments)
+            return
+        columns = ceil_div(cells.size[0] * _PARTS, GROUP) if cells.flat else work
+        kernels.rise(columns, **arguments)
+        kernels.fall(columns, **arguments, pooled=cells.pooled)
+        kernels.stack(work, **arguments, pooled=cells.pooled)
+        kernels.weigh(work, **arguments)
 
 
 def escaped(cells: Cells) -> list[int]:

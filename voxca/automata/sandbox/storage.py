@@ -59,6 +59,10 @@ class Cells:
         self._homes = DeviceArray.zeros(scope, self.brick_count, np.int32)
         self._records = DeviceArray.zeros(scope, (1, cell.RECORD), np.int32)
         self._words = DeviceArray.zeros(scope, (1, self.slices, cell.WORDS, BRICK, BRICK), np.int32)
+        self.pooled = DeviceArray.zeros(
+            scope, (1, self.slices * BRICK * isinstance(scope.device, Gpu)), np.int32
+        )
+        """A GPU's notes within a step: for each column of a home, a bit for each pooled cell."""
         self.status = DeviceArray.zeros(scope, cell.ESCAPED + 2 * 256, np.int32)
         self._packed = None if self.flat else PackedCells(scope, size, table)
         self._unpackers: dict[int, Kernels] = {}
@@ -374,4 +378,5 @@ class Cells:
 
     def _resize(self, capacity: int) -> None:
         self._words = self._words.resized(self.scope, capacity)
+        self.pooled = self.pooled.resized(self.scope, capacity)
         self._records = self._records.resized(self.scope, capacity)

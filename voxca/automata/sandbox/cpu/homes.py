@@ -10,7 +10,7 @@ from voxca.automata.sandbox import cell as c
 from voxca.compute.jit import inline
 from voxca.core.grid import BRICK, Array, Point, Size
 
-_QUIET = c.RECORD - 1
+_QUIET = c.BUSY
 """A word of a home's record that only the CPU uses: a bit for each level that is known not to be busy."""
 
 

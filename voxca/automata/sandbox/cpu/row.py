@@ -48,6 +48,24 @@ def in_chain(g: Grid, at: int) -> bool:
 
 
 @inline
+def set_pressure(g: Grid, at: int, pressure: int) -> None:
+    g.words[at + c.LOAD] = g.words[at + c.LOAD] & ~c.MAX_PRESSURE | pressure
+
+
+@inline
+def staleness(g: Grid, at: int) -> int:
+    return word(g, at + c.LOAD) >> c.STALE_SHIFT
+
+
+@inline
+def grow_stale(g: Grid, at: int) -> None:
+    load, stale = word(g, at + c.LOAD), staleness(g, at)
+    if stale == 0:
+        load = load & ~c.STAGNATION | (load >> c.LEVEL_STEP & 7) << c.LEVEL_SHIFT
+    g.words[at + c.LOAD] = load + ((stale < c.STAGNANT) << c.STALE_SHIFT)
+
+
+@inline
 def is_shaft(cell: int) -> bool:
     return (cell & (PHASE_BITS | SUPPORTED) == LIQUID) & (mass_of(cell) >= FULL)
 
@@ -72,20 +90,30 @@ def accelerate(g: Grid, at: int, axis: int, push: int, braking: int) -> bool:
 
 
 @inline
-def press(g: Grid, line: Line, start: int, end: int, before: int, after: int, flowing: bool) -> bool:
+def press(
+    g: Grid, line: Line, start: int, end: int, before: int, after: int, hemmed: bool, flowing: bool
+) -> bool:
     """Returns whether there was anything to do."""
     ats = line.ats
     pressures = excesses = most = 0
     least, emptiest, fullest = c.MAX_PRESSURE, c.MAX_MASS, -FULL
-    slack = c.PRESSURE_SLACK
+    freshest, freshest_sealed = c.STAGNANT, c.STAGNANT + 1
     for j in range(start, end):
-        slack = c.PIPE_SLACK if g.words[ats[j] + c.LOAD] & c.SEALED else slack
+        freshest = min(freshest, staleness(g, ats[j]))
+        if g.words[ats[j] + c.LOAD] & c.SEALED:
+            freshest_sealed = min(freshest_sealed, staleness(g, ats[j]))
         pressure, excess = pressure_at(g, ats[j]), excess_at(g, ats[j])
         pressures, least, most = pressures + pressure, min(least, pressure), max(most, pressure)
         excesses, emptiest, fullest = excesses + excess, min(emptiest, excess), max(fullest, excess)
-    sloping, crowded = most - least > slack + (least >> 10), fullest - emptiest > c.MASS_SLACK
+    slack = c.PIPE_SLACK if freshest_sealed <= c.STAGNANT else c.PRESSURE_SLACK
+    confined = (freshest_sealed <= c.STAGNANT) | hemmed
+    stagnant = confined & (freshest == c.STAGNANT) & (before <= 0) & (after <= 0)
+    sloping = (not stagnant) & (most - least > slack + (least >> 10))
+    crowded = (freshest_sealed < c.STAGNANT) & (fullest - emptiest > c.MASS_SLACK)
     if not (flowing | sloping | crowded | (before > 0) | (after > 0)):
         return False
+    staling = confined & (sloping | crowded) & (freshest < c.STAGNANT)
+    stales = staling and draw_for(line.seed, 4 * start + 3) % c.STALING == 0
     spout = ats[end - 1] if after > before else ats[start]
     count = end - start
     mean = divided(pressures, count)
@@ -110,6 +138,7 @@ def press(g: Grid, line: Line, start: int, end: int, before: int, after: int, fl
         push += divided(crowds + crowd, 8 * count) if crowded else 0
         near_before, near_after = (16 - j + start) * (before == WALL), (17 - end + j) * (after == WALL)
         braking = min(pressure_at(g, at) >> 10, 100) * max(near_before, near_after, 0) * (not sealed)
+        braking += max(FULL - mass_of(cell), 0) // 3 * sealed
         stirred = accelerate(g, at, line.axis, push, braking) | wavers
         if (sloping | crowded) & (j + 1 < end):
             divisor = resistance * (1 + trait_of(g, cell, c.DRAG) // 32)
@@ -122,9 +151,13 @@ def press(g: Grid, line: Line, start: int, end: int, before: int, after: int, fl
             seepage = clamp(pushed - 2 * pushed * (head < 0) + divided(crowd, count), -most_back, most_forth)
         g.words[at] = cell + (arrived - seepage << c.MASS_SHIFT)
         if sloping & sealed & (abs(pressure_at(g, at) - mean) > c.MEAN_SLACK):
-            g.words[at + c.LOAD] = mean | c.SEALED
+            set_pressure(g, at, mean)
             stirred = True
-        if stirred | (seepage != arrived):
+        if stales:
+            grow_stale(g, at)
+        if g.words[at + c.LOAD] & c.STAGNATION and abs(velocity(g, at, line.axis)) > c.FRESHENING:
+            g.words[at + c.LOAD] &= ~c.STAGNATION
+        if stirred | staling | (seepage != arrived):
             stir(g, at)
         arrived = seepage
     return True
@@ -140,6 +173,7 @@ def slips(g: Grid, at: int, to: int) -> bool:
         return (
             in_chain(g, to)
             & is_pressed(g, at)
+            & (min(staleness(g, at), staleness(g, to)) < c.STAGNANT)
             & (pressure_at(g, at) - pressure_at(g, to) > 13 * contrast + FULL // 8)
         )
     if cell & PHASE_BITS != POWDER:
@@ -150,11 +184,13 @@ def slips(g: Grid, at: int, to: int) -> bool:
 
 
 @inline
-def share_pressure(g: Grid, at: int, to: int) -> None:
+def share_pressure(g: Grid, at: int, to: int, draw: int) -> None:
     mean = (pressure_at(g, at) + pressure_at(g, to)) // 2
     for each in (at, to):
         if g.words[each + c.LOAD] & c.SEALED:
-            g.words[each + c.LOAD] = mean | c.SEALED
+            set_pressure(g, each, mean)
+        if draw % (c.STALING // 4) == 0:
+            grow_stale(g, each)
     stir(g, to)
 
 
@@ -230,7 +266,7 @@ def advance(g: Grid, line: Line, j: int, way: int, room: int, beyond: int, taper
     grain = cell & PHASE_BITS == POWDER
     if slipping & (speed < SPEED):
         if not grain:
-            share_pressure(g, at, ats[j + way])
+            share_pressure(g, at, ats[j + way], draw >> 2)
         if draw & 3 >= 3 - 2 * grain:
             if grain:
                 scatter(g, at, draw >> 2, SPEED)
@@ -296,7 +332,10 @@ def step_segment(g: Grid, line: Line, low: int, high: int, length: int, found: S
         chain = (1 << end - low) - (1 << start - low)
         before = outlet(g, ats[start], ats[start - 1]) if start > low else WALL * (low == 0)
         after = outlet(g, ats[end - 1], ats[end]) if end < high else WALL * (high == length)
-        pressed = press(g, line, start, end, before, after, found.moving & chain != 0)
+        hemmed = (start > low and is_pooled(word(g, ats[start - 1]))) or (
+            end < high and is_pooled(word(g, ats[end]))
+        )
+        pressed = press(g, line, start, end, before, after, hemmed, found.moving & chain != 0)
         due |= chain * pressed | (chain << 1 | chain >> 1) & ~chain & found.loose
         chained &= ~chain
     for sweep in range(2):

@@ -1,4 +1,4 @@
-"""Stacks and weighs the pooled liquid of a column. The twin of stack.h."""
+"""Stacks and weighs the pooled liquid of a column. The twin of stack.c and weigh.c."""
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cell import FULL, HALF, PHASE_BITS, SPEED, SUPPORTED
@@ -159,6 +159,17 @@ def load_on(g: Grid, line: Line, top: int, low: int) -> int:
 
 
 @inline
+def is_filled(g: Grid, line: Line, top: int, low: int) -> bool:
+    if is_pressed(g, line.ats[top]):
+        return True
+    excess, y = max(mass_of(word(g, line.ats[top])), HALF) - FULL, top - 1
+    while y >= low and is_pooled(word(g, line.ats[y])):
+        excess += mass_of(word(g, line.ats[y])) - FULL
+        y -= 1
+    return excess >= -c.MASS_SLACK
+
+
+@inline
 def weigh(g: Grid, line: Line, low: int, end: int, high: int) -> None:
     load = blow = sealed = above = 0
     for y in range(end - 1, low - 1, -1):
@@ -167,10 +178,11 @@ def weigh(g: Grid, line: Line, low: int, end: int, high: int) -> None:
         if is_pooled(cell):
             weight, speed = trait_of(g, cell, c.WEIGHT), -velocity(g, at, 1)
             if not is_pooled(above):
-                filled = is_pressed(g, at) | (mass_of(cell) >= FULL - c.MASS_SLACK)
-                sealed = c.SEALED if filled and is_sealed(g, line, y + 1, high) else 0
-                if load == 0 and sealed:
-                    load = load_on(g, line, y, low)
+                sealed = 0
+                if is_sealed(g, line, y + 1, high):
+                    held = load_on(g, line, y, low)
+                    if (held > 0) & (old & c.SEALED != 0) or is_filled(g, line, y, low):
+                        sealed, load = c.SEALED, load if load else held
             own = (FULL if sealed else mass_of(cell)) * weight // c.WATER_WEIGHT
             load = min(load + own, c.MAX_PRESSURE)
             blow -= (blow + 3) // 4
@@ -183,6 +195,8 @@ def weigh(g: Grid, line: Line, low: int, end: int, high: int) -> None:
             meets = (sealed == 0) & is_pooled(below) & (not same_liquid(cell, below))
             odd = divided(clamp(mass_of(below) - FULL, -HALF, HALF) * weight, c.WATER_WEIGHT) if meets else 0
             pressure = clamp(load + blow + odd, 1, c.MAX_PRESSURE) | sealed
+            if (pressure >> c.LEVEL_STEP) - (old >> c.LEVEL_SHIFT) + 1 & 7 <= 2:
+                pressure |= old & c.STAGNATION
         else:
             adrift = (load > 0) & is_loose(cell) & (cell & c.FOOTING == SUPPORTED)
             load, blow = (load + FULL) * adrift, 0
