@@ -21,7 +21,6 @@ int load_on(PARAMS, ivec4 line, int top) {
 
 // Whether the run that ends at `top` presses on what covers it. Where two liquids meet, its odd mass may be below.
 bool is_filled(PARAMS, ivec4 line, int top) {
-    if (is_pressed(ARGS, AT(top))) return true;
     int excess = max(mass_of(MATTER_OF(AT(top))), HALF) - FULL;
     for (int y = top - 1; y >= 0 && is_pooled(MATTER_OF(AT(y))); y--) excess += mass_of(MATTER_OF(AT(y))) - FULL;
     return excess >= -MASS_SLACK;
@@ -41,20 +40,28 @@ void run(PARAMS) {
     ivec3 foot = own_foot(ARGS);
     if (!in_world(ARGS, foot)) return;
     ivec4 line = line_through(ARGS, foot);
-    int y = first_unloaded(ARGS, line, min(foot.y + BRICK, size.y) - 1, foot.y);
+    int top = min(foot.y + BRICK, size.y) - 1;
+#if SLICES > 1
+    if (top + 1 < size.y && is_wet(ARGS, AT(top + 1) >> HOME_SHIFT)) return;
+    while (foot.y > 0 && is_wet(ARGS, AT(foot.y - 1) >> HOME_SHIFT)) foot.y -= BRICK;
+#endif
+    int y = first_unloaded(ARGS, line, top, foot.y);
     if (y < foot.y) return;
     int load = 0, blow = 0, sealed = 0, at = AT(y), cell = MATTER_OF(at), old = LOAD_OF(at), heat = HEAT_OF(at);
     int above = y + 1 < size.y && is_wanted(ARGS, AT(y + 1) >> HOME_SHIFT) ? MATTER_OF(AT(y + 1)) : SOLID | KIND_BITS;
+    int air = headroom(ARGS, line, y + 1);
     for (bool bearing = false; y >= foot.y || (y >= 0 && bearing); y--) {
         int under = AT(max(y - 1, 0)), below = MATTER_OF(under), next_old = LOAD_OF(under), next_heat = HEAT_OF(under);
         int pressure = 0;
         if (is_pooled(cell)) {
             int weight = trait_of(ARGS, cell, WEIGHT), speed = -low_half(heat);
             if (!is_pooled(above)) {
-                bool covered = is_sealed(ARGS, line, y + 1);
-                int held = covered ? load_on(ARGS, line, y) : 0;
-                sealed = covered && ((held > 0 && (old & SEALED) != 0) || is_filled(ARGS, line, y)) ? SEALED : 0;
-                if (load == 0 && sealed != 0) load = held;
+                bool covered = seals(above) && (air < 0 || air > y + MOST_LIFTED);
+                bool filled = covered && (is_pressed(ARGS, at) || is_filled(ARGS, line, y));
+                bool unsure = covered && !filled && (old & SEALED) != 0;
+                int held = unsure || (filled && load == 0) ? load_on(ARGS, line, y) : 0;
+                sealed = filled || held > 0 ? SEALED : 0;
+                if (load == 0) load = held;
             }
             int own = (sealed != 0 ? FULL : mass_of(cell)) * weight / WATER_WEIGHT;
             load = min(load + own, MAX_PRESSURE);
@@ -81,6 +88,7 @@ void run(PARAMS) {
             MATTER_OF(AT(y + 1)) = (above & ~FOOTING) | footing_on(cell);
             STIR(y + 1);
         }
+        air = is_air(cell) ? y : blocks_lifting(cell) ? -1 : air;
         bearing = is_pooled(cell) || (bearing && is_adrift(cell));
         above = cell;
         at = under;
