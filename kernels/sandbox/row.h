@@ -1,7 +1,10 @@
 // Steps a segment of a row, along x or z: pressure drives pooled liquid, and then everything moves at its velocity.
 //
 // A chain is pooled cells of one liquid, with nothing else between.
-#include "sandbox/line.h"
+#define STAGED SEGMENT
+#define SPACING 1
+#pragma private int staged[WORDS * SEGMENT]
+#include "sandbox/staged.h"
 
 int excess_at(PARAMS, int at) { return (LOAD_OF(at) & SEALED) != 0 ? mass_of(MATTER_OF(at)) - FULL : 0; }
 bool in_chain(PARAMS, int at) { return is_pooled(MATTER_OF(at)) && pressure_at(ARGS, at) != 0; }

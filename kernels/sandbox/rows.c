@@ -1,6 +1,7 @@
 // Cuts the rows along x or z into segments, and steps each that has a restless brick, a thread a segment.
 #pragma scalar int cuts
 #pragma buffer int status
+#pragma buffer ivec4 quads
 #include "sandbox/row.h"
 
 #define STRIDE (AXIS == 0 ? 1 : WORDS * SLICE)
@@ -11,7 +12,52 @@ int place_of(ivec3 firsts, int low, int j) {
     return (brick == 0 ? firsts.x : brick == 1 ? firsts.y : firsts.z) + (j & 15) * STRIDE;
 }
 
-void step_stored(PARAMS, ivec4 line, int low, int high, int length) {
+// Copies a segment. Along x the threads of a group are far apart in memory, so each loads four cells at once.
+void stage_segment(PARAMS, ivec3 firsts, int low, int high) {
+#if AXIS == 0
+    for (int i = 0; i <= SEGMENT; i += 4) {
+        int first = (low & -4) + i, at = place_of(firsts, low, min(first, (high - 1) & -4));
+        for (int word = 0; word < WORDS; word++) {
+            ivec4 quad = quads[(at + word * SLICE) >> 2];
+            if (first >= low && first < high) WORD_OF(AT(first), word) = quad.x;
+            if (first + 1 >= low && first + 1 < high) WORD_OF(AT(first + 1), word) = quad.y;
+            if (first + 2 >= low && first + 2 < high) WORD_OF(AT(first + 2), word) = quad.z;
+            if (first + 3 < high) WORD_OF(AT(first + 3), word) = quad.w;
+        }
+    }
+#else
+    for (int i = 0; i < SEGMENT; i++) {
+        int at = place_of(firsts, low, min(low + i, high - 1));
+        stage(ARGS, low + i, stored_cell(ARGS, at));
+        LOAD_OF(AT(low + i)) = words[at + LOAD];
+    }
+#endif
+}
+
+void store_segment(PARAMS, ivec3 firsts, int low, int high) {
+    int stirred = 0;
+    for (int j = low; j < high; j++) {
+        int at = place_of(firsts, low, j), from = AT(j), changed = MATTER_OF(from);
+        if (AXIS == 0 && (j & 3) == 0 && j + 3 < high) {
+            for (int word = 0; word < WORDS; word++) {
+                ivec4 quad = ivec4(WORD_OF(from, word), WORD_OF(AT(j + 1), word),
+                                   WORD_OF(AT(j + 2), word), WORD_OF(AT(j + 3), word));
+                if (word == MATTER) changed = quad.x | quad.y | quad.z | quad.w;
+                if (changed < 0) quads[(at + word * SLICE) >> 2] = word == MATTER ? quad & ~CHANGED : quad;
+            }
+            j += 3;
+        } else if (changed < 0) {
+            store_cell(ARGS, at, staged_cell(ARGS, from));
+            if (LOAD_OF(from) != 0) words[at + LOAD] = LOAD_OF(from);
+        }
+        if (changed < 0) stirred |= 1 << ((j >> 4) - (low >> 4));
+    }
+    for (int brick = 0; brick < 3; brick++)
+        if (((stirred >> brick) & 1) != 0) stir(ARGS, place_of(firsts, 0, brick * BRICK));
+}
+
+void step_stored(PARAMS, ivec4 line, ivec3 firsts, int low, int high, int length) {
+    stage_segment(ARGS, firsts, low, high);
     uint chained = 0u;
     bool blasted = false, moving = false;
     int blast = traits[BLAST_STATE];
@@ -23,6 +69,7 @@ void step_stored(PARAMS, ivec4 line, int low, int high, int length) {
     }
     if (!moving && !blasted) return;
     step_segment(ARGS, line, low, high, length, chained, blasted);
+    store_segment(ARGS, firsts, low, high);
 }
 
 // Where the segments of a row start, modulo SEGMENT. Rows that lie on each other are cut out of step, so that a
@@ -62,5 +109,5 @@ void run(PARAMS) {
         awake = is_restless(ARGS, home) || awake;
         busy = may_hold(ARGS, home, 1 << (line.y & 15)) || busy;
     }
-    if (wanted && awake && busy) step_stored(ARGS, line, low, high, length);
+    if (wanted && awake && busy) step_stored(ARGS, line, firsts, low, high, length);
 }

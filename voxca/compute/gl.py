@@ -145,8 +145,10 @@ class GlKernel(DeviceKernel):
                 f"layout(std430, binding = {binding}) {access} buffer {name}_ {{ {type_} {name}[]; }};"
             )
         for kind, type_, name, length in self.source.arguments:
-            if kind in ("scalar", "shared"):
-                lines.append(f"shared {type_} {name}[{length}];" if length else f"uniform {type_} {name};")
+            if kind == "scalar":
+                lines.append(f"uniform {type_} {name};")
+            elif length:
+                lines.append(f"{'shared ' * (kind == 'shared')}{type_} {name}[{length}];")
         for unit, name in enumerate(self.source.volumes):
             lines += [
                 f"layout(r8ui, binding = {unit}) uniform restrict uimage{2 if flat[unit] else 3}D {name};",

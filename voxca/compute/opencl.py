@@ -118,7 +118,7 @@ class ClKernel(DeviceKernel):
     def __init__(self, queue: cl.CommandQueue, source: KernelSource) -> None:
         super().__init__(source)
         self._queue = queue
-        self._passed = [argument for argument in source.arguments if argument.kind != "shared"]
+        self._passed = [argument for argument in source.arguments if not argument.length]
         self._packers = [_packer(each.type) if each.kind == "scalar" else None for each in self._passed]
         self._packers += [None, None, _packer("ivec3"), _packer("uint")] * len(source.volumes)
         self._kernel: cl.Kernel | None = None
@@ -139,9 +139,10 @@ class ClKernel(DeviceKernel):
                 f"const ivec3 {name}_size",
                 f"const uint {name}_version",
             ]
-        shared = [argument for argument in self.source.arguments if argument.kind == "shared"]
-        parameters = passed + [f"__local {a.type}* {a.name}" for a in shared]
-        arrays = " ".join(f"__local {a.type} {a.name}[{a.length}];" for a in shared)
+        spaces = {"shared": "__local", "private": "__private"}
+        own = [argument for argument in self.source.arguments if argument.length]
+        parameters = passed + [f"{spaces[a.kind]} {a.type}* {a.name}" for a in own]
+        arrays = " ".join(f"{spaces[a.kind]} {a.type} {a.name}[{a.length}];" for a in own)
         text = "\n".join(
             [
                 self.source.defines,

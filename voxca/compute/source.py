@@ -10,7 +10,8 @@ from voxca.core.grid import BRICK
 from voxca.core.resources import define_lines, device_source
 
 _PRAGMA = re.compile(
-    r"^#pragma (group|buffer|readonly|scalar|shared|volume|readonly_volume) ([^/\n]*).*$", re.MULTILINE
+    r"^#pragma (group|buffer|readonly|scalar|shared|private|volume|readonly_volume) ([^/\n]*).*$",
+    re.MULTILINE,
 )
 
 
@@ -19,7 +20,7 @@ class Argument(NamedTuple):
     type: str
     name: str
     length: str = ""
-    """Of a shared array."""
+    """Of a shared or a private array."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def _read(name: str, generated: tuple[tuple[str, str], ...], constants: str) -> 
             group = (x, y, z)
         elif kind.endswith("volume"):
             volumes |= dict.fromkeys(words, kind == "volume")
-        elif kind == "shared":
+        elif kind in ("shared", "private"):
             array, length = rest.strip().split(" ", 1)[1].removesuffix("]").split("[", 1)
             arguments.append(Argument(kind, words[0], array, length))
         else:
