@@ -5,7 +5,6 @@ leaves the result in the driver's cache, where moderngl then finds it.
 """
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -16,10 +15,8 @@ import moderngl
 from voxca.compute import context
 from voxca.core import activity
 
-_VERTEX, _FRAGMENT, _COMPUTE = 0x8B31, 0x8B30, 0x91B9
-_LINK_STATUS, _COMPLETION_STATUS = 0x8B82, 0x91B1
+_VERTEX, _FRAGMENT, _COMPUTE, _LINK_STATUS = 0x8B31, 0x8B30, 0x91B9, 0x8B82
 _Sources = tuple[tuple[int, str], ...]
-_DRIVER_THREADS = 4
 _CACHED = 0.01
 """Seconds within which a driver usually finds a program that an earlier run compiled."""
 
@@ -61,21 +58,20 @@ def not_waiting() -> Iterator[None]:
 
 
 def compute_shader(ctx: moderngl.Context, name: str, source: str) -> moderngl.ComputeShader:
-    with _compiling(ctx, name, ((_COMPUTE, source),)):
+    with _compiling(name, ((_COMPUTE, source),)):
         return ctx.compute_shader(source)
 
 
 def program(ctx: moderngl.Context, name: str, vertex: str, fragment: str) -> moderngl.Program:
-    with _compiling(ctx, name, ((_VERTEX, vertex), (_FRAGMENT, fragment))):
+    with _compiling(name, ((_VERTEX, vertex), (_FRAGMENT, fragment))):
         return ctx.program(vertex, fragment)
 
 
 @contextmanager
-def _compiling(ctx: moderngl.Context, name: str, sources: _Sources) -> Iterator[None]:
+def _compiling(name: str, sources: _Sources) -> Iterator[None]:
     if _thread is not None and getattr(_caller, "hurried", False):
         if sources not in _started:
-            parallel = "GL_ARB_parallel_shader_compile" in ctx.extensions
-            _started[sources] = _thread.submit(_fill_cache, name, sources, parallel)
+            _started[sources] = _thread.submit(_fill_cache, name, sources)
             wait([_started[sources]], _CACHED)
         if not _started[sources].done():
             raise StillCompiling(_started[sources])
@@ -84,12 +80,10 @@ def _compiling(ctx: moderngl.Context, name: str, sources: _Sources) -> Iterator[
         yield
 
 
-def _fill_cache(name: str, sources: _Sources, parallel: bool) -> None:
+def _fill_cache(name: str, sources: _Sources) -> None:
     """A source that the driver refuses is left for moderngl to report."""
     gl = context.function
     with activity.compiling(name):
-        if parallel:  # linking on this thread, NVIDIA's driver would hold a lock that the window needs
-            gl("glMaxShaderCompilerThreadsARB", None, c_uint)(_DRIVER_THREADS)
         linked = gl("glCreateProgram", c_uint)()
         for kind, source in sources:
             shader = gl("glCreateShader", c_uint, c_uint)(kind)
@@ -99,13 +93,5 @@ def _fill_cache(name: str, sources: _Sources, parallel: bool) -> None:
             gl("glAttachShader", None, c_uint, c_uint)(linked, shader)
             gl("glDeleteShader", None, c_uint)(shader)
         gl("glLinkProgram", None, c_uint)(linked)
-        while parallel and not _status(linked, _COMPLETION_STATUS):
-            time.sleep(0.001)
-        _status(linked, _LINK_STATUS)  # it waits
+        gl("glGetProgramiv", None, c_uint, c_uint, c_void_p)(linked, _LINK_STATUS, byref(c_int()))  # it waits
         gl("glDeleteProgram", None, c_uint)(linked)
-
-
-def _status(linked: int, query: int) -> bool:
-    value = c_int(1)  # a query that fails leaves it, and so ends a wait
-    context.function("glGetProgramiv", None, c_uint, c_uint, c_void_p)(linked, query, byref(value))
-    return bool(value.value)

@@ -101,7 +101,7 @@ class Window:
         """Meanwhile shaders are compiled on another thread, in the context of an unseen window."""
         glfw.window_hint(glfw.VISIBLE, False)
         with warnings.catch_warnings(action="ignore"):
-            unseen = glfw.create_window(1, 1, "", None, None)
+            unseen = glfw.create_window(1, 1, "", None, self._handle)
         take, drop = (partial(glfw.make_context_current, handle) for handle in (unseen, None))
         with compiler.on_thread(take, drop) if unseen else nullcontext():
             yield
