@@ -95,21 +95,6 @@ def test_a_sleeping_brick_is_packed_and_still_reads_the_same(backend):
     assert np.array_equal(state_of(world), reference.step(state, world.rule, 1))
 
 
-def test_a_small_plain_rule_reads_packed_pages(gpu):
-    taps = [(1, 1, HERE, 1), (2, 2, HERE, 1), (3, 1, (5, 0, -2), 0.3), (3, 2, (-1, 1, 0), 7.5)]
-    world, rng = voxca.World(make_rule(4, taps), (50, 21, 35), 1, gpu.name), np.random.default_rng(1)
-    set_state(world, 9 * rng.integers(0, 2, (4, 35, 21, 50), np.uint8))
-    world.step(3)
-    system = world.simulation.system
-    system.schedule.tidy()
-    assert system.takes_bricks
-    assert (system.layers.slots()[:, 2:4, 1] > 0).all()
-    world.paint("c2", (5, 5, 5), radius=3)
-    state = state_of(world)
-    world.step()
-    assert np.array_equal(state_of(world), reference.step(state, world.rule, 1))
-
-
 def test_one_tree_costs_the_same_in_any_grid(backend):
     small, large = (voxca.load("bush", size, backend=backend) for size in (96, (2048, 96, 2048)))
     for world in (small, large):

@@ -91,7 +91,7 @@ class GrowthSystem:
         wanted = dispatch == "fused" or (dispatch == "auto" and self._tables.plain)
         fused = wanted and isinstance(self._scope.device, Gpu)
         if fused and not may_compile:
-            fused = self._kernels(True, self._threads).compiled(self._kernel_name(True))
+            fused = self._kernels(True, self._threads).compiled("step")
         if fused != self._fused:
             self._fused = fused
             self.schedule.prepare_again()
@@ -101,15 +101,7 @@ class GrowthSystem:
         if not isinstance(self._scope.device, Gpu):
             arguments |= {"scratch": self._scratch, "reaches": self._tables.reaches}
         own = {"seed": self._seed, "luck_shift": self._luck_shift}
-        kernels, name = self._kernels(self._fused, threads), self._kernel_name(self._fused)
-        return kernels.prepare(name, work, **arguments, **own, rule=self._rule)
-
-    @property
-    def takes_bricks(self) -> bool:
-        return self._kernel_name(self._fused) == "step_brick"
-
-    def _kernel_name(self, fused: bool) -> str:
-        return "step_brick" if fused and emitter.fits_a_group(self._tables) else "step"
+        return self._kernels(self._fused, threads).prepare("step", work, **arguments, **own, rule=self._rule)
 
     @functools.cached_property
     def _scratch(self) -> tuple[Array, Array]:
@@ -118,18 +110,13 @@ class GrowthSystem:
         return scratch(cpu_threads.count(), self.layers.count)
 
     def _kernels(self, fused: bool, threads: int) -> Kernels:
-        by_brick = self._kernel_name(fused) == "step_brick"
-        generated = {"growth/fused": ""}
-        if fused:
-            if self._fused_code is None:
-                self._fused_code = (emitter.emit_brick if by_brick else emitter.emit)(self._tables)
-            generated["growth/brick" if by_brick else "growth/fused"] = self._fused_code
-        constants = {
-            **tables.DEFINES,
-            **emitter.DEFINES,
+        if fused and self._fused_code is None:
+            self._fused_code = emitter.emit(self._tables)
+        generated = {"growth/fused": (fused and self._fused_code) or ""}
+        constants = tables.DEFINES | {
             "COMPETING": self._tables.competing,
-            "JOBS_A_GROUP": emitter.BRICK_CHANNELS if by_brick else 1,
-            "THREADS": PAGE_ROWS if by_brick else threads,
+            "JOBS_A_GROUP": 1,
+            "THREADS": threads,
             "MOST_READ": 8 * ceil_div(self._tables.channels, 8),
         }
         return self.layers.kernels("growth", _TWINS, constants, generated)

@@ -48,10 +48,6 @@ class System(Protocol):
     shown: int
     """Bit n is set if the types depend on the layer n that the last sweep writes."""
 
-    @property
-    def takes_bricks(self) -> bool:
-        """Whether a work group computes all the jobs of a brick, and not just one."""
-
     def prepare(self, work: Work, threads: int, **arguments: Any) -> Launch:
         """The launch that computes jobs. Its kernel includes store/job.h, and defines THREADS as given."""
 
@@ -272,11 +268,9 @@ class Schedule:
             "awake_room": bricks,
             "slot_room": len(layers.entries) if len(layers.entries) <= layers.brick_count else 2**31 - 1,
         }
-        items = bricks if self._system.takes_bricks else jobs
-        share, cores, threads = items, self._cores(), layout.PAGE_ROWS
+        share, cores, threads = jobs, self._cores(), layout.PAGE_ROWS
         if isinstance(self._scope.device, Gpu):
-            by_layer = np.bincount(sweep.reads[:, 0], minlength=1)
-            reads = int(by_layer.sum() if self._system.takes_bricks else by_layer.max())
+            reads = int(np.bincount(sweep.reads[:, 0], minlength=1).max())
             share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
             # Small groups keep more jobs under way. Large ones are better for a few jobs or a full grid.
             # Going back to large ones would mean another compile.
@@ -287,9 +281,9 @@ class Schedule:
             kernels.prepare("list_jobs", Work(self._marks.regions, 1), **arguments),
             *(
                 self._system.prepare(
-                    Work(min(share, items - first), cores, 1), threads, **arguments, first_item=first
+                    Work(min(share, jobs - first), cores, 1), threads, **arguments, first_item=first
                 )
-                for first in range(0, items, share)
+                for first in range(0, jobs, share)
             ),
             kernels.prepare("commit", Work(bricks, 1), **arguments),
         ]
