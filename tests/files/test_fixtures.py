@@ -83,3 +83,12 @@ def test_a_sandbox_with_momentum_and_heat_opens_whole_and_resumes_as_it_did():
     with np.load(FIXTURES / "sandbox-heat-10-steps-on.npz") as recorded:
         for name, field in world.fields().items():
             assert np.array_equal(field, recorded[name]), name
+
+
+@pytest.mark.parametrize("name", ["sandbox-heat", "landscape"])
+def test_a_save_without_stagnation_opens_whole(name):
+    path = FIXTURES / f"{name}-without-stagnation.voxca"
+    found, stored = voxca.load(path, backend="gl").fields(), voxca.sources.read(path).fields
+    assert not found.pop("stagnation").any()
+    for key, field in found.items():
+        assert np.array_equal(field, stored[key].unpack()), key

@@ -33,6 +33,7 @@ from voxca.automata.landscape.traits import traits_of
 from voxca.automata.landscape.tree import Tree, TreeRecord, box_of
 from voxca.automata.model.rule import model_of
 from voxca.automata.sandbox.codes import KIND
+from voxca.automata.sandbox.fields import completed
 from voxca.automata.sandbox.simulation import Sandbox
 from voxca.automata.simulation import Layout, Simulation
 from voxca.compute.device import Device
@@ -228,6 +229,7 @@ class Landscape(Simulation[LandscapeRule]):
         if isinstance(fields := snapshot.fields, JoinedFields):
             matter = fields.matter
         else:
+            fields = completed(fields, self.size)
             gridded = {name: field for name, field in fields.items() if not name.startswith(saving.NURSERIES)}
             self.check_layout(replace(snapshot, fields=gridded))
             matter = replace(snapshot, fields={name: fields[name] for name in self.matter.layout()})

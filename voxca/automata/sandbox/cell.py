@@ -5,9 +5,7 @@ SLICE = 256
 MATTER = 0  # the bits below
 DRIFT = SLICE  # velocity along x in the low half, and along z in the high half
 HEAT = 2 * SLICE  # velocity along y in the low half; temperature, above that of the air, in the high half
-LOAD = (
-    3 * SLICE
-)  # pressure, SEALED and STAGNATION. It belongs to the place, and does not move with the matter
+LOAD = 3 * SLICE  # pressure, SEALED and STAGNATION, which belong to the place and do not move
 WORDS = 4
 
 # The matter word. A kind is a material's index, and a state is a kind that burns or does not.

@@ -11,7 +11,7 @@ from voxca.automata.sandbox.rule import SandboxRule
 from voxca.automata.sandbox.table import Table
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
-from voxca.core.grid import Array
+from voxca.core.grid import Array, Size
 
 FIELDS: dict[str, type[np.generic]] = {
     "material": np.uint8,  # 0 for air, and for water and oil unless they burn
@@ -29,11 +29,17 @@ FIELDS: dict[str, type[np.generic]] = {
     "tone": np.uint8,  # 0, or which of the rule's tones the material has, from 1
     "stagnation": np.uint8,  # 0 to 63: see cell.STAGNATION
 }
-FIRST_FIELDS = tuple(FIELDS)[:8]
-"""Every save has these. Those that it lacks are zero."""
+_ADDED = ("velocity_x", "velocity_y", "velocity_z", "temperature", "tone"), ("stagnation",)
+"""An older save may lack the whole of a group."""
 _SUPPORTED, _GROUNDED, _SEALED, FALLEN = 16, 32, 64, 128
 """Lower bits of `motion` are ignored."""
 _HOTTEST = 4000
+
+
+def completed(fields: Mapping[str, Bricks], size: Size) -> dict[str, Bricks]:
+    """A save's fields, with zeros for those that are newer than it."""
+    missing = (name for group in _ADDED if fields.keys().isdisjoint(group) for name in group)
+    return {**fields, **{name: Bricks.zeros(size[::-1], FIELDS[name]) for name in missing}}
 
 
 class Coder:

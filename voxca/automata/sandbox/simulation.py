@@ -12,7 +12,7 @@ from voxca.automata.sandbox.cell import AIR, FULL, STONE
 from voxca.automata.sandbox.checkpoint import Checkpoint, KeptFields
 from voxca.automata.sandbox.convert import rotated
 from voxca.automata.sandbox.exchange import Exchange
-from voxca.automata.sandbox.fields import FIELDS, FIRST_FIELDS, Coder
+from voxca.automata.sandbox.fields import FIELDS, Coder, completed
 from voxca.automata.sandbox.packed import kinds_of
 from voxca.automata.sandbox.picture import Picture
 from voxca.automata.sandbox.reading import census, derive
@@ -230,9 +230,7 @@ class Sandbox(Simulation[SandboxRule]):
         if isinstance(kept := snapshot.fields, KeptFields) and kept.cells.scope.device is self.device:
             self._replace_cells(kept.cells.copy)
         else:
-            fields = dict(snapshot.fields)
-            if fields.keys() == set(FIRST_FIELDS):
-                fields = {name: Bricks.zeros(*form) for name, form in self.layout().items()} | fields
+            fields = completed(snapshot.fields, self.size)
             self.check_layout(replace(snapshot, fields=fields))
             self._load_fields(fields)
         self.generation = snapshot.generation
