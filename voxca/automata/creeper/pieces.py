@@ -126,7 +126,6 @@ def spacing(size: Size) -> int:
 
 
 @functools.lru_cache(4 * MAX_PIECES)
-@functools.lru_cache(4 * MAX_PIECES)
 def disc(centre: Spot, radius: int, size: Size) -> Array:
     """The numbers of the map's cells within `radius`, nearest first. Do not write to them."""
     dx, dz = disc_offsets(radius)
