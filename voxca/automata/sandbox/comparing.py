@@ -20,9 +20,8 @@ _FIRST_ROOM = 4096
 class Comparer:
     """The device keeps the copy's codes for the bricks of the last call, each in a row."""
 
-    def __init__(self, cells: Cells) -> None:
-        self._cells = cells
-        self._kernels = Kernels(cells.scope, "sandbox", codes.TWINS, cells.constants | codes.DEFINES)
+    def __init__(self, cells: Cells, kernels: Kernels) -> None:
+        self._cells, self._kernels = cells, kernels
         self._known = DeviceArray.zeros(cells.scope, (1, PAGE_BYTES), np.uint16)
         self._found = DeviceArray.zeros(cells.scope, 4 * (1 + _FIRST_ROOM), np.int32)
         self._rows = np.zeros(cells.brick_count, np.int32)

@@ -100,7 +100,7 @@ class Exchange:
         if self._parts is None:
             cells = self._cells
             kernels = Kernels(cells.scope, "sandbox", codes.TWINS, cells.constants | codes.DEFINES)
-            self._parts = Comparer(cells), Editor(cells.packed), kernels
+            self._parts = Comparer(cells, kernels), Editor(cells.packed), kernels
         return self._parts
 
     def _stirred(self) -> Array:
