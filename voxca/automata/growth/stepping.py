@@ -99,12 +99,13 @@ class GrowthSystem:
     def prepare(self, work: Work, threads: int, **arguments: Any) -> Launch:
         self._threads = threads
         if not isinstance(self._scope.device, Gpu):
-            arguments |= {"scratch": self._scratch, "reaches": self._tables.reaches}
+            as_floats = self._tables.suits_floats(arguments["sweep"])
+            arguments |= {"scratch": self._scratch, "reaches": self._tables.reaches, "as_floats": as_floats}
         own = {"seed": self._seed, "luck_shift": self._luck_shift}
         return self._kernels(self._fused, threads).prepare("step", work, **arguments, **own, rule=self._rule)
 
     @functools.cached_property
-    def _scratch(self) -> tuple[Array, Array]:
+    def _scratch(self) -> tuple[Array, Array, Array]:
         from voxca.automata.growth.cpu.sources import scratch
 
         return scratch(cpu_threads.count(), self.layers.count)

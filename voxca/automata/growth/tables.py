@@ -8,7 +8,6 @@ import functools
 import itertools
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -32,6 +31,10 @@ READ, DX, DY, DZ, WEIGHT, TOWARDS, LOW, HIGH, ADD, LEAST, MOST, STRIDE, PHASE, S
 # and a bit for each direction in which it may read.
 LOWEST, HIGHEST, TESTED, NEARBY = 0, 3, 6, 7
 NOTHING, LUCK, SLIDE = range(3)
+FLOAT_REACH = 4
+"""Along x, of a tile of floats. A wider one would not stay in the cache."""
+_MANY_TAPS = 6
+"""For each layer read. With fewer, a tile of floats takes longer to fill than it saves."""
 
 DEFINES: dict[str, int | float | str] = {"PULLS": PULLS} | {
     name: getattr(taps, name) for name in ("LUCK_LEVELS", "LUCK_ROW", "LUCK_WRAP")
@@ -124,7 +127,8 @@ class Tables:
         for reach, sweep, sums in zip(reaches, self.sweeps, self.sums, strict=True):
             np.minimum.at(reach[:, LOWEST:HIGHEST], sweep.reads[:, 1], sweep.reads[:, 2:])
             np.maximum.at(reach[:, HIGHEST:TESTED], sweep.reads[:, 1], sweep.reads[:, 2:])
-            reach[:, NEARBY] = _directions((reach[:, LOWEST:HIGHEST] < 0).T, (reach[:, HIGHEST:TESTED] > 0).T)
+            directions = [towards(offset) for offset in map(tuple, sweep.reads[:, 2:].tolist())]
+            np.bitwise_or.at(reach[:, NEARBY], sweep.reads[:, 1], np.array(directions, np.int32))
             tested = {
                 each.first_read + tap.read: SLIDE if each.pulls else LUCK
                 for each in sums.values()
@@ -133,6 +137,12 @@ class Tables:
             }
             reach[list(tested), TESTED] = list(tested.values())
         return reaches
+
+    def suits_floats(self, sweep: int) -> bool:
+        """Whether the CPU should turn the cells that a sweep reads into floats once, and not for each tap."""
+        reads = self.sweeps[sweep].reads
+        many = len(reads) >= _MANY_TAPS * len(np.unique(reads[:, 1]))
+        return self.plain and many and bool((abs(reads[:, 2]) <= FLOAT_REACH).all())
 
 
 def is_plain(tap: Tap) -> bool:
@@ -143,13 +153,8 @@ def is_plain(tap: Tap) -> bool:
 @functools.cache
 def towards(offset: Point) -> int:
     """A bit for each direction in which lies a brick that holds a cell read at this offset."""
-    return _directions([step < 0 for step in offset], [step > 0 for step in offset])
-
-
-def _directions(before: Any, after: Any) -> Any:
-    """From whether, along each axis, the brick before is read, and the brick after. It takes arrays too."""
     x, y, z = (
-        low + (1 << n) + high * (1 << 2 * n) for low, high, n in zip(before, after, (1, 3, 9), strict=True)
+        (step < 0) + (1 << n) + (step > 0) * (1 << 2 * n) for step, n in zip(offset, (1, 3, 9), strict=True)
     )
     return x * y * z
 

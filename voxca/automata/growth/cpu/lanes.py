@@ -6,23 +6,31 @@ Arrays are flat, and nothing checks bounds. With no fast-math flags, LLVM may no
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
-from llvmlite import binding, ir
-from numba import types
+from llvmlite import ir
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
 from voxca.automata.growth import tables
+from voxca.automata.growth.tables import FLOAT_REACH
+from voxca.compute.store.cpu.pages import PLAIN
 from voxca.compute.store.layout import MASK_AT, SCALE_AT, SHIFT_AT
 from voxca.core.grid import BRICK
 
-ROWS = 8 if binding.get_host_cpu_features().get("avx512f") else 4
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_AVX512 = "+avx512f" in _FEATURES
+_AVX2 = "+avx2" in _FEATURES and not _AVX512
+ROWS = 8 if _AVX512 else 4
 """Eight vector registers."""
 LANES = ROWS * BRICK
 STRIDE = 4 * BRICK
 """Bytes from one row of a tile to the next. It holds a brick's row between those of its two neighbours."""
+FLOAT_STRIDE = BRICK + 2 * ROWS
+"""The same for a tile of floats, which has one vector between its rows, for the neighbours' cells."""
 
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 _ROW, _TILE_ROW = ir.VectorType(_BYTE, BRICK), ir.VectorType(_BYTE, STRIDE)
@@ -62,6 +70,10 @@ class _Code:
     def store(self, value: Any, address: Any) -> None:
         self.build.store(value, self.build.bitcast(address, value.type.as_pointer()), align=1)
 
+    def call(self, name: str, result: Any, *arguments: Any) -> Any:
+        kind = ir.FunctionType(result, [each.type for each in arguments])
+        return self.build.call(cgutils.get_or_insert_function(self.build.module, kind, name), arguments)
+
     def splat(self, value: Any, count: int = LANES) -> Any:
         first = self.build.insert_element(ir.VectorType(value.type, count)(ir.Undefined), value, _INT(0))
         return self.build.shuffle_vector(first, first, ir.VectorType(_INT, count)(None))
@@ -81,9 +93,24 @@ class _Code:
             ]
         return parts[0]
 
+    def part(self, vector: Any, first: int, count: int) -> Any:
+        lanes = ir.VectorType(_INT, count)(list(range(first, first + count)))
+        return self.build.shuffle_vector(vector, vector, lanes)
+
     def floats(self, cells: Any) -> Any:
         ints = self.build.zext(cells, ir.VectorType(_INT, cells.type.count))
         return self.build.sitofp(ints, ir.VectorType(ir.FloatType(), cells.type.count))
+
+    def decoded(self, cells: Any, code: Any) -> Any:
+        shift, mask, scale = (
+            self.splat(self.build.trunc(self.build.lshr(code, code.type(at)), _BYTE), cells.type.count)
+            for at in (SHIFT_AT, MASK_AT, SCALE_AT)
+        )
+        return self.build.mul(self.build.and_(self.build.lshr(cells, shift), mask), scale)
+
+    def any(self, cells: Any) -> Any:
+        whole = ir.IntType(8 * cells.type.count)
+        return self.build.icmp_unsigned("!=", self.build.bitcast(cells, whole), whole(0))
 
     def column(self, tap: int, column: int, type_: Any = _BYTE) -> Any:
         """In every lane, a number from the argument that is a row of the rule's table."""
@@ -133,15 +160,16 @@ def larger(_: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def with_plain_terms(_: Any, tiles: Any, at: Any, weight: Any, block: Any) -> Any:
-    """It adds a row at a time: all of the terms at once would not fit in registers beside the block."""
+    """From tiles of bytes or of floats. It adds a row at a time: more would not fit beside the block."""
+    as_floats = tiles.dtype == types.float32
 
     def generate(code: _Code) -> Any:
         build, (_, at, weight, block) = code.build, code.values
         first, weights, sums = code.address(0, at), code.splat(weight, BRICK), []
         for row in range(ROWS):
-            cells = code.floats(code.load(build.gep(first, [_INT(row * STRIDE)]), _ROW))
-            lanes = ir.VectorType(_INT, BRICK)(list(range(row * BRICK, (row + 1) * BRICK)))
-            sums.append(build.fadd(build.shuffle_vector(block, block, lanes), build.fmul(weights, cells)))
+            start = build.gep(first, [_INT(row * (FLOAT_STRIDE if as_floats else STRIDE))])
+            cells = code.load(start, weights.type) if as_floats else code.floats(code.load(start, _ROW))
+            sums.append(build.fadd(code.part(block, row * BRICK, BRICK), build.fmul(weights, cells)))
         return code.chained(sums)
 
     return _BLOCK(tiles, types.intp, types.float32, _BLOCK), _built(generate)
@@ -206,19 +234,37 @@ def as_block(_: Any, cells: Any) -> Any:
     return _BLOCK(_CELLS), _built(lambda code: code.floats(code.values[0]))
 
 
+def _narrowed(code: _Code, block: Any) -> Any:
+    """Truncates floats of at most 255 to bytes. Those below 0 become 0."""
+    build, low, high = code.build, _INTS(None), _INTS([255] * LANES)
+    whole = build.fptosi(code.larger(block, _FLOATS(None)), _INTS)
+    # Clamping the integers again costs nothing: it lets LLVM narrow them with saturating instructions.
+    whole = build.select(build.icmp_signed(">", whole, low), whole, low)
+    return build.trunc(build.select(build.icmp_signed("<", whole, high), whole, high), _BYTES)
+
+
+def _narrowed_by_avx2(code: _Code, block: Any) -> Any:
+    """The same in half the instructions. Packing mixes up the cells, and this orders them only at the end."""
+    ints = ir.VectorType(_INT, 8)
+    parts = [
+        code.call("llvm.x86.avx.cvtt.ps2dq.256", ints, code.part(block, at, 8)) for at in range(0, LANES, 8)
+    ]
+    for name, kind in (("packssdw", ir.VectorType(_SHORT, 16)), ("packuswb", ir.VectorType(_BYTE, 32))):
+        parts = [code.call(f"llvm.x86.avx2.{name}", kind, *parts[n : n + 2]) for n in range(0, len(parts), 2)]
+    words = (code.build.bitcast(part, ints) for part in parts)
+    return code.chained(
+        [code.build.shuffle_vector(each, each, ints([0, 4, 1, 5, 2, 6, 3, 7])) for each in words]
+    )
+
+
 @intrinsic
 def store_cells(_: Any, cells: Any, at: Any, block: Any) -> Any:
     """Clamps and truncates a block to bytes."""
 
     def generate(code: _Code) -> None:
-        build, most = code.build, _FLOATS([255.0] * LANES)
-        clamped = code.larger(code.values[2], _FLOATS(None))
-        clamped = build.select(build.fcmp_ordered("<", clamped, most), clamped, most)
-        # Clamping the integers again costs nothing: it lets LLVM narrow them with saturating instructions.
-        whole, low, high = build.fptosi(clamped, _INTS), _INTS(None), _INTS([255] * LANES)
-        whole = build.select(build.icmp_signed(">", whole, low), whole, low)
-        whole = build.select(build.icmp_signed("<", whole, high), whole, high)
-        code.store(build.trunc(whole, _BYTES), code.address(0, code.values[1]))
+        build, block, most = code.build, code.values[2], _FLOATS([255.0] * LANES)
+        capped = build.select(build.fcmp_ordered("<", block, most), block, most)
+        code.store((_narrowed_by_avx2 if _AVX2 else _narrowed)(code, capped), code.address(0, code.values[1]))
 
     return types.void(cells, types.intp, _BLOCK), _built(generate)
 
@@ -242,11 +288,16 @@ def prefetch(_: Any, pool: Any, at: Any) -> Any:
     """Starts to bring a byte's line into the second cache."""
 
     def generate(code: _Code) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [_BYTE.as_pointer(), _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(code.build.module, kind, "llvm.prefetch.p0")
-        code.build.call(function, [code.address(0, code.values[1]), _INT(0), _INT(2), _INT(1)])
+        code.call(
+            "llvm.prefetch.p0", ir.VoidType(), code.address(0, code.values[1]), _INT(0), _INT(2), _INT(1)
+        )
 
     return types.void(pool, types.intp), _built(generate)
+
+
+@intrinsic
+def bit_count(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), _built(lambda code: code.build.ctpop(code.values[0]))
 
 
 @intrinsic
@@ -267,7 +318,7 @@ def copy_rows(
 ) -> Any:
     """Unpacks rows of three pages, side by side, into a tile, and says whether any cell is not 0.
 
-    No code is 0. `xs` has a bit for each cell of a tile's row that is wanted; the others become 0.
+    No code is 0. Cells outside the range `xs`, first to last, of a tile's row become 0.
     """
 
     def generate(code: _Code) -> Any:
@@ -282,7 +333,8 @@ def copy_rows(
             )
 
         shift, scale = field(SHIFT_AT, _INT), field(SCALE_AT, _SHORT)
-        wanted = build.bitcast(xs, ir.VectorType(ir.IntType(1), STRIDE))
+        low, high = (code.splat(build.trunc(each, _BYTE), STRIDE) for each in cgutils.unpack_tuple(build, xs))
+        wanted = code.between(_TILE_ROW(list(range(STRIDE))), low, high)
         mask = build.select(wanted, field(MASK_AT, _BYTE), _TILE_ROW(None))
         starts = [code.address(2, build.add(build.extract_value(pages, side), at)) for side in sides]
         some = cgutils.alloca_once_value(build, _TILE_ROW(None))
@@ -295,8 +347,43 @@ def copy_rows(
             target = code.address(0, build.add(to, build.mul(loop.index, loop.index.type(STRIDE))))
             code.store(build.mul(build.bitcast(row, scale.type), scale), target)
             build.store(build.or_(build.load(some), row), some)
-        whole = ir.IntType(8 * STRIDE)
-        return build.icmp_unsigned("!=", build.bitcast(build.load(some), whole), whole(0))
+        return code.any(build.load(some))
 
     three, index = types.UniTuple(types.int64, 3), types.intp
-    return types.boolean(tiles, index, pool, three, three, index, index, types.int64), _built(generate)
+    return types.boolean(tiles, index, pool, three, three, index, index, xs), _built(generate)
+
+
+@intrinsic
+def convert_rows(_: Any, tiles: Any, to: Any, pool: Any, pages: Any, codes: Any, at: Any, count: Any) -> Any:
+    """As `copy_rows`, into a tile of floats. `to` is where the middle page's first row goes."""
+    pieces = (BRICK - FLOAT_REACH, FLOAT_REACH), (0, BRICK), (0, FLOAT_REACH)  # the first cell, and how many
+
+    def generate(code: _Code) -> Any:
+        build, (_, to, _, pages, codes, at, count) = code.build, code.values
+        starts = [code.address(2, build.add(page, at)) for page in cgutils.unpack_tuple(build, pages)]
+        codes = cgutils.unpack_tuple(build, codes)
+        some = [cgutils.alloca_once_value(build, ir.VectorType(_BYTE, width)(None)) for _, width in pieces]
+
+        def convert(packed: bool) -> None:
+            with cgutils.for_range(build, count) as loop:
+                along, down = (build.mul(loop.index, loop.index.type(each)) for each in (BRICK, FLOAT_STRIDE))
+                for side, (first, width) in enumerate(pieces):
+                    source = build.gep(build.gep(starts[side], [along]), [_INT(first)])
+                    cells = code.load(source, ir.VectorType(_BYTE, width))
+                    cells = code.decoded(cells, codes[side]) if packed else cells
+                    target = build.gep(
+                        code.address(0, build.add(to, down)), [_INT((side - 1) * BRICK + first)]
+                    )
+                    code.store(code.floats(cells), target)
+                    build.store(build.or_(build.load(some[side]), cells), some[side])
+
+        packed = reduce(build.or_, (build.icmp_unsigned("!=", each, each.type(PLAIN)) for each in codes))
+        with build.if_else(packed) as (then, otherwise):
+            with then:
+                convert(packed=True)
+            with otherwise:
+                convert(packed=False)
+        return reduce(build.or_, (code.any(build.load(each)) for each in some))
+
+    three, index = types.UniTuple(types.int64, 3), types.intp
+    return types.boolean(tiles, index, pool, three, three, index, index), _built(generate)

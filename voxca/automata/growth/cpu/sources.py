@@ -10,7 +10,15 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from voxca.automata.growth import tables
 from voxca.automata.growth.cpu.chance import luck_word, slide_of
-from voxca.automata.growth.cpu.lanes import STRIDE, copy_rows, nonzero_cells, prefetch
+from voxca.automata.growth.cpu.lanes import (
+    FLOAT_STRIDE,
+    STRIDE,
+    bit_count,
+    convert_rows,
+    copy_rows,
+    nonzero_cells,
+    prefetch,
+)
 from voxca.automata.growth.tables import HIGHEST, LOWEST, NEARBY, OBSTACLE, PUSH, TESTED
 from voxca.automata.growth.taps import MAX_OFFSET
 from voxca.compute.jit import inline
@@ -21,6 +29,7 @@ from voxca.core.grid import BRICK, Array, Point, Size
 SIDE = BRICK + 2 * MAX_OFFSET
 TILE = (SIDE * SIDE + 1) * STRIDE
 """The odd row keeps tiles from sharing cache sets."""
+FLOAT_TILE = (SIDE * SIDE + 2) * FLOAT_STRIDE
 X, Y, Z, VALUE, TEST = range(5)
 """The columns of a list of cells. The last is what a window tests."""
 UNSEEN, TILED = -2, -1
@@ -32,12 +41,17 @@ _FEW = 20
 """Cells. With more than this, a tile is quicker than a list."""
 
 
-def scratch(threads: int, layers: int) -> tuple[Array, Array]:
-    """Each thread's `tiles` and `lists`. Little of them is ever touched, but the first touch is slow."""
-    size = threads * (layers + 1) * TILE
-    room = np.empty(size + STRIDE, np.uint8)
-    tiles = room[-room.ctypes.data % STRIDE :][:size]  # a row is then one line of the cache
-    return tiles.reshape(threads, -1), np.empty((threads, layers, MOST_SLIDING, TEST + 1), np.int16)
+def scratch(threads: int, layers: int) -> tuple[Array, Array, Array]:
+    """Each thread's `tiles`, `float_tiles` and `lists`. They are kept, since their first touch is slow."""
+    tiles = _aligned(threads * (layers + 1) * TILE).reshape(threads, -1)
+    float_tiles = _aligned(4 * threads * layers * FLOAT_TILE).view(np.float32).reshape(threads, -1)
+    return tiles, float_tiles, np.empty((threads, layers, MOST_SLIDING, TEST + 1), np.int16)
+
+
+def _aligned(count: int) -> Array:
+    """Bytes that start at a line of the cache."""
+    room = np.empty(count + STRIDE, np.uint8)
+    return room[-room.ctypes.data % STRIDE :][:count]
 
 
 class Sources(NamedTuple):
@@ -57,6 +71,9 @@ class Sources(NamedTuple):
     lengths: Array
     tiles: Array
     """One for each layer, and then one of luck."""
+    float_tiles: Array
+    as_floats: bool
+    """Whether `float_tiles` are used in place of `tiles`. Every tap is then plain."""
     luck_words: Array
     """The tile of luck, four cells to a word."""
     planes: Array
@@ -71,6 +88,11 @@ class Sources(NamedTuple):
 @inline
 def in_tile(x: int, y: int, z: int) -> int:
     return ((z + MAX_OFFSET) * SIDE + y + MAX_OFFSET) * STRIDE + x + BRICK
+
+
+@inline
+def in_float_tile(x: int, y: int, z: int) -> int:
+    return ((z + MAX_OFFSET) * SIDE + y + MAX_OFFSET) * FLOAT_STRIDE + x + BRICK
 
 
 @inline
@@ -143,6 +165,8 @@ def _list_cells(sources: Sources, layer: int, reach: Array, most: int) -> int:
             for first in range(y0 & -4, y1, 4):
                 at = page * PAGE_BYTES + ((z & BRICK - 1) * BRICK + (first & BRICK - 1)) * BRICK
                 found = nonzero_cells(sources.pool_bytes, at, mask << shift) & wanted
+                if direction == HERE and bit_count(found) > most:
+                    return TILED
                 while found:
                     cell, found = trailing_zeros(found), found & found - 1
                     if y0 <= first + (cell >> 4) < y1:
@@ -181,7 +205,7 @@ def _slide(sources: Sources, corner: Point, cell: Array, pull: Array, first_read
 @inline
 def _fill_tile(sources: Sources, layer: int, reach: Array) -> int:
     """Returns its planes."""
-    planes, xs = 0, (1 << 2 * BRICK + reach[HIGHEST]) - (1 << BRICK + reach[LOWEST])
+    planes, xs = 0, (BRICK + reach[LOWEST], 2 * BRICK - 1 + reach[HIGHEST])
     for middle in range(1, DIRECTIONS, 3):
         if not reach[NEARBY] >> middle & 1:
             continue
@@ -193,19 +217,21 @@ def _fill_tile(sources: Sources, layer: int, reach: Array) -> int:
             _entry(sources, middle + 1, layer),
         )
         pages = (
-            left[0] * PAGE_BYTES * (reach[LOWEST] < 0),
+            left[0] * PAGE_BYTES * (reach[NEARBY] >> middle - 1 & 1),
             own[0] * PAGE_BYTES,
-            right[0] * PAGE_BYTES * (reach[HIGHEST] > 0),
+            right[0] * PAGE_BYTES * (reach[NEARBY] >> middle + 1 & 1),
         )
         codes = left[1], own[1], right[1]
-        slot = max(sources.ahead[middle + (reach[HIGHEST] > 0)], 0)
+        slot = max(sources.ahead[middle + (reach[NEARBY] >> middle + 1 & 1)], 0)
         next_page = np.int64(sources.entries[slot, FIRST_LAYER + layer, 0]) * PAGE_BYTES
         for z in range(z0, z1):
-            to, at = (
-                layer * TILE + in_tile(-BRICK, y0, z),
-                ((z & BRICK - 1) * BRICK + (y0 & BRICK - 1)) * BRICK,
-            )
-            some = copy_rows(sources.tiles, to, sources.pool_bytes, pages, codes, at, y1 - y0, xs)
+            at = ((z & BRICK - 1) * BRICK + (y0 & BRICK - 1)) * BRICK
+            if sources.as_floats:
+                to = layer * FLOAT_TILE + in_float_tile(0, y0, z)
+                some = convert_rows(sources.float_tiles, to, sources.pool_bytes, pages, codes, at, y1 - y0)
+            else:
+                to = layer * TILE + in_tile(-BRICK, y0, z)
+                some = copy_rows(sources.tiles, to, sources.pool_bytes, pages, codes, at, y1 - y0, xs)
             for row in range(0, y1 - y0, 4):
                 prefetch(sources.pool_bytes, next_page + at + row * BRICK)
             planes |= some * (1 << z + MAX_OFFSET)

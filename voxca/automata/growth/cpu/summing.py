@@ -16,6 +16,7 @@ from voxca.automata.growth import tables
 from voxca.automata.growth.cpu import lanes
 from voxca.automata.growth.cpu.lanes import LANES, ROWS
 from voxca.automata.growth.cpu.sources import (
+    FLOAT_TILE,
     TEST,
     TILE,
     TILED,
@@ -27,6 +28,7 @@ from voxca.automata.growth.cpu.sources import (
     Z,
     begin_brick,
     fetch,
+    in_float_tile,
     in_tile,
 )
 from voxca.automata.growth.tables import DX, DY, DZ, HIGHEST, LOWEST, TESTED
@@ -46,7 +48,7 @@ from voxca.compute.store.layout import (
 from voxca.core.grid import BRICK, Array, Point, Size
 
 _PLANE = BRICK * BRICK
-_TAP, _AT, _LUCK_AT, _PLANES, _WEIGHT, _LOSS = range(6)
+_TAP, _AT, _LUCK_AT, _PLANES, _WEIGHT, _LOSS, _COLUMNS = range(7)
 """The columns of a queue."""
 _SUM, _LARGEST, _FADING = range(3)
 """The queues."""
@@ -124,7 +126,16 @@ def _take_queue(totals: Totals, number: int) -> tuple[Array, int]:
 
 
 @inline
-def _flush(totals: Totals, kind: int, queue_number: int, rule: Array, tiles: Array, wanted: int) -> None:
+def _with_plain_tap(block: Any, sources: Sources, queue: Array, number: int, y: int, z: int) -> Any:
+    at, weight = queue[number, _AT], _float(queue[number, _WEIGHT])
+    if sources.as_floats:
+        here = in_float_tile(0, y, z) - in_float_tile(0, 0, 0)
+        return lanes.with_plain_terms(sources.float_tiles, at + here, weight, block)
+    return lanes.with_plain_terms(sources.tiles, at + in_tile(0, y, z) - in_tile(0, 0, 0), weight, block)
+
+
+@inline
+def _flush(totals: Totals, kind: int, queue_number: int, rule: Array, sources: Sources, wanted: int) -> None:
     """Applies a queue to the `wanted` planes."""
     queue, planes = _take_queue(totals, queue_number)
     planes &= wanted
@@ -138,9 +149,9 @@ def _flush(totals: Totals, kind: int, queue_number: int, rule: Array, tiles: Arr
                 if queue[number, _PLANES] >> z & 1:  # a term of 0 changes nothing
                     tap, cells = rule[np.uint64(queue[number, _TAP])], queue[number, _AT] + here
                     if kind == _SUM and tap[tables.PLAIN]:
-                        block = lanes.with_plain_terms(tiles, cells, _float(tap[tables.WEIGHT]), block)
+                        block = _with_plain_tap(block, sources, queue, number, y, z)
                     else:
-                        terms = lanes.gated_terms(tiles, cells, queue[number, _LUCK_AT] + here, tap)
+                        terms = lanes.gated_terms(sources.tiles, cells, queue[number, _LUCK_AT] + here, tap)
                         block = lanes.larger(block, terms) if kind else lanes.added(block, terms)
             lanes.store_block(totals.cells[kind], at, block)
     totals.begun[kind] |= planes
@@ -205,30 +216,30 @@ def _add_taps(
             loss, offset = _loss(tap) if kind else -1, in_tile(tap[DX], tap[DY], tap[DZ])
             queue = kind if loss < 0 else _FADING
             entry = totals.queues[queue, totals.queued[queue]]
-            entry[_TAP], entry[_AT], entry[_LUCK_AT] = (
-                number,
-                np.int64(layer) * TILE + offset,
-                luck_at + offset,
-            )
+            entry[_TAP], entry[_LUCK_AT] = number, luck_at + offset
+            if sources.as_floats:
+                entry[_AT] = np.int64(layer) * FLOAT_TILE + in_float_tile(tap[DX], tap[DY], tap[DZ])
+            else:
+                entry[_AT] = np.int64(layer) * TILE + offset
             entry[_PLANES], entry[_LOSS] = sources.planes[layer] >> tap[DZ] + MAX_OFFSET & _ALL_PLANES, loss
             entry[_WEIGHT] = tap[tables.WEIGHT]
             totals.queued[queue] += 1
         else:
             if kind == _SUM and totals.queued[_SUM]:
-                _flush(totals, _SUM, _SUM, rule, sources.tiles, _ALL_PLANES)
+                _flush(totals, _SUM, _SUM, rule, sources, _ALL_PLANES)
             _scatter(totals, tap, sources.lists[layer, : sources.lengths[layer]])
     if whole and totals.queued[_FADING]:
         _flush_fading(totals, rule, sources.tiles)
     for queue in (_LARGEST, _FADING):
         if totals.queued[queue]:
-            _flush(totals, _LARGEST, queue, rule, sources.tiles, _ALL_PLANES)
+            _flush(totals, _LARGEST, queue, rule, sources, _ALL_PLANES)
     if totals.queued[_SUM] and not (plain and raised):
         # A sum that only takes away matters only where something competes.
-        _flush(totals, _SUM, _SUM, rule, sources.tiles, _ALL_PLANES if raised else totals.begun[_LARGEST])
+        _flush(totals, _SUM, _SUM, rule, sources, _ALL_PLANES if raised else totals.begun[_LARGEST])
 
 
 @inline
-def _store_result(result: Array, totals: Totals, tiles: Array) -> None:
+def _store_result(result: Array, totals: Totals, sources: Sources) -> None:
     queue, planes = _take_queue(totals, _SUM)
     planes |= totals.begun[_SUM] | totals.begun[_LARGEST]
     for z in range(BRICK):
@@ -237,12 +248,11 @@ def _store_result(result: Array, totals: Totals, tiles: Array) -> None:
                 lanes.store_cells(result, at, lanes.filled(totals.starts[_SUM]))
             continue
         for y in range(0, BRICK, ROWS):
-            at, here = (z * BRICK + y) * BRICK, in_tile(0, y, z) - in_tile(0, 0, 0)
+            at = (z * BRICK + y) * BRICK
             block = _so_far(totals, _SUM, z, at)
             for number in range(len(queue)):
                 if queue[number, _PLANES] >> z & 1:
-                    weight = _float(queue[number, _WEIGHT])
-                    block = lanes.with_plain_terms(tiles, queue[number, _AT] + here, weight, block)
+                    block = _with_plain_tap(block, sources, queue, number, y, z)
             if totals.begun[_LARGEST] >> z & 1:
                 block = lanes.added(block, lanes.load_block(totals.cells[_LARGEST], at))
             lanes.store_cells(result, at, block)
@@ -270,7 +280,8 @@ def step(
     jobs: Array,
     rule: Array,
     reaches: Array,
-    scratch: tuple[Array, Array],
+    as_floats: bool,
+    scratch: tuple[Array, Array, Array],
     size: Size,
     seed: int,
     luck_shift: Point,
@@ -292,9 +303,11 @@ def step(
         around=np.empty(DIRECTIONS, np.int64),
         ahead=np.empty(DIRECTIONS, np.int64),
         held=np.empty(layers, np.int32),
-        lists=scratch[1][first],
+        lists=scratch[2][first],
         lengths=np.empty(layers, np.int64),
         tiles=tiles,
+        float_tiles=scratch[1][first],
+        as_floats=as_floats,
         luck_words=tiles[layers * TILE :].view(np.uint32),
         planes=np.empty(layers + 1, np.int64),
         luck_reach=_luck_reach(reach),
@@ -302,7 +315,7 @@ def step(
         seed=seed,
         luck_shift=luck_shift,
     )
-    queues = np.empty((3, len(rule), _LOSS + 1), np.int32)
+    queues = np.empty((3, len(rule), _COLUMNS), np.int32)
     totals = Totals(
         np.empty((2, PAGE_BYTES), np.float32),
         queues,
@@ -311,7 +324,6 @@ def step(
         np.zeros(2, np.float32),
     )
     words, changes = np.empty(pages.WORDS, np.uint64), np.empty(job.PLANE_WORDS, np.uint64)
-    result = words.view(np.uint8)
 
     listed = end = 0
     while True:
@@ -335,7 +347,8 @@ def step(
                 jobs[job_index, 2] = 0
                 terms = totals.begun[_SUM] | totals.begun[_LARGEST] | totals.queued[_SUM]
                 if ((terms | old[0]) != 0) | (totals.starts[_SUM] >= 1):
-                    _store_result(result, totals, tiles)
-                    job.clear_overhang(result, place, size)
-                    job.finish_job(jobs[job_index], words, old, pool, status, changes)
+                    result = pool[-old[1]] if old[1] < 0 else words
+                    _store_result(result.view(np.uint8), totals, sources)
+                    job.clear_overhang(result.view(np.uint8), place, size)
+                    job.finish_job(jobs[job_index], result, old, pool, status, changes)
                 job_index += 1

@@ -53,7 +53,10 @@ def clear_overhang(cells: Array, place: Point, size: Size) -> None:
 
 @inline
 def finish_job(job: Array, words: Array, old: Array, pool: Array, status: Array, changes: Array) -> None:
-    """Compares a layer's new words with its old entry. `changes` is room for the words of one plane."""
+    """Compares a layer's new words with its old entry. If that has a spare page, the words are in it already.
+
+    `changes` is room for the words of one plane.
+    """
     before, decoding, along_z = pool[old[0]], decoder(old[1]), 0
     changes.fill(0)
     for z in range(BRICK):
@@ -74,8 +77,10 @@ def finish_job(job: Array, words: Array, old: Array, pool: Array, status: Array,
     for x in range(BRICK):
         along_xy |= (((left if x < 8 else right) >> np.uint64(x % 8 * 8) & np.uint64(255)) != 0) * (1 << x)
     page = uniform_value(words)
-    if page < 0:
-        page = -old[1] if old[1] < 0 else take_page(status)
+    if page < 0 and old[1] < 0:
+        page = -old[1]
+    elif page < 0:
+        page = take_page(status)
         if page < 0:
             status[NO_PAGES] = 1
         else:
