@@ -95,6 +95,31 @@ def test_a_sleeping_brick_is_packed_and_still_reads_the_same(backend):
     assert np.array_equal(state_of(world), reference.step(state, world.rule, 1))
 
 
+def test_a_rule_with_many_plain_taps_reads_packed_pages(backend):
+    """The CPU turns such a rule's cells into floats, and a GPU fuses it."""
+    offsets = [(-4, 0, 0), (4, 1, 0), (1, -10, 2), (-1, 3, 10), (0, 0, -1), (2, 2, 2)]
+    taps = [(4, read, offset, 0.11 * read) for read in (1, 2, 3) for offset in offsets]
+    world, state = speckled_world(backend, (50, 37, 35))
+    world.step(2)
+    world.simulation.system.schedule.tidy()
+    assert (world.simulation.system.layers.slots()[:, 2:5, 1] > 0).all()
+    world.set_rule(make_rule(5, taps + [(c, c, HERE, 1) for c in range(1, 4)], 4))
+    world.simulation.dispatch = "fused"
+    for _ in range(2):
+        world.step()
+        state = reference.step(state, world.rule, 1)
+        assert np.array_equal(state_of(world), state)
+
+
+def test_a_box_that_is_painted_takes_pages_only_for_its_surface(backend):
+    world = voxca.World(make_rule(16, [], 3), (100, 96, 90), 1, backend)
+    state, pool = state_of(world), world.simulation.system.layers.pool
+    world.paint("c2", (3, 0, 0), (99, 95, 79), shape="box")
+    state[:, :80, :, 3:] = np.reshape(world.rule.brush("c2"), (-1, 1, 1, 1))
+    assert np.array_equal(state_of(world), state)
+    assert pool.capacity < 256 + 200
+
+
 def test_one_tree_costs_the_same_in_any_grid(backend):
     small, large = (voxca.load("bush", size, backend=backend) for size in (96, (2048, 96, 2048)))
     for world in (small, large):
@@ -124,7 +149,7 @@ def test_a_large_world_may_span_several_buffers_and_use_small_groups(gpu, monkey
     world, state = speckled_world(gpu.name, (96, 96, 96))
     assert len(world.simulation.system.layers.pool.shards) == 2
     world.set_rule(make_rule(5, [(1, 2, (1, 0, -2), 3), (2, 2, HERE, 1), (3, 3, (0, 1, 0), 1)], 4))
-    world.simulation.system.schedule._busy = True
+    world.simulation.system.schedule.busy = True
     world.step(2)
     world.simulation.system.schedule.tidy()
     assert np.array_equal(

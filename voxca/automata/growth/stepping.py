@@ -15,6 +15,7 @@ from voxca.compute.arrays import DeviceArray
 from voxca.compute.device import Gpu
 from voxca.compute.kernels import Kernels, Work
 from voxca.compute.scope import Scope
+from voxca.compute.store.editing import Editor
 from voxca.compute.store.layers import Layers
 from voxca.compute.store.layout import PAGE_BYTES, PAGE_ROWS
 from voxca.compute.store.paged_volume import PagedVolume
@@ -38,6 +39,7 @@ class GrowthSystem:
         self.layers = Layers(scope, size, self._tables.layer_count, 4 * bricks, _PAGES_A_BRICK * bricks)
         self.types = PagedVolume(scope, size, 3 * bricks // 2)
         self.schedule = Schedule(self.layers, self, self._tables.sweeps)
+        self.editor = Editor(self.layers)
         self._rule = DeviceArray.of(scope, self._tables.rule)
         self._luck_shift = rule.luck_shift(size)
         self._fused_code: str | None = None
@@ -68,7 +70,7 @@ class GrowthSystem:
 
     def paint(self, mask: Mask, values: Sequence[int]) -> None:
         self.types.reserve(len(mask.bricks))
-        self.layers.paint(mask, values)
+        self.editor.paint(mask, values)
         self.schedule.wake(mask.bricks)
         self.types.paint(mask, int(np.argmax(values[: self._visible])))
 

@@ -12,9 +12,11 @@ from numpy.typing import ArrayLike
 
 from voxca.compute.arrays import DeviceArray
 from voxca.compute.kernels import Kernels, Work
+from voxca.compute.store.cubes import batches
 from voxca.compute.store.layers import Layers
-from voxca.compute.store.layout import CONSTANT_PAGES, PAGE_BYTES, PAGE_ROWS
+from voxca.compute.store.layout import CONSTANT_PAGES, FIRST_LAYER, PAGE_BYTES, PAGE_ROWS
 from voxca.core.grid import BRICK, Array, Size, brick_counts, ceil_div
+from voxca.core.mask import Mask
 
 JOB_BRICK, JOB_LAYER, JOB_BASE, JOB_VALUE, JOB_FIRST, JOB_LAST, JOB_CHANGED, JOB_COLUMNS = range(8)
 KEPT = -1
@@ -45,10 +47,17 @@ class CellList(NamedTuple):
         cells = keys % PAGE_BYTES | np.broadcast_to(values, len(points))[rows].astype(np.int64) << VALUE_AT
         return cls(bricks, np.append(starts, len(keys)), cells.astype(np.int32))
 
+    @classmethod
+    def of_cubes(cls, bricks: Array, chosen: Array) -> Self:
+        """From a cube of booleans for each brick. The values are 0."""
+        starts = np.append(0, np.count_nonzero(chosen, axis=(1, 2, 3)).cumsum())
+        parts = (np.flatnonzero(chosen[part]).astype(np.int32) % PAGE_BYTES for part in batches(len(chosen)))
+        return cls(bricks, starts, np.concatenate([*parts, _NO_CELLS]))
+
 
 class Edit(NamedTuple):
     jobs: Array
-    cells: Array = _NO_CELLS
+    cells: Array | DeviceArray = _NO_CELLS
     cubes: Array | DeviceArray = _NO_CUBES
 
 
@@ -111,6 +120,18 @@ class Editor:
                 )
                 first += count
         return first, len(bricks)
+
+    def paint(self, mask: Mask, values: Sequence[int]) -> None:
+        """Gives some cells these values in the first layers. It is otherwise like `apply`."""
+        whole = mask.cells.all(axis=(1, 2, 3))
+        listed = CellList.of_cubes(mask.bricks[~whole], mask.cells[~whole])
+        filled, painted = filling(mask.bricks[whole], values), painting(listed, values)
+        jobs = np.concatenate([filled.jobs, painted.jobs])
+        # Most layers hold their value already. Leaving them out saves reserving a page for each.
+        slots = self._layers.table.take(np.concatenate([mask.bricks[whole], listed.bricks]))
+        pages = self._layers.entries.take(slots)[:, FIRST_LAYER : FIRST_LAYER + len(values), 0]
+        with self._layers.scope.temporary() as scope:
+            self.apply(Edit(jobs[(pages != values).ravel()], DeviceArray.of(scope, listed.cells)))
 
 
 def kernels_of(layers: Layers) -> Kernels:

@@ -24,7 +24,6 @@ from voxca.compute.store.pool import Pool
 from voxca.core.bricks import Bricks, brick_shape
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, Size, brick_counts
-from voxca.core.mask import Mask
 
 _BYTES_A_BRICK = 16
 """Even an empty brick has a slot number, a mark, and a page number and a stamp for its types."""
@@ -169,28 +168,6 @@ class Layers:
         self.pool.keep_only(np.arange(next_page))
         self.set_slots(slots)
         return bricks
-
-    def paint(self, mask: Mask, values: Sequence[int]) -> None:
-        """Sets the first layers of some cells. If it raises, nothing has changed."""
-        numbers, wanted = self.own_slots(mask.bricks), np.array(values, np.uint8)
-        slots = self.entries.take(numbers)
-        entries = slots[:, FIRST_LAYER : FIRST_LAYER + len(wanted)]
-        rows, layers = np.nonzero(entries[..., 0] != wanted)
-        whole = np.asarray(mask.cells.all(axis=(1, 2, 3)))
-        self.pool.reserve(int(np.count_nonzero(~whole[rows])), spare=self.pool.capacity // 4)
-        for part in cubes.batches(len(rows)):
-            chosen = rows[part], layers[part]
-            old = entries[chosen]
-            cells = self.cubes_of(old)
-            np.copyto(cells, wanted[layers[part], None, None, None], where=mask.cells[rows[part]])
-            entries[chosen] = self._replaced(old, cells)
-        self.entries.put(numbers, slots)
-
-    def _replaced(self, old: Array, cells: Array) -> Array:
-        """The entries for some cubes, in place of some whose pages are given back."""
-        owned, spared = (old[:, 0] >= CONSTANT_PAGES) & (old[:, 1] <= 0), old[:, 1] < 0
-        self.pool.free.give(np.concatenate([old[owned, 0], -old[spared, 1]]))
-        return self._store(cells)[:, None] * (1, 0)
 
     def cubes_of(self, entries: Array) -> Array:
         cells = self.pool.read(entries[:, 0])
