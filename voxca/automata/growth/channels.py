@@ -88,8 +88,8 @@ class Channel(Row):
         return self.bias * (len(self.names) // len(self.bias))
 
 
-class Slot(NamedTuple):
-    """One channel of the state: where it is declared, and which heading of that declaration it is."""
+class Origin(NamedTuple):
+    """Of one channel of the state: where it is declared, and which heading of that declaration it is."""
 
     declared: int
     heading: int
@@ -102,10 +102,10 @@ class ChannelTable:
         _check(channels)
         order = sorted(range(len(channels)), key=lambda i: not channels[i].visible)
         self.channels = channels
-        self.slots = tuple(Slot(i, heading) for i in order for heading in range(len(channels[i].names)))
-        self.names = tuple(channels[i].names[heading] for i, heading in self.slots)
-        self.bias = tuple(float(channels[i].biases[heading]) for i, heading in self.slots)
-        self.keeps_max = tuple(channels[i].keep == "max" for i, _ in self.slots)
+        self.origins = tuple(Origin(i, heading) for i in order for heading in range(len(channels[i].names)))
+        self.names = tuple(channels[i].names[heading] for i, heading in self.origins)
+        self.bias = tuple(float(channels[i].biases[heading]) for i, heading in self.origins)
+        self.keeps_max = tuple(channels[i].keep == "max" for i, _ in self.origins)
         self._indices = {name: (index,) for index, name in enumerate(self.names)} | {
             channel.name: tuple(map(self.names.index, channel.names)) for channel in channels
         }
@@ -117,7 +117,7 @@ class ChannelTable:
         return self._indices[name]
 
     def turned(self, index: int, quarters: int) -> int:
-        declared, heading = self.slots[index]
+        declared, heading = self.origins[index]
         return index - heading + (heading + quarters) % 4 if self.channels[declared].headed else index
 
     def values(self, cell: Cell, path: KeyPath) -> tuple[int, ...]:

@@ -36,7 +36,7 @@ def _moved(tone: str, start: str, end: str) -> str:
 
 
 def with_bias(table: ChannelTable, index: int, value: float, symmetric: bool) -> tuple[Channel, ...]:
-    declared, heading = table.slots[index]
+    declared, heading = table.origins[index]
     channels = list(table.channels)
     biases = [value if symmetric or h == heading else b for h, b in enumerate(channels[declared].biases)]
     alike = len(set(biases)) == 1 and not any(isinstance(bias, Formula) for bias in biases)

@@ -1,4 +1,4 @@
-"""A growth rule as its file gives it, and the numbers that the engine takes from it."""
+"""A growth rule as its file gives it, and the passes of taps that it makes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -186,7 +186,7 @@ class GrowthRule(Rule):
         """The value of every channel in a painted cell. Air's brush is the eraser."""
         if type_name not in self.type_names:
             raise unknown("type", type_name, self.type_names)
-        number = self._table.slots[self.type_names.index(type_name)].declared
+        number = self._table.origins[self.type_names.index(type_name)].declared
         cell, path = self.channels[number].brush, ("channels", number, "brush")
         values = self._table.values({type_name: 255} if cell is None else cell, path)
         winner = self.type_names[values.index(max(values[: len(self.type_names)]))]

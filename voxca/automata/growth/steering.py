@@ -49,7 +49,7 @@ def steering_pass(steering: tuple[Steering, ...], table: ChannelTable) -> Pass |
             for tip in table.indices(name, (*path, "channels")):
                 if tip in pulls:
                     raise RuleError((*path, "channels"), f"'{name}' is steered twice; list it once")
-                sideways = table.slots[tip].heading % 2
+                sideways = table.origins[tip].heading % 2
                 pulls[tip] = pull._replace(gnarl=pull.gnarl_z, gnarl_z=pull.gnarl) if sideways else pull
                 taps += _sliding(tip, trail)
     if not any(any((p.x, p.y, p.z, p.gnarl, p.gnarl_y, p.gnarl_z, p.push)) for p in pulls.values()):
