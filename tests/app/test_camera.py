@@ -1,11 +1,15 @@
 import math
+from concurrent.futures import Future
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.app.bench import PICTURE
 from voxca.app.input.events import Button, Key, Move, Wheel
+from voxca.compute.compiler import StillCompiling
 from voxca.render.camera_path import CameraPath
+from voxca.render.renderers.path import PathTracer
 
 
 @pytest.fixture
@@ -152,3 +156,27 @@ def test_a_path_traced_picture_is_drawn_between_frames_and_can_be_cancelled(soli
     photographer.save(tmp_path / "kept.png")
     solid.settle()
     assert [path.name for path in tmp_path.glob("*.png")] == ["kept.png"]
+
+
+def test_the_camera_is_free_while_a_traced_picture_waits_for_its_shader(solid, tmp_path, monkeypatch):
+    photographer, compiled, draw = solid.files.photographer, Future(), PathTracer.draw
+    photographer.resolution, photographer.samples, photographer.denoise = (16, 12), 2, False
+    solid.viewer.choose("path")
+    photographer.save(tmp_path / "at-once.png")
+    solid.settle()
+
+    def once_compiled(*arguments):
+        if not compiled.done():
+            raise StillCompiling(compiled)
+        draw(*arguments)
+
+    monkeypatch.setattr(PathTracer, "draw", once_compiled)
+    photographer.save(tmp_path / "later.png")
+    solid.until(lambda: photographer.progress == 0)
+    before = solid.viewer.camera
+    solid.controls.handle(Key("w", "w"))
+    solid.frame(0.5)
+    assert solid.viewer.camera != before
+    compiled.set_result(None)
+    solid.settle()
+    assert np.array_equal(Image.open(tmp_path / "later.png"), Image.open(tmp_path / "at-once.png"))

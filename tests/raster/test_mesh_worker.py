@@ -97,6 +97,14 @@ def test_the_old_mesh_is_drawn_until_the_new_one_fades_in(stage, window, monkeyp
     assert not stage._renderer.busy
 
 
+def test_the_world_shows_while_its_first_mesh_is_made(stage, window, monkeypatch):
+    remesh, go = Remesher.remesh, threading.Event()
+    monkeypatch.setattr(Remesher, "remesh", lambda *arguments: go.wait(60) and remesh(*arguments))
+    shown = window(view_of(block(FLESH)))
+    go.set()
+    assert shown == (400, 0)
+
+
 def test_a_world_larger_than_a_batch_arrives_in_full(stage, window, monkeypatch):
     monkeypatch.setattr(mesh, "_BATCH", 2)
     stage.update(view_of(np.full((40, 40, 40), FLESH, np.uint8)), SETTINGS)

@@ -40,6 +40,8 @@ SETTLE = 0.4
 
 One that is said to have stopped waits a quarter of that, in case it is only a gap between two mouse events.
 """
+POLL = 0.005
+"""The most seconds that a step of a picture waits for another thread."""
 _GUIDE_SAMPLES = 32
 """The most for the albedo and the normals that guide the denoiser."""
 _Result = TypeVar("_Result")
@@ -143,14 +145,14 @@ class Stage:
         self, camera: AnyCamera, settings: Settings, size: Resolution, samples: int = 1, denoise: bool = False
     ) -> Generator[float, None, Array]:
         """`picture`, yielding the share done after each launch. Meanwhile the stage has no other use."""
-        denoised = denoiser() if denoise and is_linear(settings) else None
+        denoised = (yield from _on_thread(denoiser, 0)) if denoise and is_linear(settings) else None
         guides = []
         for view in ("albedo", "normals") if denoised else ():
             for _ in self._steps(camera, replace(settings, view=view), size, min(samples, _GUIDE_SAMPLES)):
                 yield 0
             guides.append(self._mean())
         yield from self._steps(camera, settings, size, samples)
-        cleaned = (yield from _on_thread(partial(denoised, self._mean(), *guides))) if denoised else None
+        cleaned = (yield from _on_thread(partial(denoised, self._mean(), *guides), 1)) if denoised else None
         with self._framebuffer_kept(), GlScope(self._ctx) as scope:
             if cleaned is not None:
                 self._canvas.write_mean(cleaned)
@@ -284,13 +286,13 @@ class Stage:
             (previous if usable else spare_framebuffer(self._ctx)).use()
 
 
-def _on_thread(work: Callable[[], _Result]) -> Generator[float, None, _Result]:
-    """Yields until the work is done, so that a window goes on drawing."""
+def _on_thread(work: Callable[[], _Result], share: float) -> Generator[float, None, _Result]:
+    """Yields `share` until the work is done, so that a window goes on drawing."""
     thread = ThreadPoolExecutor(1, "voxca-denoiser")
     running = thread.submit(work)
     thread.shutdown(wait=False)
-    while wait([running], 0.005).not_done:
-        yield 1
+    while wait([running], POLL).not_done:
+        yield share
     return running.result()
 
 

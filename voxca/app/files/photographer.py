@@ -8,7 +8,7 @@ from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.session import Session
 from voxca.app.view.viewer import Viewer
 from voxca.app.view.warm_up import once_compiled
-from voxca.compute import context
+from voxca.compute import compiler, context
 from voxca.core.grid import Array
 from voxca.formats import disk, registry
 from voxca.formats.output import Output
@@ -65,7 +65,8 @@ class Photographer:
         self.progress, began = 0.0, time.perf_counter()
         try:
             while self.progress is not None:
-                self.progress = next(steps)
+                with compiler.not_waiting():
+                    self.progress = next(steps)
                 if time.perf_counter() - began > _SPELL:
                     yield Thread.UI_NEXT_FRAME
                     began = time.perf_counter()

@@ -1,6 +1,7 @@
 """The picture in the window: which renderer draws it, with what settings, and from where."""
 
 from collections.abc import Generator
+from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -25,7 +26,7 @@ from voxca.render.camera_path import CameraPath
 from voxca.render.picking import Pick
 from voxca.render.registry import FLAT, RENDERERS, default_renderer
 from voxca.render.settings import Settings
-from voxca.render.stage import Stage
+from voxca.render.stage import POLL, Stage
 from voxca.render.still import chosen_renderer
 
 _FAR = 1e5
@@ -189,18 +190,27 @@ class Viewer:
     def picture_in_steps(
         self, size: Resolution | None, transparent: bool, samples: int, denoise: bool
     ) -> Generator[float, None, Array]:
-        """A 3D picture, on a stage of its own. It yields the share done. The world must not change."""
+        """A 3D picture, on a stage of its own. It yields the share done. The world must not change.
+
+        If a step finds that a shader is still compiling, the picture starts again once it is ready.
+        """
         assert self._view is not None
-        stage, settings = Stage(), replace(self.settings, transparent=transparent)
-        self._tracing = True
-        try:
-            stage.update(self._view, settings)
-            return (
-                yield from stage.picture_in_steps(self.camera, settings, size or self.size, samples, denoise)
-            )
-        finally:
-            self._tracing = False
-            stage.release()
+        camera, settings, size = (
+            self.camera,
+            replace(self.settings, transparent=transparent),
+            size or self.size,
+        )
+        while True:
+            stage, self._tracing = Stage(), True
+            try:
+                stage.update(self._view, settings)
+                return (yield from stage.picture_in_steps(camera, settings, size, samples, denoise))
+            except compiler.StillCompiling as pending:
+                while wait([pending.compiled], POLL).not_done:
+                    yield 0
+            finally:
+                self._tracing = False
+                stage.release()
 
     def notes(self) -> dict[str, Any]:
         """What a .voxca file keeps of the view."""

@@ -10,9 +10,11 @@ from voxca.compute.view import View
 from voxca.core.grid import Array, Point, ceil_div
 from voxca.render.camera import Camera, Vector
 from voxca.render.faces import CHUNK, QUAD
+from voxca.render.gl.pixels import Pixels
 from voxca.render.gl.programs import assign, raster_program
 from voxca.render.gl.scope import GlScope
 from voxca.render.passes.frame import Frame
+from voxca.render.passes.lighting import light
 from voxca.render.renderers.backlog import Backlog
 from voxca.render.renderers.base import Rasteriser
 from voxca.render.renderers.remeshing import Remesher
@@ -62,6 +64,7 @@ class MeshRenderer(Rasteriser):
         self._obsolete: set[Point] = set()
         """Chunks of an earlier volume, which the next mesh removes if it does not replace them."""
         self._fade_start = 0.0
+        self._has_faded_in = False
 
     def update(self, view: View, world: DrawnWorld, settings: Settings) -> None:
         source = self._source
@@ -82,6 +85,12 @@ class MeshRenderer(Rasteriser):
             self._start_job()
             self._end_fade()
             self._take_job()
+
+    def draw(self, frame: Frame, target: Pixels) -> None:
+        """Rays stand in for the first mesh, which may have to wait for the mesher to compile."""
+        super().draw(frame, target)
+        if self.busy and not self._has_faded_in:
+            light(frame, target)
 
     def rasterise(self, frame: Frame) -> None:
         assert isinstance(frame.camera, Camera)
@@ -132,6 +141,7 @@ class MeshRenderer(Rasteriser):
             self._fade_start = time.perf_counter()
 
     def _end_fade(self) -> None:
+        self._has_faded_in |= bool(self._fading)
         self.free(*self._fading.values())
         self._fading = {}
 
