@@ -1,6 +1,5 @@
 """The `voxca` command. Each subcommand imports what it needs, so that the window starts quickly."""
 
-import gc
 import io
 import os
 import sys
@@ -14,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from voxca import gallery, sources
+from voxca.app import collector
 from voxca.core.dials import parse_settings
 from voxca.core.errors import VoxcaError, VoxcaWarning, one_line, unknown
 from voxca.core.grid import parse_size
@@ -77,9 +77,8 @@ def open_window(
     """Open the window; the word `open` may be left out. With no display, write a picture instead."""
     sides = _size(size)
     if sys.platform in ("win32", "darwin") or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
-        # Each collection is a pause. Make them few, keep them to young objects, and seldom visit the old.
-        gc.set_threshold(25_000, 0, 100)
-        from voxca.app import main
+        with collector.paused():
+            from voxca.app import main
 
         main.run(
             source or "live-oak",

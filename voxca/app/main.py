@@ -11,6 +11,7 @@ from contextlib import closing
 from typing import Any
 
 from voxca import gallery
+from voxca.app import collector
 from voxca.app.input.window import Window
 from voxca.app.session.origins import read_origin
 from voxca.automata.registry import simulation_type
@@ -34,9 +35,10 @@ def run(
         check_renderer(renderer)
     # numba compiles in Python, on the worker. The UI thread needs the GIL back many times a frame.
     sys.setswitchinterval(0.0005)
+    collector.tune()
 
     # Most of opening the window is a wait for the driver, in which the rest can be read and imported.
-    with warnings.catch_warnings(record=True) as caught, ThreadPoolExecutor(1) as reader:
+    with collector.paused(), warnings.catch_warnings(record=True) as caught, ThreadPoolExecutor(1) as reader:
         warnings.simplefilter("always", VoxcaWarning)
         reading = reader.submit(read_origin, source, dials, inside)
         reader.submit(importlib.import_module, "voxca.app.application")
