@@ -10,7 +10,6 @@ import voxca
 from tests.app.desktop import PATIENCE
 from voxca.app.session.requests import Question
 from voxca.compute.backends import open_device
-from voxca.core import activity
 
 POLE = """
 # A pole for beans.
@@ -127,12 +126,8 @@ def test_a_tree_grows_inside_a_chosen_shape_until_that_is_undone(bench, tmp_path
 
 def test_gl_stands_in_while_the_code_for_the_cpu_is_compiled(pole, monkeypatch):
     compiled = threading.Event()
-
-    def slow_compile(rule):
-        with activity.compiling("code for this processor"):
-            compiled.wait(PATIENCE)
-
-    monkeypatch.setattr("voxca.app.session.rehearsal._rehearse", slow_compile)
+    monkeypatch.setattr("voxca.app.session.session.is_compiled", lambda _: False)
+    monkeypatch.setattr("voxca.app.session.rehearsal._rehearse", lambda _: compiled.wait(PATIENCE))
     monkeypatch.setattr(
         "voxca.app.session.session.open_device", lambda name: open_device(name.replace("auto", "cpu"))
     )

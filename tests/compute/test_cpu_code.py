@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from numba.core import caching
 
+from voxca.compute.code_cache import NotStored, stored_only
 from voxca.compute.threads import in_runs
 
 MAIN = """
@@ -83,6 +84,14 @@ def test_the_cache_follows_what_a_function_uses_and_nothing_else(install, tmp_pa
     assert install(HELPERS.replace("[2, 3]", "[2, 5]")) == (51, True)
     assert install(HELPERS.replace("= 1,", "= 2,")) == (32, True)
     assert len(list(tmp_path.rglob("*.nbc"))) == 1
+
+
+def test_code_can_be_asked_for_only_if_it_is_stored(install):
+    with stored_only(), pytest.raises(NotStored):
+        install()
+    assert install() == (31, True)
+    with stored_only():
+        assert install() == (31, False)
 
 
 @pytest.mark.parametrize(

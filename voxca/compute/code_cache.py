@@ -8,7 +8,7 @@ import hashlib
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from pickle import UnpicklingError
 from types import CodeType, FunctionType, ModuleType
@@ -21,6 +21,23 @@ from numba.core.runtime import rtsys
 
 _UNUSABLE = (OSError, EOFError, UnpicklingError, RuntimeError)
 """A full disk, a damaged file, or numba finding no folder to write to. The code then runs uncached."""
+
+_refusing = False
+
+
+class NotStored(Exception):
+    """Raised only within `stored_only`."""
+
+
+@contextmanager
+def stored_only() -> Iterator[None]:
+    """Meanwhile, on every thread, calling a function that would have to be compiled raises `NotStored`."""
+    global _refusing
+    _refusing = True
+    try:
+        yield
+    finally:
+        _refusing = False
 
 
 class CodeCache(NullCache):
@@ -48,7 +65,11 @@ class CodeCache(NullCache):
         # numba's own method first imports all of its compiler, and SciPy. Stored code needs only its runtime.
         rtsys.initialize(target_context)
         with suppress(*_UNUSABLE):
-            return self._files._load_overload(sig, target_context)
+            if stored := self._files._load_overload(sig, target_context):
+                return stored
+        if _refusing:
+            raise NotStored
+        return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         with suppress(*_UNUSABLE):

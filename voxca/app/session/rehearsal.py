@@ -1,10 +1,9 @@
 """Gets the `cpu` back end's code ready for a rule, on a thread of its own."""
 
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 
 from voxca.compute.backends import open_device
-from voxca.core import activity
 from voxca.core.errors import VoxcaError
 from voxca.core.rule import Rule
 from voxca.world import World
@@ -19,23 +18,35 @@ def has_stand_in() -> bool:
     return True
 
 
+def is_compiled(rule: Rule) -> bool:
+    """Whether an earlier run has left the code on disk. If so, it is now loaded."""
+    from voxca.compute import code_cache  # it imports numba, which a GPU's worlds may never need
+
+    try:
+        with code_cache.stored_only():
+            _rehearse(rule)
+    except code_cache.NotStored:
+        return False
+    return True
+
+
 class Rehearsal:
-    """Steps a spare world once, which loads the code from disk or, on a first run, compiles it."""
+    """Steps a spare world once, which compiles the code."""
 
     def __init__(self, rule: Rule) -> None:
-        thread = ThreadPoolExecutor(1, "voxca-rehearsal")
-        self._running = thread.submit(_rehearse, rule)
-        thread.shutdown(wait=False)
+        self._rule = rule
+        self._running: Future[None] | None = None
+
+    def start(self) -> None:
+        """Only the first call counts."""
+        if self._running is None:
+            thread = ThreadPoolExecutor(1, "voxca-rehearsal")
+            self._running = thread.submit(_rehearse, self._rule)
+            thread.shutdown(wait=False)
 
     @property
     def done(self) -> bool:
-        return self._running.done()
-
-    def compiles(self) -> bool:
-        """Waits until it is done, or has begun to compile."""
-        while not self.done and not activity.now_compiling():
-            wait([self._running], 0.02)
-        return not self.done
+        return self._running is not None and self._running.done()
 
 
 def _rehearse(rule: Rule) -> None:

@@ -13,7 +13,7 @@ from voxca.app.session.additions import without_additions
 from voxca.app.session.document import Document
 from voxca.app.session.driver import Display, Driver, Update, Work
 from voxca.app.session.origins import Origin, read_origin
-from voxca.app.session.rehearsal import Rehearsal, has_stand_in
+from voxca.app.session.rehearsal import Rehearsal, has_stand_in, is_compiled
 from voxca.app.session.requests import FileRequest, Question
 from voxca.app.session.runner import Stages, Thread
 from voxca.app.session.status import is_tree
@@ -134,8 +134,8 @@ class Session(Driver):
         """On a first run with no GPU, a tree grows on `gl` until the code for `cpu` has been compiled."""
         first_tree = self.document is None and is_tree(origin.rule)
         no_gpu = first_tree and self.backend == "auto" and open_device("auto").name == "cpu"
-        if no_gpu and has_stand_in() and (rehearsal := Rehearsal(origin.rule)).compiles():
-            self.awaited = rehearsal
+        if no_gpu and has_stand_in() and not is_compiled(origin.rule):
+            self.awaited = Rehearsal(origin.rule)
             return "gl"
         return self.backend
 
@@ -263,9 +263,12 @@ class Session(Driver):
             origins = (before.origin, self._expected.origin)
             if not self.jobs.backlog or all(self.status.origin is not each for each in origins):
                 self._expected = None
-        if self.awaited and self.awaited.done and self.status:
-            self.awaited = None
-            self.set_backend(self.backend)
+        # Begun any sooner, it would hold the GIL while gl is getting the tree under way.
+        if self.awaited and self.status and (self.status.generation or self.playback.paused):
+            self.awaited.start()
+            if self.awaited.done:
+                self.awaited = None
+                self.set_backend(self.backend)
 
     def _undo_or_redo(self, back: bool) -> None:
         if not self.opened.undo_or_redo(back):

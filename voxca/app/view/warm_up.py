@@ -16,6 +16,8 @@ from voxca.render.settings import Settings
 from voxca.render.stage import Stage
 
 _Result = TypeVar("_Result")
+_SIZE = (3, 3)
+"""Not a power of two, as few windows are: llvmpipe would compile a shader again for the other kind."""
 
 
 def once_compiled(attempt: Callable[[], _Result]) -> Generator[Thread, None, _Result]:
@@ -58,7 +60,7 @@ def _drawn_once(view: View, settings: Settings) -> Stage:
         stage = Stage()
         on_failure.callback(stage.release)
         stage.update(view, settings)
-        stage.render(camera, settings, (1, 1))
-        stage.draw(camera, settings, spare_framebuffer(context.current()), (0, 0, 1, 1))
+        stage.render(camera, settings, _SIZE)
+        stage.draw(camera, settings, spare_framebuffer(context.current()), (0, 0, *_SIZE), moving=True)
         on_failure.pop_all()
     return stage
