@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from voxca.app.session.document import Document
 from voxca.app.session.messages import Messages
-from voxca.app.session.meters import Census
+from voxca.app.session.meters import Census, Timings
 from voxca.app.session.playback import Playback
 from voxca.app.session.rounds import Rounds
 from voxca.app.session.runner import QUICK, Job, Stages, Thread
@@ -182,4 +182,4 @@ class Driver:
             old, self._replaced = self._replaced, None
             old.close(self.opened)
             if old.lineage is not self.opened.lineage:
-                self.census = Census()
+                self.census, self.playback.step_times = Census(), Timings()

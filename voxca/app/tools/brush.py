@@ -63,8 +63,8 @@ class Brush:
         self._session, self._viewer, self.toolbox = session, viewer, toolbox
         self._planter, self._pointer = planter, pointer
         self._shape: Shape = "brush"
-        self._radii: dict[tuple[Size, bool], int] = {}
-        """The one that the user chose, by the size of the world, and by whether the tool is a broad one."""
+        self._radii: dict[tuple[int, bool], int] = {}
+        """The user's choice, by the world's longest side, and by whether the tool is a broad one."""
         self._painted_at = 0.0
         self._scales = itertools.cycle(_BROAD_SCALES)
         self.height = 12
@@ -94,12 +94,12 @@ class Brush:
         if (status := self._session.status) is None:
             return 0
         usual = _BROAD_RADIUS if self._broad else min(max(status.size) // 64, 24)
-        return self._radii.get((status.size, self._broad), usual)
+        return self._radii.get((max(status.size), self._broad), usual)
 
     @radius.setter
     def radius(self, radius: int) -> None:
         if self._session.status and radius != self.radius:
-            self._radii[self._session.status.size, self._broad] = min(max(radius, 0), MOST_RADIUS)
+            self._radii[max(self._session.status.size), self._broad] = min(max(radius, 0), MOST_RADIUS)
 
     @property
     def _broad(self) -> bool:

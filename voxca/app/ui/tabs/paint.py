@@ -63,6 +63,7 @@ def brush_controls(brush: Brush, status: WorldStatus) -> None:
     tool = brush.tool
     assert tool is not None
     hint = "B steps through them. Drag out a line or a box; Esc cancels it."
+    hint += " Fill repaints all the like cells that join the one you click." * ("fill" in tool.shapes)
     if len(tool.shapes) > 1 and (shape := widgets.segments("Shape", tool.shapes, brush.shape, hint)):
         brush.shape = tool.shapes[tool.shapes.index(shape)]
     if not tool.drags:

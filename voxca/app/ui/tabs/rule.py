@@ -40,7 +40,8 @@ class RuleTab:
 
     def _commands(self) -> None:
         file, width = self._state.files.rule, widgets.share(3)
-        if widgets.button("Regrow", "Starts again from the rule's own scene, and keeps its edits.", width):
+        label = "Regrow" if self._state.session.rule.family == "growth" else "Restart"
+        if widgets.button(label, "Starts again from the rule's own scene, and keeps its edits.", width):
             self._state.session.regrow()
         imgui.same_line()
         if widgets.button("Revert", "Goes back to the rule as its file has it.", width, file.edited):
