@@ -69,6 +69,14 @@ bool seek(inout March ray, bool inside) {
     return gap == STOP;
 }
 
+// Whether a ray has met a low step in a liquid's surface. Its side would show as a line, so it is taken as level.
+bool is_ripple(March ray, uint type, float top) {
+    const float HIGHEST = 0.2;
+    vec3 before = (ray.origin + (ray.distance - 0.01) * ray.direction) * vec3(ray.mirror | 1);
+    if (top - before.y > HIGHEST || !is_clear(type) || !nature_of(type).liquid) return false;
+    return is_clear(type_at(ivec3(floor(before - vec3(0.0, HIGHEST, 0.0)))));
+}
+
 Hit trace_in_air(March ray, bool going, out uint type) {
     Hit hit = MISS;
     type = 0u;
@@ -80,14 +88,18 @@ Hit trace_in_air(March ray, bool going, out uint type) {
         // A ray that comes in above a cell's level meets that level, or else passes over it.
         float top = top_of(hit.cell, type) * float(ray.mirror.y | 1);
         float crossing = (top - ray.origin.y) * ray.slowness.y;
-        bool falling = ray.mirror.y != 0;
+        bool falling = ray.mirror.y != 0, passes = false;
         if (abs(top) < float(hit.cell.y + 1) && falling == (crossing > ray.distance)) {
             hit = Hit(crossing, hit.cell, 3);
-            if (!falling || crossing >= exit_distance(ray)) {
-                hit = MISS;
-                type = 0u;
-                going = advance(ray, 0);
-            }
+            passes = !falling || crossing >= exit_distance(ray);
+        } else if (hit.face != 3 && is_ripple(ray, type, abs(top))) {
+            hit = Hit(ray.distance + 0.01, hit.cell, 3);
+            passes = !falling;
+        }
+        if (passes) {
+            hit = MISS;
+            type = 0u;
+            going = advance(ray, 0);
         }
 #endif
     }

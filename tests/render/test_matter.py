@@ -76,6 +76,14 @@ def test_a_part_filled_cell_has_its_level(stage, cells, level):
     assert stage.depth(ABOVE, Settings(), SIZE) == pytest.approx(100 - 4 - level / 255, abs=1e-3)
 
 
+@pytest.mark.parametrize(("level", "shows"), [(16, False), (128, True)])
+def test_only_a_high_step_in_a_liquid_shows_its_side(stage, cells, level, shows):
+    cells[:, 1:4], cells[:24, 4] = WATER, SURFACE
+    camera = Camera.looking_at((24, 5.5, 27), (24, 4, 24), fov=20)
+    upright = light(stage, cells, camera, level, view="normals")[..., 2] > 0.9
+    assert upright.any() == shows
+
+
 def test_glass_bends_a_ray_by_snells_law(stage, cells):
     """Through a slab 12 thick at 45 degrees, a ray lands 12 (1 - tan r) cells short."""
     cells[23:25, 0] = LAMP
