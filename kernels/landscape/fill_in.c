@@ -1,4 +1,4 @@
-// Makes a cube of each sketch: see voxca/automata/landscape/sketches.py. A group takes a sketch, and a thread a row.
+// Makes a cube of each sketch: see voxca/automata/landscape/plots/sketches.py. A group takes a sketch, and a thread a row.
 #pragma group 256
 #pragma readonly uint sketches
 #pragma buffer uint cubes

@@ -3,7 +3,7 @@
 import numpy as np
 
 import voxca
-from voxca.automata.landscape import terrain
+from voxca.automata.landscape.terrain import opening
 from voxca.automata.registry import parse_rule
 
 STILL = {"seeding": False, "ageing": False, "seasons": False}
@@ -21,7 +21,7 @@ def world_of(size, scene=None, seed=1, backend="cpu", **keys):
 
 def drawn(rule, size=None, seed=1):
     """The name of each cell's material, [z, y, x]."""
-    return np.array(rule.kinds)[terrain.draw(rule, size or rule.scene.size, seed).unpack()]
+    return np.array(rule.kinds)[opening.draw(rule, size or rule.scene.size, seed).unpack()]
 
 
 def cells(world, *names):

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 import voxca
 from tests.landscape.grounds import cells, world_of
-from voxca.automata.landscape import lightning
+from voxca.automata.landscape.weather import lightning
 from voxca.core.errors import VoxcaError
 
 SEEDS = (1, 2, 3)

@@ -7,8 +7,8 @@ from PIL import Image
 import voxca
 from tests.landscape.grounds import drawn, heights, rule_of
 from voxca import sources
-from voxca.automata.landscape import props, terrain
 from voxca.automata.landscape.embedded import HIGHEST
+from voxca.automata.landscape.terrain import opening, props
 from voxca.automata.model.rule import ModelRule
 from voxca.automata.registry import parse_rule
 from voxca.automata.sandbox import looks, table
@@ -131,7 +131,7 @@ def test_a_gap_in_a_file_of_elevations_is_low_ground_and_flattens_nothing(tmp_pa
 @pytest.mark.parametrize(("turn", "blue"), [(0, (18, 12)), (90, (20, 10)), (180, (22, 12)), (270, (20, 14))])
 def test_a_prop_stands_on_level_ground_in_its_own_colours(folder, turn, blue):
     rule = read(folder, f'{SCENE}props = [{{ source = "wall.vox", at = [0.5, 0.5], turn = {turn} }}]')
-    kinds = terrain.draw(rule, rule.scene.size, 1).unpack()
+    kinds = opening.draw(rule, rule.scene.size, 1).unpack()
     colours = np.array([look.colour for look in looks.palette(rule.matter)])[kinds]
     z, y, x = np.nonzero(colours == "#0000ff")
     assert {*zip(x, z, strict=True)} == {blue}

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from tests.landscape.grounds import cells, drawn, heights, rule_of, world_of
 from voxca import sources
-from voxca.automata.landscape import hills, terrain
+from voxca.automata.landscape.terrain import hills, opening
 
 VALLEY = sources.read_preset("valley")
 FULL = rule_of(
@@ -51,7 +51,7 @@ def test_shapes_are_drawn_over_the_ground():
 
 
 def test_memory_follows_the_surface():
-    assert terrain.draw(VALLEY, (256, 4096, 256), 1).nbytes < 4 * 16 * 16 * 16**3
+    assert opening.draw(VALLEY, (256, 4096, 256), 1).nbytes < 4 * 16 * 16 * 16**3
 
 
 @pytest.mark.parametrize("size", [(256, 128, 256), (64, 32, 48), (1024, 96, 128)])

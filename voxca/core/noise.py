@@ -1,10 +1,11 @@
-"""Seeded Perlin noise on a 2D grid.
+"""Seeded Perlin noise on a 2D grid, and the curve that eases other noise.
 
 Every machine gives the same bits: gradients come from PCG64's raw stream, which NumPy keeps stable, and
 the arithmetic is only what IEEE 754 rounds exactly.
 """
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,12 @@ from voxca.core.grid import Array
 
 _BAND_CELLS = 1 << 16
 """Cells worked on at a time, so that the temporaries stay in the cache."""
+
+
+def eased(share: Any) -> Array:
+    """From 0 to 1 as `share` is, but level at both ends."""
+    share = np.clip(share, 0, 1)
+    return share * share * (3 - 2 * share)
 
 
 def perlin(shape: tuple[int, int], wavelength: float, seed: int) -> Array:

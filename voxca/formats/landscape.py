@@ -7,10 +7,10 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from voxca.automata.growth.rule import GrowthRule
-from voxca.automata.landscape import props
-from voxca.automata.landscape.embedded import MODEL_SIDE, HeightMap, Model
+from voxca.automata.landscape.embedded import MODEL_SIDE, HeightMap, PackedModel
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.landscape.species import MAX_SPECIES, name_for
+from voxca.automata.landscape.terrain import props
 from voxca.core.errors import VoxcaError, suggestion
 from voxca.core.grid import size_text
 from voxca.core.resources import data_folder
@@ -98,4 +98,4 @@ def _prop(source: str, folder: Path) -> dict[str, Any]:
         raise VoxcaError(f"{file}: the model is empty; choose another")
     if max(bounds.size) > MODEL_SIDE:
         raise VoxcaError(f"{file}: it is {size_text(bounds.size)}, over {MODEL_SIDE} a side; split it")
-    return Model.packed(cells.region(bounds)) | {"colours": model.rule.plain()["colours"]}
+    return PackedModel.packed(cells.region(bounds)) | {"colours": model.rule.plain()["colours"]}

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxca.automata.landscape.cells import (
+from voxca.automata.landscape import draws
+from voxca.automata.landscape.clock import TENDING, TURN
+from voxca.automata.landscape.matter.cells import (
     CODE,
     OWNER_AT,
-    Cells,
+    HostCells,
     brick_at,
     is_free,
     over_ground,
@@ -20,12 +22,11 @@ from voxca.automata.landscape.cells import (
     trait_of,
     word_at,
 )
-from voxca.automata.landscape.clock import ROUND, TENDING
-from voxca.automata.landscape.forest import Forest
-from voxca.automata.landscape.grass import Lie, exposure, grass_at, lie_of, tones_of
+from voxca.automata.landscape.matter.traits import BEARS, CODES, FREE, LIQUID
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.landscape.seasons import WINTER, is_winter, time_of_year
-from voxca.automata.landscape.traits import BEARS, CODES, FREE, LIQUID
+from voxca.automata.landscape.terrain.grass import LandShape, exposure, grass_at, land_shape, tones_of
+from voxca.automata.landscape.trees.forest import Forest
 from voxca.automata.sandbox.codes import ALIGHT, FALLEN, KIND, THIN
 from voxca.compute.jit import hash_pair, inline, serial
 from voxca.compute.store import cubes
@@ -56,7 +57,6 @@ _DEEPEST_SETTLING = 16
 
 _SNOWING, _THAWING = 0.075, 0.075
 """The shares of a year over which snow spreads down from the high ground, and goes back."""
-_DRAWS = 21
 _PATCHES_A_JOB = 16
 _FEW_PATCHES = 1024
 
@@ -69,7 +69,7 @@ class _Visit(NamedTuple):
     soil: int
     mud: int
     snow: int
-    lie: Lie
+    shape: LandShape
     salt: int
     period: int
     winter: bool
@@ -86,11 +86,11 @@ class Cover:
         self._period = TENDING * min(max(math.isqrt(width * depth) // 128, 2), 16)
         """Generations from one visit to the next. A large world is visited less often."""
         # A small world's are visited only at tendings. A large one's are spread over the turns between.
-        draws, between = hash_pair(_DRAWS, np.arange(self._busy.size)), TENDING // ROUND
-        turns = -draws % (self._period // TENDING) * between
+        lucks, between = hash_pair(draws.COVER, np.arange(self._busy.size)), TENDING // TURN
+        turns = -lucks % (self._period // TENDING) * between
         if self._busy.size > _FEW_PATCHES:
-            turns += (draws >> 16) % between
-        self._rounds = [np.flatnonzero(turns == turn) for turn in range(self._period // ROUND)]
+            turns += (lucks >> 16) % between
+        self._patches_by_turn = [np.flatnonzero(turns == turn) for turn in range(self._period // TURN)]
         self._rule: LandscapeRule | None = None
         self._conditions: tuple[bool, ...] = ()
 
@@ -101,24 +101,24 @@ class Cover:
             self._forest.rule.seasons or self._busy.any()
         )
 
-    def patrol(self) -> None:
+    def update(self) -> None:
         """At each turn. Every change is chosen from the land as it was, and then all are made."""
         forest, rule, now = self._forest, self._forest.rule, self._forest.generation
         winter = is_winter(rule, now)
         if (conditions := (winter, rule.seasons, rule.ageing)) != self._conditions:
             self._conditions, self._busy[:] = conditions, True
-        patches = self._rounds[now // ROUND % len(self._rounds)]
+        patches = self._patches_by_turn[now // TURN % len(self._patches_by_turn)]
         if not len(patches := patches[self._busy.take(patches)]):
             return
         if rule is not self._rule:
             soil, mud, snow = map(forest.kind, ("soil", "mud", "snow cover"))
-            self._constants = _roles_of(rule), tones_of(rule), soil, mud, snow, lie_of(rule, forest.seed)
+            self._constants = _roles_of(rule), tones_of(rule), soil, mud, snow, land_shape(rule, forest.seed)
             self._rule = rule
         time = time_of_year(rule, now)
         share = (time - WINTER) / _SNOWING if winter else time / _THAWING if rule.seasons else 1.0
         melts = rule.seasons or rule.ageing
         visit = _Visit(
-            *self._constants, forest.draw(_DRAWS, now), self._period, winter, melts, rule.ageing, share
+            *self._constants, forest.draw(draws.COVER, now), self._period, winter, melts, rule.ageing, share
         )
         jobs = [(visit, patches[part], self._busy) for part in cubes.batches(len(patches), _PATCHES_A_JOB)]
         for rows in forest.land.each(_visit, jobs):
@@ -137,7 +137,7 @@ def _roles_of(rule: LandscapeRule) -> Array:
 
 
 @serial
-def _visit(cells: Cells, visit: _Visit, patches: Array, busy: Array) -> Array:
+def _visit(cells: HostCells, visit: _Visit, patches: Array, busy: Array) -> Array:
     """The changes in some patches, as (x, y, z, code). Those in which more may happen stay `busy`."""
     rows, count = np.empty((len(patches) * BRICK**2 * (2 + _DEEPEST_SETTLING), 4), np.int64), 0
     for n in range(len(patches)):
@@ -158,7 +158,9 @@ def _visit(cells: Cells, visit: _Visit, patches: Array, busy: Array) -> Array:
 
 
 @inline
-def _tend(cells: Cells, visit: _Visit, x: int, y: int, z: int, rows: Array, count: int) -> tuple[int, bool]:
+def _tend(
+    cells: HostCells, visit: _Visit, x: int, y: int, z: int, rows: Array, count: int
+) -> tuple[int, bool]:
     """Lists the changes at the top of one column's ground, and says whether any is waiting for its time."""
     top, above = _role(cells, visit, x, y, z), _role(cells, visit, x, y + 1, z)
     dry, mean, code = trait_of(cells, word_at(cells, x, y + 1, z)) & FREE != 0, 0, 0
@@ -166,7 +168,7 @@ def _tend(cells: Cells, visit: _Visit, x: int, y: int, z: int, rows: Array, coun
         mean = (_SPREADING if _is_by_grass(cells, visit, x, y, z) else _SEEDING) * (
             _SCARRED if top == _BURNT else 1
         )
-        code = grass_at(visit.lie, visit.tones, x, y, z)
+        code = grass_at(visit.shape, visit.tones, x, y, z)
     elif top == _LITTER and visit.ageing:
         mean = _ROTTING
     elif top == _MUD and dry and visit.ageing:
@@ -181,7 +183,7 @@ def _tend(cells: Cells, visit: _Visit, x: int, y: int, z: int, rows: Array, coun
     melts = visit.melts and top == _SNOW
     if lies or melts:
         # Snow comes first, and goes last, where it is highest.
-        cold = (exposure(visit.lie, x, y, z) + hash_pair(x, z) % 128) / 384 if visit.share < 1 else 0.5
+        cold = (exposure(visit.shape, x, y, z) + hash_pair(x, z) % 128) / 384 if visit.share < 1 else 0.5
         if lies and cold > 1 - visit.share and rests and is_free(cells, x, y + 1, z):
             count = put_row(rows, count, x, y + 1, z, visit.snow)
         elif melts and (
@@ -196,7 +198,7 @@ def _tend(cells: Cells, visit: _Visit, x: int, y: int, z: int, rows: Array, coun
 
 
 @inline
-def _settle(cells: Cells, visit: _Visit, x: int, y: int, z: int, rows: Array, count: int) -> int:
+def _settle(cells: HostCells, visit: _Visit, x: int, y: int, z: int, rows: Array, count: int) -> int:
     """Poured soil, from the bottom up, where it rests on firm ground."""
     under = y - 1
     while _role(cells, visit, x, under, z) == _POURED:
@@ -209,12 +211,12 @@ def _settle(cells: Cells, visit: _Visit, x: int, y: int, z: int, rows: Array, co
 
 
 @inline
-def _role(cells: Cells, visit: _Visit, x: int, y: int, z: int) -> int:
+def _role(cells: HostCells, visit: _Visit, x: int, y: int, z: int) -> int:
     return visit.roles[np.uint64(word_at(cells, x, y, z) & CODE)]
 
 
 @inline
-def _stops(cells: Cells, visit: _Visit, x: int, y: int, z: int) -> bool:
+def _stops(cells: HostCells, visit: _Visit, x: int, y: int, z: int) -> bool:
     """Whether snow can lie on a cell."""
     word = word_at(cells, x, y, z)
     return (trait_of(cells, word) & BEARS != 0) | (visit.roles[np.uint64(word & CODE)] == _SNOW)
@@ -227,7 +229,7 @@ def _is_due(visit: _Visit, x: int, z: int, mean: int) -> bool:
 
 
 @inline
-def _is_by_grass(cells: Cells, visit: _Visit, x: int, y: int, z: int) -> bool:
+def _is_by_grass(cells: HostCells, visit: _Visit, x: int, y: int, z: int) -> bool:
     for level in range(y - 1, y + 2):
         for way in range(1, 9, 2):
             if _role(cells, visit, x + way % 3 - 1, level, z + way // 3 - 1) == _GRASS:
@@ -236,7 +238,7 @@ def _is_by_grass(cells: Cells, visit: _Visit, x: int, y: int, z: int) -> bool:
 
 
 @inline
-def _is_by_pool(cells: Cells, visit: _Visit, x: int, y: int, z: int) -> bool:
+def _is_by_pool(cells: HostCells, visit: _Visit, x: int, y: int, z: int) -> bool:
     for along in range(z - _WET_MARGIN, z + _WET_MARGIN + 1):
         for across in range(x - _WET_MARGIN, x + _WET_MARGIN + 1):
             if _role(cells, visit, across, y, along) == _WATER:

@@ -62,7 +62,7 @@ class HeightMap(_Packed):
         return super().unpacked().cumsum(axis=1, dtype=np.uint16)
 
 
-class Model(_Packed):
+class PackedModel(_Packed):
     """Its cells are [z, y, x]: 0, or the number of a colour from 1."""
 
     size: tuple[_ModelSide, _ModelSide, _ModelSide]

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from voxca.automata.landscape.falling import Fall
-from voxca.automata.landscape.forest import Forest
-from voxca.automata.landscape.nursery import Plots
+from voxca.automata.landscape.matter.traits import CODES
+from voxca.automata.landscape.plots.nursery import Plots
 from voxca.automata.landscape.rule import LandscapeRule
-from voxca.automata.landscape.traits import CODES
 from voxca.automata.landscape.tree import Count, Tree, box_of
+from voxca.automata.landscape.trees.falling import Fall
+from voxca.automata.landscape.trees.forest import Forest
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Size
@@ -24,7 +24,7 @@ NURSERIES = "nurseries/"
 
 
 @dataclass
-class Stored:
+class StoredForest:
     """The table of trees, with all else that is not an array."""
 
     trees: list[Tree]
@@ -33,13 +33,13 @@ class Stored:
     falls: list[Fall]
 
     @classmethod
-    def of(cls, forest: Forest) -> "Stored":
+    def of(cls, forest: Forest) -> "StoredForest":
         """It shares the forest's own records."""
         plots = [each.plots for each in forest.nurseries]
         return cls(list(forest.trees.values()), plots, forest.nurseries_made, forest.falls)
 
     @classmethod
-    def parse(cls, data: Any, rule: LandscapeRule, size: Size) -> "Stored":
+    def parse(cls, data: Any, rule: LandscapeRule, size: Size) -> "StoredForest":
         """From what `plain` gave, which may come from a damaged file."""
         try:
             stored = _ADAPTER.validate_python(data)
@@ -88,7 +88,7 @@ class Stored:
                 raise _damaged("its falling trees")
 
 
-_ADAPTER = TypeAdapter(Stored)
+_ADAPTER = TypeAdapter(StoredForest)
 
 
 def fields_of(forest: Forest) -> dict[str, Bricks]:

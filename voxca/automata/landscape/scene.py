@@ -4,10 +4,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from voxca.automata.landscape.embedded import HeightMap, Model
+from voxca.automata.landscape.embedded import HeightMap, PackedModel
 from voxca.automata.sandbox.rule import SandboxScene
 from voxca.core.rule import Data, RuleError, Share, Side
 
+ACRE = 256 * 256
+"""The columns of land for which trees, seeds and lightning are counted."""
 Place = tuple[Share, Share]
 """(x, z), as shares of the world's width and depth."""
 
@@ -46,7 +48,7 @@ class Stream(Data):
     """Where it runs, as a share of the world's depth."""
 
 
-class Prop(Model):
+class Prop(PackedModel):
     at: Place
     """Of the middle of its base."""
     y: int | None = Field(None, ge=0, le=32768)

@@ -7,30 +7,24 @@ from typing import Any
 import numpy as np
 
 from voxca.automata.growth.rule import GrowthRule
-from voxca.automata.landscape import (
-    damage,
-    growing,
-    life,
-    props,
-    saving,
-    sowing,
-    support,
-    terrain,
-    tools,
-    weather,
-)
-from voxca.automata.landscape.cells import SHED
+from voxca.automata.landscape import saving
 from voxca.automata.landscape.checkpoint import Checkpoint, JoinedFields
-from voxca.automata.landscape.clock import ROUND, TENDING
+from voxca.automata.landscape.clock import TENDING, TURN
 from voxca.automata.landscape.cover import Cover
-from voxca.automata.landscape.forest import Forest
-from voxca.automata.landscape.land import Land
-from voxca.automata.landscape.picture import Picture
-from voxca.automata.landscape.rain import Shower, stored_showers
+from voxca.automata.landscape.drawing.picture import Picture
+from voxca.automata.landscape.matter import support
+from voxca.automata.landscape.matter.cells import SHED
+from voxca.automata.landscape.matter.land import Land
+from voxca.automata.landscape.matter.traits import traits_of
 from voxca.automata.landscape.rule import LandscapeRule
 from voxca.automata.landscape.seasons import season_name
-from voxca.automata.landscape.traits import traits_of
+from voxca.automata.landscape.terrain import opening, props
+from voxca.automata.landscape.tools import toolbox
 from voxca.automata.landscape.tree import Tree, TreeRecord, box_of
+from voxca.automata.landscape.trees import damage, growing, life, planting, sowing
+from voxca.automata.landscape.trees.forest import Forest
+from voxca.automata.landscape.weather import timing
+from voxca.automata.landscape.weather.rain import Shower, stored_showers
 from voxca.automata.model.rule import model_of
 from voxca.automata.sandbox.codes import KIND
 from voxca.automata.sandbox.fields import completed
@@ -70,8 +64,9 @@ class Landscape(Simulation[LandscapeRule]):
     # Running
 
     def start(self) -> None:
-        kinds = terrain.draw(self.rule, self.size, self.seed)
+        kinds = opening.draw(self.rule, self.size, self.seed)
         self._open({}, None, lambda: self.matter.exchange.load(kinds), kinds)
+        planting.open_scene(self.forest)
         sowing.open_scene(self.forest)
         self.land.flush()
 
@@ -81,7 +76,7 @@ class Landscape(Simulation[LandscapeRule]):
         end = self.generation + count
         while self.generation < end:
             try:
-                if (self.generation + 1) % ROUND == 0:
+                if (self.generation + 1) % TURN == 0:
                     self._take_turn()
                 stop = self._next_turn() - 1
                 self.matter.step(min(stop, end) - self.generation)
@@ -95,7 +90,7 @@ class Landscape(Simulation[LandscapeRule]):
         idle = not (self.forest.trees or self.rule.seeding) and self.matter.status() == "at rest"
         if idle:
             self.land.notice()
-        period = TENDING if idle and self._cover.is_idle else ROUND
+        period = TENDING if idle and self._cover.is_idle else TURN
         return (self.generation + 1) // period * period + period
 
     def _take_turn(self) -> None:
@@ -106,7 +101,7 @@ class Landscape(Simulation[LandscapeRule]):
             damage.count_losses(forest)
             damage.move_falls(forest)
             life.tend(forest)
-            self._cover.patrol()
+            self._cover.update()
             if forest.generation % TENDING == 0:
                 damage.check_ground(forest)
                 support.check(land)
@@ -146,7 +141,7 @@ class Landscape(Simulation[LandscapeRule]):
     def _open(
         self,
         fields: Mapping[str, Bricks],
-        stored: saving.Stored | None,
+        stored: saving.StoredForest | None,
         replace_matter: Callable[[], None] = lambda: None,
         codes: Bricks | None = None,
     ) -> None:
@@ -169,7 +164,7 @@ class Landscape(Simulation[LandscapeRule]):
         self.generation = forest.generation = self.matter.generation
         self.forest, self._forest_scope = forest, forest.scope
         self._cover = Cover(forest)
-        self._weather = weather.Weather(forest, self._showers)
+        self._weather = timing.Weather(forest, self._showers)
         self._picture.edited()
 
     # State
@@ -206,14 +201,14 @@ class Landscape(Simulation[LandscapeRule]):
         self._reopen(own)
 
     def _reopen(self, own: dict[str, Bricks]) -> None:
-        self._open(own | saving.fields_of(self.forest), saving.Stored.of(self.forest))
+        self._open(own | saving.fields_of(self.forest), saving.StoredForest.of(self.forest))
 
     def _own_fields(self) -> dict[str, Bricks]:
         return dict(zip(_OWN_FIELDS, self.land.stored(), strict=True))
 
     def extras(self) -> dict[str, Any]:
         return self.matter.extras() | {
-            "forest": saving.Stored.of(self.forest).plain(),
+            "forest": saving.StoredForest.of(self.forest).plain(),
             "showers": [*map(list, self._showers)],
         }
 
@@ -234,7 +229,7 @@ class Landscape(Simulation[LandscapeRule]):
             self.check_layout(replace(snapshot, fields=gridded))
             matter = replace(snapshot, fields={name: fields[name] for name in self.matter.layout()})
         showers = stored_showers(snapshot.extras.get("showers", []))
-        stored = saving.Stored.parse(snapshot.extras.get("forest"), self.rule, self.size)
+        stored = saving.StoredForest.parse(snapshot.extras.get("forest"), self.rule, self.size)
         self._open(fields, stored, lambda: self.matter.restore(matter))
         self._showers[:] = showers
 
@@ -303,11 +298,11 @@ class Landscape(Simulation[LandscapeRule]):
     ) -> None:
         """`rule` is needed unless the landscape has a species of that name. `at` is (x, z) or (x, y, z)."""
         self.land.notice()
-        foot = sowing.foot_at(self.forest, at[0], at[-1], at[1] if len(at) == 3 else None)
-        edited, species = sowing.species_for(self.rule, name, rule, dials)
+        foot = planting.foot_at(self.forest, at[0], at[-1], at[1] if len(at) == 3 else None)
+        edited, species = planting.species_for(self.rule, name, rule, dials)
         if edited is not self.rule:
             self.adopt(edited)
-        sowing.plant(self.forest, species, foot, dials, 1)
+        planting.plant(self.forest, species, foot, dials, 1)
         self._after_edit()
 
     def place(self, model: Drawn) -> None:
@@ -325,12 +320,12 @@ class Landscape(Simulation[LandscapeRule]):
     @property
     def tools(self) -> tuple[Tool, ...]:
         if self._tools is None:
-            self._tools = tools.with_own(self.matter.tools)
+            self._tools = toolbox.with_own(self.matter.tools)
         return self._tools
 
     def apply(self, stroke: Stroke) -> None:
         self.land.notice()
-        if not tools.use(self.forest, self._weather, stroke):
+        if not toolbox.use(self.forest, self._weather, stroke):
             self.matter.apply(stroke)
         self._after_edit()
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from voxca.automata.sandbox import cell, codes
-from voxca.automata.sandbox.codes import ALIGHT, FALLEN, KIND, THIN
+from voxca.automata.sandbox import codes
+from voxca.automata.sandbox.codes import KIND, THIN
 from voxca.automata.sandbox.comparing import Comparer, Known
 from voxca.automata.sandbox.reading import derive
 from voxca.automata.sandbox.storage import Cells
@@ -116,8 +116,8 @@ class Exchange:
         return near[self._cells.are_active(near)]
 
     def _codes_of(self, matter: Array) -> Array:
-        fresh, phase = self._cells.table.trait(cell.FRESH), matter & cell.PHASE_BITS
-        found = (matter >> cell.KIND_SHIFT & KIND | (matter & cell.BURNING) * ALIGHT).astype(np.uint16)
-        found[phase != fresh[matter & cell.STATE_BITS] & cell.PHASE_BITS] |= FALLEN
-        found[(phase == cell.LIQUID) & (matter >> cell.MASS_SHIFT & cell.MAX_MASS < cell.HALF)] |= THIN
+        from voxca.automata.sandbox.cpu.codes import codes_of  # numba is slow to load
+
+        found = np.empty(matter.shape, np.uint16)
+        codes_of(self._cells.table.words, matter.ravel(), found.ravel())
         return found

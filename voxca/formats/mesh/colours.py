@@ -6,14 +6,15 @@ import numpy as np
 
 from voxca.core.grid import Array
 from voxca.core.look import Look, rgb
+from voxca.core.noise import eased
 
 _HUE_DRIFT = np.array([0.35, 0, -0.35], np.float32)
 
 
 def cell_colours(look: Look, cells: Array) -> Array:
     """sRGB, uint8 [n, 3], for cells (x, y, z) of the world that all have one look."""
-    chance = 2 * _random3(cells) - 1
-    variation = chance[:, :1] + chance[:, 1:2] * _HUE_DRIFT
+    luck = 2 * _random3(cells) - 1
+    variation = luck[:, :1] + luck[:, 1:2] * _HUE_DRIFT
     if look.texture == "plain":
         variation *= 0
     elif look.texture == "noise":
@@ -32,14 +33,9 @@ def _random3(cells: Array) -> Array:
     return (np.stack([bits >> 2, bits >> 12, bits >> 22], axis=1) & 1023).astype(np.float32) / 1023
 
 
-def _smoothstep(share: Array) -> Array:
-    share = share.clip(0, 1)
-    return share * share * (3 - 2 * share)
-
-
 def _value_noise(points: Array) -> Array:
     corners, along = np.divmod(points, 1)
-    corners, along = np.pad(corners, [(0, 0), (0, 1)]), _smoothstep(along)
+    corners, along = np.pad(corners, [(0, 0), (0, 1)]), eased(along)
     weights = (1 - along, along)
     return np.sum(
         [
@@ -61,9 +57,9 @@ def _voronoi(points: Array) -> Array:
     nearest, second, tone = np.full((3, len(points)), 9.0)
     for z, y, x in itertools.product((0, 1), repeat=3):
         sites = np.add(corners, (x, y, z))
-        chance = _random3(sites)
-        away = np.linalg.norm(sites + 0.15 + 0.7 * chance - points, axis=1)
+        luck = _random3(sites)
+        away = np.linalg.norm(sites + 0.15 + 0.7 * luck - points, axis=1)
         second = np.minimum(second, np.maximum(nearest, away))
-        tone = np.where(away < nearest, (7 * chance[:, 0] + chance[:, 2]) % 1, tone)
+        tone = np.where(away < nearest, (7 * luck[:, 0] + luck[:, 2]) % 1, tone)
         nearest = np.minimum(nearest, away)
-    return -1 + (1.3 * tone + 0.6) * _smoothstep((second - nearest - 0.03) / 0.13)
+    return -1 + (1.3 * tone + 0.6) * eased((second - nearest - 0.03) / 0.13)

@@ -4,6 +4,7 @@ import moderngl
 import numpy as np
 
 from voxca.core.grid import BRICK, Array, brick_places
+from voxca.core.noise import eased
 from voxca.render.scene.brickmap import (
     EXTENT_SHIFTS,
     FAR,
@@ -99,8 +100,7 @@ class HostBrickmap(Brickmap):
             self._density[gassy, 1] = 255
             texels = np.ravel_multi_index((owners, *(places.T[::-1] // self._gas_stride)), shape)
             height, y = self._types.volume.size[1], BRICK * brick_places(bricks, self._counts)[owners, 1]
-            depth = np.minimum((height - y - places[:, 1] - 0.5) / (GAS_FADE * height), 1)
-            kept = (gas * depth**2 * (3 - 2 * depth))[:, None]
+            kept = (gas * eased((height - y - places[:, 1] - 0.5) / (GAS_FADE * height)))[:, None]
             parts = {"gas_body": kept * looks.gas[shades, types], "gas_glow": kept * light}
             for (name, values), most in zip(parts.items(), looks.gas_ranges, strict=True):
                 means = _sums(texels, len(bricks) * side**3, values) / (most * self._gas_stride**3)

@@ -90,8 +90,13 @@ def passes(cell: int, other: int) -> bool:
 
 
 @inline
+def trait_in(traits: Any, cell: int, trait: int) -> Any:
+    return np.int64(traits[c.FIRST_ROW + (cell & c.STATE_BITS) * c.ROW + trait])
+
+
+@inline
 def trait_of(g: Grid, cell: int, trait: int) -> Any:
-    return np.int64(g.traits[c.FIRST_ROW + (cell & c.STATE_BITS) * c.ROW + trait])
+    return trait_in(g.traits, cell, trait)
 
 
 @inline

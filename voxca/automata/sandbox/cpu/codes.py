@@ -1,20 +1,16 @@
-"""The twins of write_codes.c, compare_codes.c and draw_plain.c."""
+"""Works out cells' codes on the host. It has the twins of write_codes.c, compare_codes.c and draw_plain.c."""
 
 import numpy as np
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.codes import ALIGHT, CLOSED, FALLEN, KIND, THIN
+from voxca.automata.sandbox.cpu.cells import mass_of, trait_in
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.cpu.atomics import atomic_add
 from voxca.compute.store.cpu.pages import WORDS, place_of, read_page, update_brick
 from voxca.compute.store.editing import VALUE_AT
 from voxca.compute.store.layout import FIRST_LAYER, PAGE_BYTES
 from voxca.core.grid import BRICK, Array, Size
-
-
-@inline
-def _trait(traits: Array, cell: int, trait: int) -> int:
-    return traits[np.uint64(c.FIRST_ROW + (cell & c.STATE_BITS) * c.ROW + trait)]
 
 
 @serial
@@ -37,19 +33,26 @@ def write_codes(
         for n in range(listed[2 * item], listed[2 * item + 2]):
             code, x, y, z = cells[n] >> VALUE_AT, cells[n] & 15, cells[n] >> 4 & 15, cells[n] >> 8 & 15
             state = (code & KIND) << c.KIND_SHIFT | (code & ALIGHT != 0 and code & KIND != c.AIR)
-            cell = _trait(traits, state, c.FRESH)
+            cell = trait_in(traits, state, c.FRESH)
             falls = code & FALLEN != 0 and cell & c.PHASE_BITS == c.SOLID
             words[home, z, 0, y, x] = cell ^ (c.SOLID ^ c.POWDER) * falls
             words[home, z, c.DRIFT // c.SLICE, y, x] = words[home, z, c.LOAD // c.SLICE, y, x] = 0
-            words[home, z, c.HEAT // c.SLICE, y, x] = _trait(traits, state, c.WARMTH) << 16
+            words[home, z, c.HEAT // c.SLICE, y, x] = trait_in(traits, state, c.WARMTH) << 16
 
 
 @inline
 def _code_of(traits: Array, cell: int) -> int:
     phase = cell & c.PHASE_BITS
-    fallen = phase != _trait(traits, cell, c.FRESH) & c.PHASE_BITS
-    thin = (phase == c.LIQUID) & (cell >> c.MASS_SHIFT & c.MAX_MASS < c.HALF)
+    fallen = phase != trait_in(traits, cell, c.FRESH) & c.PHASE_BITS
+    thin = (phase == c.LIQUID) & (mass_of(cell) < c.HALF)
     return cell >> c.KIND_SHIFT & KIND | (cell & c.BURNING) * ALIGHT | fallen * FALLEN | thin * THIN
+
+
+@serial
+def codes_of(traits: Array, matter: Array, codes: Array) -> None:
+    """Fills `codes` from the first words of some cells. Both are flat."""
+    for at in range(len(codes)):
+        codes[at] = _code_of(traits, matter[at])
 
 
 @inline

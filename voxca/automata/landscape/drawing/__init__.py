@@ -1,0 +1,1 @@
+"""What renderers and exporters see of a landscape."""

@@ -1,0 +1,1 @@
+"""The land as it opens: hills, streams, grass and props."""

@@ -1,0 +1,1 @@
+"""The tools that a landscape adds to the sandbox's brushes."""

@@ -1,0 +1,1 @@
+"""A landscape's trees, from their seeds to their rotting."""
