@@ -88,8 +88,8 @@ void finish_brick(ivec3 brick, ivec3 place) {
 void main() {
     uint thread = gl_LocalInvocationIndex;
     if (gl_WorkGroupID.x == 0u && thread < 24u) boxes[thread] = (thread & 4u) == 0u ? FAR : 0;
-    for (uint turn = gl_WorkGroupID.x; turn < queued; turn += gl_NumWorkGroups.x) {
-        ivec3 brick = brick_at(queue[turn]), place = place_of(type_table, type_paged, brick);
+    for (uint item = gl_WorkGroupID.x; item < queued; item += gl_NumWorkGroups.x) {
+        ivec3 brick = brick_at(queue[item]), place = place_of(type_table, type_paged, brick);
         if (thread == 0u) flags = opaque_cells = layers[0] = layers[1] = layers[2] = 0u;
         barrier();
         uvec2 media = build_block(brick, place);

@@ -18,8 +18,6 @@ layout(std430, binding = 2) restrict buffer Extents {
     uint extents[];
 };
 
-const uvec3 FIRST_SHIFTS = uvec3(0, 4, 8), LAST_SHIFTS = uvec3(12, 16, 20);
-
 uint flags_of(ivec3 brick) {
     return uint(imageLoad(brick_words, brick).w);
 }

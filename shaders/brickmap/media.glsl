@@ -27,7 +27,7 @@ ivec3 octant_corner(int index) {
     return ivec3(index, index >> 1, index >> 2) & 1;
 }
 
-// A cube's mean outline is a quarter of the faces that show. Those on the brick's sides are taken to.
+// A cube's mean outline is a quarter of the faces that show. Faces on the brick's sides count as showing.
 float shown_area(ivec3 brick, ivec3 within) {
     float faces = 0.0;
     for (int face = 0; face < 6; face++) {

@@ -1,4 +1,4 @@
-// Where a ray ends.
+// Where a ray ends, and a little geometry that all shaders share.
 
 const float NOWHERE = 1e30;
 
@@ -21,10 +21,6 @@ float greatest(vec3 v) {
     return max(v.x, max(v.y, v.z));
 }
 
-// The ground is the top of the layer of cells below the world. From beneath, it is not there.
-Hit hit_ground(vec3 origin, vec3 direction) {
-    if (origin.y <= 0.0 || direction.y > -1e-5) return MISS;
-    float distance = -origin.y / direction.y;
-    vec2 point = clamp(origin.xz + distance * direction.xz, -1e6, 1e6);
-    return Hit(distance, ivec3(floor(point.x), -1, floor(point.y)), 3);
+bool in_box(ivec3 cell, ivec3 low, ivec3 high) {
+    return all(greaterThanEqual(cell, low)) && all(lessThan(cell, high));
 }

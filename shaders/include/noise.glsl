@@ -1,5 +1,8 @@
 // Patterns that are fixed in space.
 
+// Its multiples, less their whole parts, spread evenly.
+const float GOLDEN = 0.618034;
+
 // Three numbers from 0 to 1.
 vec3 random3(ivec3 cell) {
     uvec3 bits = uvec3(cell);
@@ -31,11 +34,11 @@ float voronoi(vec3 point, bool planar) {
     float nearest = 9.0, second = 9.0, tone = 0.0;
     for (int i = 0; i < (planar ? 4 : 8); i++) {
         ivec3 site = corner + ivec3(i & 1, (i >> 1) & 1, i >> 2);
-        vec3 chance = random3(site);
-        vec3 offset = vec3(site) + 0.15 + 0.7 * chance - point;
+        vec3 luck = random3(site);
+        vec3 offset = vec3(site) + 0.15 + 0.7 * luck - point;
         float away = length(planar ? vec3(offset.xy, 0.0) : offset);
         second = min(second, max(nearest, away));
-        tone = away < nearest ? fract(7.0 * chance.x + chance.z) : tone;
+        tone = away < nearest ? fract(7.0 * luck.x + luck.z) : tone;
         nearest = min(nearest, away);
     }
     return mix(-1.0, 1.3 * tone - 0.4, smoothstep(0.03, 0.16, second - nearest));

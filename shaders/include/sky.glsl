@@ -43,9 +43,9 @@ vec3 air_colour(vec3 direction) {
 
 float stars(vec3 direction) {
     vec3 place = direction * 210.0 / greatest(abs(direction));
-    vec3 chance = random3(ivec3(floor(place + 0.5)));
+    vec3 luck = random3(ivec3(floor(place + 0.5)));
     float away = length(fract(place + 0.5) - 0.5);
-    return step(0.975, chance.x) * (0.02 + 0.45 * pow(chance.y, 5.0)) * (1.0 - smoothstep(0.1, 0.45, away));
+    return step(0.975, luck.x) * (0.02 + 0.45 * pow(luck.y, 5.0)) * (1.0 - smoothstep(0.1, 0.45, away));
 }
 
 // The sky as it is seen.

@@ -20,7 +20,7 @@ Surface surface_at(Hit hit, uint type, vec3 point, vec3 direction, float blur) {
     vec4 look = look_of(type, shade_at(hit.cell), hit.cell, 1.0 - smoothstep(1.0, 3.0, blur));
     vec3 albedo = decoded(look.rgb);
     point = clamp(point, vec3(hit.cell) + 0.002, vec3(hit.cell) + 0.998);
-    return Surface(point, normal, albedo, nature_of(type).emission * albedo, look.a, look_row(type, 2).a);
+    return Surface(point, normal, albedo, nature_of(type).emission * albedo, look.a, finish_of(type).translucency);
 }
 
 // How squarely light from a direction falls on a surface. A leaf also takes it from behind.

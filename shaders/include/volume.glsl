@@ -1,4 +1,5 @@
 // A world's volumes. voxca/render/scene/mirror.py describes how they are laid out.
+#include "include/hit.glsl"
 
 uniform TYPE_SAMPLER type_cells;
 uniform SHADE_SAMPLER shade_cells;
@@ -40,10 +41,6 @@ uint fetch_shade(ivec3 cell) {
 
 uint fetch_heights(ivec3 cell) {
     return texel_of(heights_cells, BRICK * place_of(heights_table, heights_paged, cell >> 4) + (cell & 15));
-}
-
-bool in_box(ivec3 cell, ivec3 low, ivec3 high) {
-    return all(greaterThanEqual(cell, low)) && all(lessThan(cell, high));
 }
 
 bool is_kept(ivec3 cell) {

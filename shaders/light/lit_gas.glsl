@@ -11,7 +11,7 @@ uniform int sample_index;
 
 // Where the samples of gas lie in their steps.
 float gas_offset() {
-    return fract(0.5 + 0.618034 * float(sample_index));
+    return fract(0.5 + GOLDEN * float(sample_index));
 }
 
 #if HAS_GAS

@@ -22,7 +22,7 @@ vec3 sample_emitter(vec3 point, vec3 normal, out vec3 towards, out float reach) 
     towards = normal;
     reach = 0.0;
     for (int i = 0; i < CANDIDATES && emitter_count > 0; i++) {
-        float along = (float(i) + fract(draw.x + 0.618034 * float(i))) / float(CANDIDATES);
+        float along = (float(i) + fract(draw.x + GOLDEN * float(i))) / float(CANDIDATES);
         int row = min(int(along * float(emitter_count)), emitter_count - 1);
         vec4 candidate = texelFetch(emitters, ivec2(row % EMITTER_ROW, row / EMITTER_ROW), 0);
         vec3 offset = candidate.xyz + 0.5 - point;
@@ -47,7 +47,7 @@ vec3 sample_emitter(vec3 point, vec3 normal, out vec3 towards, out float reach) 
     bool gas = nature_of(type).kind == KIND_GAS;
     vec3 radiance = nature_of(type).emission * decoded(look_of(type, shade, cell, float(!gas)).rgb);
     if (gas) {
-        area *= medium_of(type).scattering * mix(1.0, THINNEST_GAS, shade);
+        area *= gas_density(type, shade);
         offset += within;
     } else {
         // One of the three faces that are turned this way, by how large each looks.

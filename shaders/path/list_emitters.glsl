@@ -13,7 +13,7 @@ vec4 shade_pixel(ivec2 pixel, out float power) {
     bool shows = nature.kind == KIND_GAS;
     for (int face = 0; face < 6; face++) shows = shows || nature_of(type_at(cell + face_normal(face))).kind != KIND_OPAQUE;
     float shade = shade_at(cell);
-    float area = nature.kind == KIND_GAS ? medium_of(type).scattering * mix(1.0, THINNEST_GAS, shade) : 1.0;
+    float area = nature.kind == KIND_GAS ? gas_density(type, shade) : 1.0;
     if (shows) power = area * nature.emission * dot(decoded(look_of(type, shade, cell, 0.0).rgb), vec3(1.0));
     return vec4(0.0);
 }

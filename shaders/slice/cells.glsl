@@ -43,7 +43,7 @@ vec4 cell_colour(ivec2 place) {
 #if HEIGHTS
     brightness = hill_shade(place);
 #elif SIDE_ON
-    if (type != 0u && int(look_row(type, 2).r) != TEXTURE_PLAIN) brightness = rim_shade(place);
+    if (type != 0u && finish_of(type).pattern != TEXTURE_PLAIN) brightness = rim_shade(place);
 #endif
     vec3 colour = look.rgb * mix(brightness, 1.0, look.a);
 #if GLOWS

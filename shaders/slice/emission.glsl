@@ -11,8 +11,8 @@ vec4 shade_pixel(ivec2 texel, out float depth) {
     for (int i = 0; i < samples * samples; i++) {
         ivec3 cell = layer_cell(sampled(texel, stride, samples, i));
         uint type = fetch_type(cell);
-        float spill = smoothstep(LEAST_GLOW, 1.0, look_row(type, 2).b);
-        vec3 colour = mix(look_row(type, 0), look_row(type, 1), shade_at(cell)).rgb;
+        float spill = smoothstep(LEAST_GLOW, 1.0, finish_of(type).glow);
+        vec3 colour = colour_of(type, shade_at(cell));
         sum += spill * colour * colour;
     }
     return vec4(sum / float(samples * samples), 1.0);

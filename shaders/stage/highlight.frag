@@ -19,8 +19,7 @@ bool in_stroke(ivec3 cell) {
     vec3 offset = vec3(cell - stroke_start), line = vec3(stroke_end - stroke_start);
     offset -= line * clamp(dot(offset, line) / max(dot(line, line), 1.0), 0.0, 1.0);
     float reach = stroke_radius + 0.49;
-    bool in_bounds = all(greaterThanEqual(cell, stroke_low)) && all(lessThan(cell, stroke_high));
-    return in_bounds && dot(offset, offset) <= max(reach * reach, 0.51);
+    return in_box(cell, stroke_low, stroke_high) && dot(offset, offset) <= max(reach * reach, 0.51);
 }
 
 #if MAP

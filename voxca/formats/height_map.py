@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from voxca.automata.landscape.embedded import HIGHEST, MAP_SIDE
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array, size_text
+from voxca.formats import pictures
 from voxca.formats.disk import warn
 
 _LEVELS = 4095
@@ -32,14 +33,9 @@ def read(path: Path) -> Array:
 
 def _brightness(path: Path) -> Array:
     """float32, with NaN where the picture is clear or has no data."""
-    with path.open("rb") as file:
-        try:
-            image = ImageOps.exif_transpose(Image.open(file))
-            if image.mode[0] in "IF":
-                values = np.asarray(image).astype(np.float32)
-                return np.where((values == _NO_DATA) | (values <= _TOO_DEEP), np.float32("nan"), values)
-            pixels = np.asarray(image.convert("RGBA"))
-        except (OSError, Image.DecompressionBombError, SyntaxError, ValueError):
-            raise VoxcaError("this is not a picture that can be read; save it again as a .png") from None
+    pixels = pictures.read(path)
+    if pixels.shape[2] == 1:
+        values = pixels[..., 0].astype(np.float32)
+        return np.where((values == _NO_DATA) | (values <= _TOO_DEEP), np.float32("nan"), values)
     weighted = sum(weight * pixels[..., band].astype(np.float32) for band, weight in enumerate((2, 5, 1)))
-    return np.where(pixels[..., 3] < 128, np.float32("nan"), weighted)
+    return np.where(pixels[..., 3] < pictures.HALF_CLEAR, np.float32("nan"), weighted)

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from voxca.core.errors import VoxcaError
 from voxca.core.grid import Array
+from voxca.formats import pictures
 
 _WIDEST = 512
 _TALLEST = 240
@@ -27,15 +28,9 @@ def read(path: Path, height: float | None = None) -> Array:
 
 def _figure(path: Path) -> Array:
     """What is opaque or, in a picture with nothing clear, what differs from its border."""
-    try:
-        with Image.open(path) as opened:
-            image = ImageOps.exif_transpose(opened)
-            deep = image.mode.startswith("I")
-            pixels = np.asarray(image)[..., None] if deep else np.asarray(image.convert("RGBA"))
-    except (Image.UnidentifiedImageError, Image.DecompressionBombError, SyntaxError):
-        raise VoxcaError("this is not a picture that can be read; save it again as a smaller .png") from None
-    if not deep and pixels[..., 3].min() < 128:
-        figure = pixels[..., 3] >= 128
+    pixels = pictures.read(path)
+    if pixels.shape[2] > 1 and pixels[..., 3].min() < pictures.HALF_CLEAR:
+        figure = pixels[..., 3] >= pictures.HALF_CLEAR
     else:
         border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
         apart = np.abs(pixels - np.median(border, axis=0).astype(np.float32)).max(axis=2)

@@ -83,7 +83,7 @@ def _teardown_numbers(solid: Solid) -> Array:
 def _tiles(solid: Solid, numbers: Array, sides: Array) -> dict[tuple, list[bytes]]:
     """The voxels of each tile that has any, as the file stores them."""
     tiles: dict[tuple, list[bytes]] = defaultdict(list)
-    total, counts = 0, -(-sides // MAX_MODEL_SIDE)
+    total, counts = 0, (sides - 1) // MAX_MODEL_SIDE + 1
     for points, values in solid.cells.cells():
         if (total := total + len(values)) > _MOST_VOXELS:
             raise VoxcaError("the world has more voxels than a .vox file can hold; save it as .voxca or .npy")

@@ -23,10 +23,8 @@ def write(file: BinaryIO, mesh: Mesh, name: str) -> None:
         points, vertex = _welded(part.positions)
         file.writelines(_lines("v %.7g %.7g %.7g", points))
         directions = (part.normals[part.quads[:, 0]] @ NORMALS.T).argmax(axis=1) + 1
-        columns, corner = (
-            [vertex[part.quads] + first_vertex, directions[:, None].repeat(4, axis=1)],
-            " %d//%d",
-        )
+        columns = [vertex[part.quads] + first_vertex, directions[:, None].repeat(4, axis=1)]
+        corner = " %d//%d"
         first_vertex += len(points)
         if part.uvs is not None:
             places, uv = _welded(part.uvs)

@@ -8,7 +8,16 @@ import numpy as np
 from voxca.core.grid import Array, ceil_div
 from voxca.render.gl.programs import run_compute
 from voxca.render.gl.scope import GlScope
-from voxca.render.scene.brickmap import FAR, GAS_BIT, GAS_FADE, LIGHT_AREA, LIGHT_BIT, USED_BIT, Brickmap
+from voxca.render.scene.brickmap import (
+    EXTENT_SHIFTS,
+    FAR,
+    GAS_BIT,
+    GAS_FADE,
+    LIGHT_AREA,
+    LIGHT_BIT,
+    USED_BIT,
+    Brickmap,
+)
 from voxca.render.scene.looks import LOOK_DEFINES, Looks
 from voxca.render.scene.mirror import GROUP, Mirror, gl_stamps, volume_defines, volume_uniforms
 
@@ -25,7 +34,15 @@ _IMAGES = (
 """In the order of their bindings."""
 _SCANNING_GROUPS = 256
 """The most that share a pass over the bricks in use."""
-_CONSTANTS = {"FAR": FAR, "GROUP": GROUP, "USED_BIT": USED_BIT, "LIGHT_BIT": LIGHT_BIT, "GAS_BIT": GAS_BIT}
+_CONSTANTS = {
+    "FAR": FAR,
+    "GROUP": GROUP,
+    "USED_BIT": USED_BIT,
+    "LIGHT_BIT": LIGHT_BIT,
+    "GAS_BIT": GAS_BIT,
+    "FIRST_SHIFTS": f"uvec3{tuple(EXTENT_SHIFTS[0].tolist())}",
+    "LAST_SHIFTS": f"uvec3{tuple(EXTENT_SHIFTS[1].tolist())}",
+}
 
 
 class ComputedBrickmap(Brickmap):

@@ -40,7 +40,7 @@ def _kind(look: Look) -> LookKind:
 
 
 def _rows(look: Look, flat: bool) -> list[tuple[float, ...]]:
-    """A column of the table that look.glsl describes."""
+    """A column of the table that kinds.glsl describes."""
     colour, shaded = (np.divide(rgb(each), 255) for each in (look.colour, look.shaded or look.colour))
     body = linear(shaded if look.part_filled else colour)
     thickness = -np.log(max(look.transparency, 0.01)) * (_FLAT_THICKNESS if flat else 1)

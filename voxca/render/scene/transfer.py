@@ -7,6 +7,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from voxca.compute.store import cubes
 from voxca.compute.volume import Volume
 from voxca.core.grid import BRICK, Array, brick_places
 
@@ -37,7 +38,7 @@ class ChangeReader:
 
 
 def batches(bricks: Array) -> Iterator[Array]:
-    return (bricks[start : start + _BATCH] for start in range(0, len(bricks), _BATCH))
+    return (bricks[part] for part in cubes.batches(len(bricks), _BATCH))
 
 
 def read_cubes(volume: Volume, bricks: Array) -> Array:
