@@ -1,4 +1,5 @@
 // What a ray finds where it meets a cell or the ground.
+#include "include/ground.glsl"
 #include "include/look.glsl"
 #include "include/sky.glsl"
 #include "include/trace.glsl"
@@ -12,13 +13,13 @@ struct Surface {
 
 // `blur` is the width of a pixel there, in cells: detail finer than that would shimmer. The ground has type 0.
 Surface surface_at(Hit hit, uint type, vec3 point, vec3 direction, float blur) {
-    vec3 normal = vec3(face_normal(hit.face));
     if (type == 0u) {
         vec3 albedo = ground_colour(point.xz, blur * inversesqrt(abs(direction.y) + 1e-6));
-        return Surface(vec3(point.x, 0.0, point.z), normal, albedo, vec3(0.0), 0.0, 0.0);
+        point.y = ground_height(point.xz);
+        return Surface(point, ground_normal(point.xz), albedo, vec3(0.0), 0.0, 0.0);
     }
     vec4 look = look_of(type, shade_at(hit.cell), hit.cell, 1.0 - smoothstep(1.0, 3.0, blur));
-    vec3 albedo = decoded(look.rgb);
+    vec3 albedo = decoded(look.rgb), normal = vec3(face_normal(hit.face));
     point = clamp(point, vec3(hit.cell) + 0.002, vec3(hit.cell) + 0.998);
     return Surface(point, normal, albedo, nature_of(type).emission * albedo, look.a, finish_of(type).translucency);
 }
@@ -29,11 +30,13 @@ float facing(Surface surface, vec3 towards) {
     return surface.translucency > 0.0 ? abs(cosine) : max(cosine, 0.0);
 }
 
-// Puts the ground in the way of a ray that has met nothing, or that leaves a clear body through the floor.
-void meet_ground(inout Hit hit, uint type, inout bool leaving, vec3 origin, vec3 direction) {
-    Hit ground = hit_ground(origin, direction);
-    if (type == 0u && ground.face >= 0 && ground.distance < hit.distance + GAP) {
+// Puts the ground in the way of a ray, if that comes first. One may also leave a clear body through the floor.
+void meet_ground(inout Hit hit, inout uint type, inout bool leaving, vec3 origin, vec3 direction) {
+    if (HAS_OUTSKIRTS == 0 && type != 0u) return;
+    Hit ground = hit_ground(origin, direction, hit.distance + (type == 0u ? GAP : -GAP));
+    if (ground.face >= 0) {
         hit = ground;
+        type = 0u;
         leaving = false;
     }
 }

@@ -4,9 +4,19 @@ from dataclasses import dataclass
 from typing import Literal
 
 from voxca.compute.volume import Volume
+from voxca.core.grid import Array
 from voxca.core.look import Marker, Palette
 
 Plane = Literal["xy", "xz"]
+
+
+@dataclass(frozen=True, eq=False)
+class Outskirts:
+    """The ground that is drawn round a world whose land reaches its edges."""
+
+    heights: Array
+    """Of the edge, at even steps round it: from x = z = 0 along x, then along z, and back."""
+    colour: str
 
 
 @dataclass(frozen=True)
@@ -21,3 +31,5 @@ class View:
     """With `xz` the volumes are a map of size (x, z, 1), seen from above with z = 0 at the top."""
     heights: Volume | None = None
     """For a map: the height of the ground, for hill shading."""
+    outskirts: Outskirts | None = None
+    """The same object stands for as long as they do not change."""

@@ -46,7 +46,8 @@ class Frame:
         """What a shader that traces rays needs."""
         world, leaps = self.world, self.settings.brickmap
         dense = not leaps and world.mirrors["type"].table is None  # it matters only when every cell is read
-        return world.defines | world.looks.defines | {"BRICKMAP": leaps, "DENSE": dense}
+        own = {"BRICKMAP": leaps, "DENSE": dense, "HAS_OUTSKIRTS": world.outskirts is not None}
+        return world.defines | world.looks.defines | own
 
     @property
     def tile(self) -> Resolution:
@@ -80,6 +81,8 @@ class Frame:
             "sample_index": self.sample,
             "haze": self._haze(self.camera),
         }
+        if outskirts := self.world.outskirts:  # they would hide a cutaway's cut
+            light |= outskirts.uniforms(sky["outdoors"] and not (settings.cutaway or settings.transparent))
         return shared | sky | light | self._lens(self.camera)
 
     @property

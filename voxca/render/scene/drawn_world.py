@@ -14,6 +14,7 @@ from voxca.render.scene.computed_brickmap import ComputedBrickmap
 from voxca.render.scene.host_brickmap import HostBrickmap
 from voxca.render.scene.looks import LOOK_DEFINES, Looks
 from voxca.render.scene.mirror import Mirror, new_mirror, volume_defines, volume_uniforms
+from voxca.render.scene.outskirts import DrawnOutskirts
 
 _OPAQUE_ONLY = Looks(()).defines
 
@@ -28,6 +29,7 @@ class DrawnWorld(GlScope):
         self.mirrors: dict[str, Mirror] = {}
         """Of the view's types, and of its shade and heights if it has them."""
         self.brickmap: Brickmap | None = None
+        self.outskirts: DrawnOutskirts | None = None
         self.version = 0
         """Grows whenever the picture may have changed, markers apart."""
         self._look_table = self.texture(self.looks.table.shape[1::-1], 4, "f4")
@@ -48,6 +50,10 @@ class DrawnWorld(GlScope):
             self._look_table.write(self.looks.table)
             self.version += 1
         self.size, self.plane, self.markers = view.types.size, view.plane, view.markers
+        if view.outskirts is not (self.outskirts and self.outskirts.source):
+            self.free(self.outskirts)
+            self.outskirts = view.outskirts and self.own(DrawnOutskirts(self.ctx, view.outskirts, self.size))
+            self.version += 1
         if self.brickmap and not self.brickmap.suits(self.mirrors, self.looks):
             self.free(self.brickmap)
             self.brickmap = None

@@ -3,7 +3,9 @@
 import numpy as np
 
 from voxca.automata.growth.toning import TonedVolume, Toning
+from voxca.automata.landscape.clock import TURN
 from voxca.automata.landscape.drawing import looks
+from voxca.automata.landscape.drawing.edge import Edge
 from voxca.automata.landscape.drawing.heat_maps import RAMPS, HeatMap
 from voxca.automata.landscape.matter.land import Land
 from voxca.automata.landscape.rule import LandscapeRule
@@ -22,6 +24,7 @@ class Picture:
         self._tonings: dict[int | None, Toning] = {}
         self._rule: LandscapeRule | None = None
         self._edits = 0
+        self._edge = Edge(matter.size)
 
     def edited(self) -> None:
         self._edits += 1
@@ -42,7 +45,8 @@ class Picture:
             return view
         assert isinstance(view.types, PagedVolume)
         toning = self.toning(rule, generation)
-        return View(self._toned.of(view.types, toning), toning.palette, view.shade)
+        outskirts = self._edge.outskirts(rule, land, toning.palette, (generation // TURN, self._edits))
+        return View(self._toned.of(view.types, toning), toning.palette, view.shade, outskirts=outskirts)
 
     def drawn(self, rule: LandscapeRule, generation: int, kinds: Bricks) -> Drawn:
         """Some cells of the matter's kinds, in a grid of any size, in their tones."""
