@@ -25,10 +25,13 @@ int gap_in_block(uvec2 mask, ivec3 cell) {
 }
 
 // STOP if the cell has a surface. If not, nor has any in the aligned cube of 2^result cells round it.
-int gap_in_air(ivec3 cell) {
+// `type` is the cell's, if it has a surface. It is read beside the mask, so that a ray waits for the two at once.
+int gap_in_air(ivec3 cell, out uint type) {
     ivec4 brick = texelFetch(brick_words, cell >> 4, 0);
     int octant = ((cell.x >> 3) & 1) | ((cell.y >> 2) & 2) | ((cell.z >> 1) & 4);
+    type = 0u;
     if (((brick.w >> octant) & 1) == 0) return (brick.w & 255) == 0 ? 4 : 3;
+    type = texel_of(type_cells, 4 * brick.xyz + cell);
     return gap_in_block(texelFetch(block_masks, brick.xyz + (cell >> 2), 0).xy, cell);
 }
 

@@ -17,9 +17,10 @@ bool enter_world(out March ray, vec3 origin, vec3 direction) {
 }
 
 // A leap is 1, 2, 4, 8 or 16 cells, and needs nothing from the last but the ray.
-int gap_at(ivec3 cell, bool inside) {
+int gap_at(ivec3 cell, bool inside, out uint type) {
+    type = 0u;
     if (HAS_CLEAR == 1 && inside) return gap_in_clear(cell);
-    return gap_in_air(cell);
+    return gap_in_air(cell, type);
 }
 
 // Of a cell at which `gap_at` has stopped in air. The word that it read says where the brick's cells lie.
@@ -33,8 +34,8 @@ bool enter_world(out March ray, vec3 origin, vec3 direction) {
     return enter(ray, origin, direction, kept_low, kept_high);
 }
 
-int gap_at(ivec3 cell, bool inside) {
-    uint type = DENSE == 1 ? texel_of(type_cells, cell) : fetch_type(cell);
+int gap_at(ivec3 cell, bool inside, out uint type) {
+    type = DENSE == 1 ? texel_of(type_cells, cell) : fetch_type(cell);
     if (inside) return is_clear(type) ? 0 : STOP;
     return type == 0u || (HAS_GAS == 1 && nature_of(type).kind == KIND_GAS) ? 0 : STOP;
 }
@@ -62,9 +63,10 @@ uint body_at(vec3 point) {
 // False if it leaves its box first. Nearly all of a picture's time goes here, so the loop does nothing else.
 bool seek(inout March ray, bool inside) {
     int gap;
+    uint unread;
     do {
         steps_taken++;
-        gap = gap_at(cell_of(ray), inside);
+        gap = gap_at(cell_of(ray), inside, unread);
     } while (gap != STOP && advance(ray, gap));
     return gap == STOP;
 }
@@ -139,15 +141,16 @@ vec3 light_through_cells(vec3 origin, vec3 direction, float reach, bool to_any_l
     // One loop, and not `seek` inside another: in a wood, rays would keep waiting for each other at leaves.
     while (going) {
         steps_taken++;
-        int gap = gap_at(cell_of(ray), false);
-        uint type = gap == STOP ? surface_type(cell_of(ray)) : 0u;
+        uint type;
+        int gap = gap_at(cell_of(ray), false, type);
         float entry = ray.distance;
         going = advance(ray, max(gap, 0));
         if (gap != STOP) continue;
-        vec4 rates = look_row(type, 4);
+        Medium medium = medium_of(type);
+        vec3 rate = medium.absorption + medium.scattering;
         if (going && is_clear(type)) going = seek(ray, true);
         if (to_any_light && nature_of(type).emission > 0.0) going = false;
-        else depth += rates.a < 0.0 ? vec3(9.0) : (rates.rgb + rates.a) * (min(ray.distance, reach) - entry);
+        else depth += medium.scattering < 0.0 ? vec3(9.0) : rate * (min(ray.distance, reach) - entry);
         going = going && least(depth) < -log(FAINTEST);
     }
     return max(exp(-depth) - FAINTEST, 0.0) / (1.0 - FAINTEST);
