@@ -6,23 +6,21 @@
 uniform sampler2D outskirts;  // voxca/render/scene/outskirts.py describes it
 uniform vec2 outskirts_size;  // their width, and their greatest height, which is 0 while they are hidden
 
-// As if the world's own land were not there: over it, the height is that of its nearest edge.
+// Under the world itself it is 0.
 float ground_height(vec2 point) {
     vec2 sides = vec2(world_size.xz), nearest = clamp(point, vec2(0.0), sides);
     float away = min(distance(point, nearest) / outskirts_size.x, 1.0);
     float along = 0.5 * (nearest.x + nearest.y) / (sides.x + sides.y);
     if (nearest.y > 0.0 && nearest.x < sides.x) along = 1.0 - along;
     float profile = textureLod(outskirts, vec2(along, sqrt(away)), 0.0).r;
-    return outskirts_size.y > 0.0 ? profile * (1.0 - away) * (1.0 - away) * (1.0 + away) : 0.0;
+    return away > 0.0 && outskirts_size.y > 0.0 ? profile * (1.0 - away) * (1.0 - away) * (1.0 + away) : 0.0;
 }
 
 vec3 ground_normal(vec2 point) {
-    // It is measured a little way out, where no sample falls over the world.
-    vec2 middle = 0.5 * vec2(world_size.xz), outside = abs(point - middle) - middle;
-    point += 1.6 * sign(point - middle) * step(-1.6, outside) * clamp(1.0 - outside / 1.6, 0.0, 2.0);
-    vec2 x = vec2(1.5, 0.0), z = x.yx;
-    return normalize(vec3(
-        ground_height(point - x) - ground_height(point + x), 3.0, ground_height(point - z) - ground_height(point + z)));
+    vec2 outwards = 2.0 * step(0.5 * vec2(world_size.xz), point) - 1.0;  // so that no sample is under the world
+    vec2 along_x = point + vec2(2.0 * outwards.x, 0.0), along_z = point + vec2(0.0, 2.0 * outwards.y);
+    vec2 fall = outwards * (ground_height(point) - vec2(ground_height(along_x), ground_height(along_z)));
+    return normalize(vec3(fall.x, 2.0, fall.y));
 }
 
 // The distances at which a ray enters and leaves the land's rectangle, widened by a margin.
@@ -50,8 +48,10 @@ float march_outskirts(vec3 origin, vec3 direction, float from, float to) {
 
 float to_outskirts(vec3 origin, vec3 direction, float reach) {
     vec2 span = over_land(origin, direction, outskirts_size.x), land = over_land(origin, direction, 0.02);
+    // The distance at which the ray is level with their top.
     float level = (outskirts_size.y + 0.1 - origin.y) / (direction.y + float(direction.y == 0.0) * 1e-9);
-    span = vec2(max(span.x, direction.y < 0.0 ? max(level, 0.0) : 0.0), min(span.y, direction.y < 0.0 ? reach : min(level, reach)));
+    span = vec2(max(span.x, 0.0), min(span.y, reach));
+    span = direction.y < 0.0 ? vec2(max(span.x, level), span.y) : vec2(span.x, min(span.y, level));
     if (land.x > land.y) land = span.yy;
     float found = NOWHERE;
     for (int part = 0; part < 2 && found == NOWHERE; part++) {  // before the land, and beyond it

@@ -36,6 +36,15 @@ def test_outskirts_hide_the_sides_only_of_a_whole_world_under_the_sky(stage, blo
     assert (blue > red).all() if hidden else (red > blue).all()
 
 
+def test_a_hole_through_the_land_shows_the_plain(stage, block):
+    cells = np.ones((32, 12, 32))
+    cells[12:20, :, 12:20] = 0
+    stage.update(replace(view_of(cells), outskirts=block.outskirts), settings := Settings(view="normals"))
+    above = Camera((16, 50, 16), pitch=90, fov=4)
+    assert stage.focus_at(above, (16, 16), SIZE) == pytest.approx(50)
+    assert (stage.picture(above, settings, SIZE)[..., 1] == 255).all()
+
+
 def test_outskirts_follow_each_edge_and_fall_to_the_plain(stage, block):
     heights = np.repeat([4.0, 6.0, 8.0, 10.0], 32)
     stage.update(replace(block, outskirts=Outskirts(heights, "#0000ff")), Settings())

@@ -6,7 +6,7 @@ import moderngl
 import numpy as np
 
 from voxca.core.grid import Array, ceil_div
-from voxca.render.gl.programs import run_compute
+from voxca.render.gl.programs import Define, run_compute
 from voxca.render.gl.scope import GlScope
 from voxca.render.scene.brickmap import (
     EXTENT_SHIFTS,
@@ -34,7 +34,7 @@ _IMAGES = (
 """In the order of their bindings."""
 _SCANNING_GROUPS = 256
 """The most that share a pass over the bricks in use."""
-_CONSTANTS = {
+_CONSTANTS: dict[str, Define] = {
     "FAR": FAR,
     "GROUP": GROUP,
     "USED_BIT": USED_BIT,

@@ -52,7 +52,9 @@ class DrawnWorld(GlScope):
         self.size, self.plane, self.markers = view.types.size, view.plane, view.markers
         if view.outskirts is not (self.outskirts and self.outskirts.source):
             self.free(self.outskirts)
-            self.outskirts = view.outskirts and self.own(DrawnOutskirts(self.ctx, view.outskirts, self.size))
+            self.outskirts = None
+            if view.outskirts:
+                self.outskirts = self.own(DrawnOutskirts(self.ctx, view.outskirts, self.size))
             self.version += 1
         if self.brickmap and not self.brickmap.suits(self.mirrors, self.looks):
             self.free(self.brickmap)

@@ -54,7 +54,7 @@ def _mean_colour(rule: LandscapeRule, land: Land, palette: Palette, tops: Array)
     snow, grass = map(rule.type_names.index, ("snow cover", "grass"))
     snowed = land.codes_at(np.add(tops, (0, 1, 0))) == snow
     counts = np.bincount(np.where(snowed, snow, land.codes_at(tops) & KIND))
-    kinds = [kind for kind in np.flatnonzero(counts) if rule.kinds[kind] in ("snow cover", "grass")]
+    kinds = [kind for kind in np.flatnonzero(counts).tolist() if rule.kinds[kind] in ("snow cover", "grass")]
     colours = [rgb(palette[kind].colour) for kind in kinds or [grass]]
     mean = np.average(colours, axis=0, weights=counts[kinds] if kinds else None)
     return "#" + bytes((mean // _COLOUR_STEP * _COLOUR_STEP).astype(np.uint8)).hex()
