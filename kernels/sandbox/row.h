@@ -72,6 +72,7 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after, bool h
     int count = end - start, mean = divided(pressures, count);
     int liquid = MATTER_OF(AT(start)), weight = trait_of(ARGS, liquid, WEIGHT);
     int resistance = min(8 + mean / (FULL / 32), 128 + mean / (FULL / 4)) * (1 + trait_of(ARGS, liquid, DRAG) / 32);
+    int rough = min((most - least) / FULL * max(mean / FULL - SHALLOW, 0) / 32, SPEED / 4);
 
     // The cells in the mouth of an outlet are pushed out. Two mouths never overlap, so that a drop spreads.
     bool piped = (LOAD_OF(AT(after > before ? end - 1 : start)) & SEALED) != 0, both = before > 0 && after > 0;
@@ -90,13 +91,14 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after, bool h
         head += sloping ? pressure_at(ARGS, at) - mean : 0;
         crowd += crowded ? excess_at(ARGS, at) * count - excesses : 0;
         int force = divided(heads + head, 16) * 3;
+        force = max(magnitude(force), sealed ? 0 : LEAST_PUSH * weight) * clamp(force, -1, 1);
         force += (j >= end - mouth ? forth : 0) - (j < start + mouth ? back : 0);
         int push = divided(force, weight) + (crowded ? divided(crowds + crowd, 8 * count) : 0);
         // Deep water that ran into a wall would shoot up it in a spike, so it is slowed near one. So is liquid
         // that has run thin in a pipe, or it would drag air in at the next opening.
         int wall = min(before == WALL ? j - start : 16, after == WALL ? end - 1 - j : 16);
         int braking = (LOAD_OF(at) & SEALED) != 0 ? max(FULL - mass_of(cell), 0) / 3
-            : min(pressure_at(ARGS, at) >> 10, 100) * max(16 - wall, 0);
+            : min(pressure_at(ARGS, at) >> 10, 100) * max(16 - wall, 0) + rough;
         bool stirred = accelerate(ARGS, at, push, braking) || wavers;
         if ((sloping || crowded) && j + 1 < end) {
             int pushed = divided(head + (head < 0 ? 1 - resistance : resistance - 1), resistance);

@@ -153,7 +153,8 @@ def test_a_film_is_air_but_is_drawn():
 def test_flowing_water_carries_sand_along(erosion, carried):
     types = empty(151, 51)
     types[:, :5], types[:, 5:45, :30] = SAND, WATER
-    shift = mean_place(after(300, types, text=f"erosion = {erosion}"), SAND)[0] - 75
+    worlds = (after(300, types, text=f"erosion = {erosion}", seed=seed) for seed in range(12))
+    shift = np.mean([mean_place(world, SAND)[0] - 75 for world in worlds])
     assert shift > 0.05 if carried else shift == 0
 
 

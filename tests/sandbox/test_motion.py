@@ -160,3 +160,15 @@ def test_a_splash_makes_waves_that_die_down():
     world = after(75, types)
     assert np.ptp(ndimage.uniform_filter1d(water(world)[0].sum(axis=0), 9)) > 2
     assert np.ptp(water_heights(rested(world, 1500))) <= 1
+
+
+def test_a_rough_deep_lake_calms_down():
+    types = empty(72, 640)
+    types[:, :400], types[:, 400:630, np.arange(72) // 6 % 2 == 1] = WATER, WATER
+    assert np.ptp(water_heights(rested(world_of(types), 800))) <= 1
+
+
+def test_a_lake_levels_a_slope_that_is_only_just_too_steep():
+    world, x, y = world_of(empty(640, 106)), np.arange(640), np.arange(106)[None, :, None]
+    world.set_fields({"water": (np.clip(100 + x / 200 - y, 0, 1) * FULL).astype(np.uint16)})
+    assert np.ptp(water(rested(world, 500)).sum(axis=1)) < 1

@@ -28,10 +28,18 @@ def tank():
     return types
 
 
+def well():
+    """Deep water with a step in its surface."""
+    types = empty(9, 110)
+    types[:, :90], types[:, 90:105, :4] = WATER, WATER
+    return types
+
+
 SCENES = {
     "everything, flat": lambda: everything((37, 21, 1)),
     "everything, deep": lambda: everything((4, 18, 18), seed=1),
     "a tank": tank,
+    "a well": well,
     "a blast": lambda: random_types((35, 22, 1), {AIR: 9, SAND: 3, WATER: 3, GUNPOWDER: 1, FIRE: 0.1}),
 }
 

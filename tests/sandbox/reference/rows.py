@@ -33,10 +33,10 @@ def press(rules, line, start, end, before, after, hemmed):
     pressures = [place.pressure for place in chain]
     excesses = [(place.matter.mass - c.FULL) * place.sealed for place in chain]
     mean = sum(pressures) // count
-    slack = c.PIPE_SLACK if any(place.sealed for place in chain) else c.PRESSURE_SLACK
-    sloping = max(pressures) - min(pressures) > slack + min(pressures) // 1024
+    sealed, rise = any(place.sealed for place in chain), max(pressures) - min(pressures)
+    sloping = rise > (c.PIPE_SLACK if sealed else c.PRESSURE_SLACK) + min(pressures) // 1024
     crowded = max(excesses) - min(excesses) > c.MASS_SLACK
-    confined, stagnant = hemmed or any(p.sealed for p in chain), all(p.stale == c.STAGNANT for p in chain)
+    confined, stagnant = hemmed or sealed, all(place.stale == c.STAGNANT for place in chain)
     sloping &= not (confined and stagnant and max(before, after) <= 0)
     crowded &= any(place.sealed and place.stale < c.STAGNANT for place in chain)
     stales = confined and (sloping or crowded) and line.draw(start, 3) % c.STALING == 0
@@ -48,14 +48,16 @@ def press(rules, line, start, end, before, after, hemmed):
     back, forth = (max(pressure, 0) * c.THRUST // mouth for pressure in (before, after))
     if both and count == 1:
         back, forth = (back, 0) if line.draw(start, 0) % 2 else (0, forth)
+    rough = min(rise // c.FULL * max(mean // c.FULL - c.SHALLOW, 0) // 32, c.SPEED // 4)
     for j, place in enumerate(chain):
-        force = divided(heads[j] + heads[j + 1], 16) * 3 + forth * (j >= count - mouth) - back * (j < mouth)
-        push = divided(force, rules.trait(place.matter, c.WEIGHT)) + divided(
-            crowds[j] + crowds[j + 1], 8 * count
-        )
+        force, weight = divided(heads[j] + heads[j + 1], 16) * 3, rules.trait(place.matter, c.WEIGHT)
+        if force and not sealed and abs(force) < c.LEAST_PUSH * weight:
+            force = c.LEAST_PUSH * weight * (-1 if force < 0 else 1)
+        force += forth * (j >= count - mouth) - back * (j < mouth)
+        push = divided(force, weight) + divided(crowds[j] + crowds[j + 1], 8 * count)
         wall = min(j if before == c.WALL else 16, count - 1 - j if after == c.WALL else 16, 16)
         thinness = max(c.FULL - place.matter.mass, 0)
-        braking = thinness // 3 if place.sealed else min(place.pressure // 1024, 100) * (16 - wall)
+        braking = thinness // 3 if place.sealed else min(place.pressure // 1024, 100) * (16 - wall) + rough
         drag = rules.trait(place.matter, c.DRAG) + c.BED_DRAG * place.grounded + braking
         speed = clamp(place.matter.velocity[line.axis] + push, -2 * c.MAX_SPEED, 2 * c.MAX_SPEED)
         slowed = max(abs(speed) - abs(speed) * drag // c.SPEED - 1, 0)

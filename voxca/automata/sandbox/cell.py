@@ -34,7 +34,7 @@ FULL = 2048
 HALF = FULL // 2
 FILM = FULL // 16  # less does not spread onto dry ground
 MASS_SLACK = 4  # smaller differences are left alone, so that liquid comes to rest
-PRESSURE_SLACK = FULL // 8  # waves cannot level a gentler slope, and seepage would take thousands of steps
+PRESSURE_SLACK = FULL // 8  # the same for pressures within a segment of a row
 PIPE_SLACK = FULL // 4  # the same where liquid is sealed, and would take long to seep level
 MEAN_SLACK = 16  # a sealed cell this near the mean pressure of its row keeps its own
 MAX_PRESSURE = (1 << 24) - 1
@@ -62,6 +62,8 @@ GRAVITY = SPEED // 16
 GOLDEN = 2531  # SPEED by the golden ratio: adding it each step rounds speeds up and down evenly
 THRUST = GRAVITY * WATER_WEIGHT // FULL  # velocity by weight, from a unit of pressure across one cell
 BED_DRAG = SPEED // 64  # the share of its velocity that liquid loses to the ground in a step
+LEAST_PUSH = 2  # from a slope in open liquid. Friction takes 1, and seepage alone levels a lake too slowly
+SHALLOW = 64  # cells. Deeper liquid is slowed under a rough surface, or its crests would keep it rough
 
 # Temperature
 DEGREE = 8

@@ -125,6 +125,8 @@ def press(
     if both & (count == 1):
         side = draw_for(line.seed, 4 * start) & 1
         back, forth = back * side, forth * (1 - side)
+    rough = min((most - least) // FULL * max(mean // FULL - c.SHALLOW, 0) // 32, SPEED // 4)
+    weakest = c.LEAST_PUSH * trait_of(g, word(g, spout), c.WEIGHT) * (freshest_sealed > c.STAGNANT)
 
     head = crowd = arrived = 0
     for j in range(start, end):
@@ -133,11 +135,15 @@ def press(
         heads, crowds = head, crowd
         head += (pressure_at(g, at) - mean) * sloping
         crowd += (excess_at(g, at) * count - excesses) * crowded
-        force = divided(heads + head, 16) * 3 + (j >= end - mouth) * forth - (j < start + mouth) * back
+        force = divided(heads + head, 16) * 3
+        force = max(abs(force), weakest) * clamp(force, -1, 1)
+        force += (j >= end - mouth) * forth - (j < start + mouth) * back
         push = divided(force, trait_of(g, cell, c.WEIGHT)) if force else 0
         push += divided(crowds + crowd, 8 * count) if crowded else 0
         near_before, near_after = (16 - j + start) * (before == WALL), (17 - end + j) * (after == WALL)
-        braking = min(pressure_at(g, at) >> 10, 100) * max(near_before, near_after, 0) * (not sealed)
+        braking = (min(pressure_at(g, at) >> 10, 100) * max(near_before, near_after, 0) + rough) * (
+            not sealed
+        )
         braking += max(FULL - mass_of(cell), 0) // 3 * sealed
         stirred = accelerate(g, at, line.axis, push, braking) | wavers
         if (sloping | crowded) & (j + 1 < end):
