@@ -73,7 +73,7 @@ def test_a_tree_is_named_under_the_cursor_and_exported_alone(garden, tmp_path):
     garden.drag(top_of(garden, LAWN))
     run(garden, 40)
     garden.send(Move(garden.pixel((24, 14, 24))))
-    garden.frame()
+    garden.settle()
     assert garden.state.pointer.tree == ("pole", (24, 4, 24), 40, True)
     garden.state.toolbox.take(toolbox.EXPORT.name)
     garden.drag(garden.pixel((24, 14, 24)))

@@ -79,5 +79,4 @@ class State:
         if self.session.status and self.session.status.lineage is not update.status.lineage:
             self.brush.cancel()
         self.viewer.show(update)
-        self.pointer.look_up()
         self.files.recorder.capture()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from voxca.app.session.document import Document
 from voxca.app.session.messages import Messages
-from voxca.app.session.meters import Census, Timings
+from voxca.app.session.meters import Census, Timings, TreeFinder
 from voxca.app.session.playback import Playback
 from voxca.app.session.rounds import Rounds
 from voxca.app.session.runner import QUICK, Job, Stages, Thread
@@ -47,6 +47,7 @@ class Driver:
         self.playback = Playback()
         self.display = Display()
         self.census = Census()
+        self.tree_finder = TreeFinder()
         self.document: Document | None = None
         self.status: WorldStatus | None = None
         self.failure: Exception | None = None
@@ -129,6 +130,8 @@ class Driver:
         state = (status.generation, self.opened.revision)
         if self.census.due(state, cheap=status.is_landscape):
             jobs.append(Job(self._on_world(lambda world: self.census.count(world, state))))
+        if self.tree_finder.due(state):
+            jobs.append(Job(self._on_world(lambda world: self.tree_finder.find(world, state))))
         return jobs
 
     def _step(self, count: int, budget: float) -> None:

@@ -1,4 +1,4 @@
-"""The measurements behind the readout and the plots."""
+"""The measurements behind the readout, the plots and the name of a tree under the cursor."""
 
 import statistics
 import time
@@ -6,10 +6,12 @@ from collections import deque
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast
 
+from voxca.core.grid import Point
 from voxca.world import World
 
 if TYPE_CHECKING:
     from voxca.automata.landscape.simulation import Landscape
+    from voxca.automata.landscape.tree import TreeRecord
 
 SAMPLES = 240
 
@@ -62,6 +64,23 @@ class Census:
             # Drop the sample whose neighbours are closest, so that those left span the run evenly.
             del kept[min(range(1, len(kept) - 1), key=lambda i: kept[i + 1][0] - kept[i - 1][0])]
         self.samples = [*kept, (world.generation, totals)]
+
+
+class TreeFinder:
+    """Finds the tree that owns a cell of a landscape. That takes a job, since the first search compiles."""
+
+    def __init__(self) -> None:
+        self.cell: Point | None = None
+        self.tree: TreeRecord | None = None
+        self._found: object = None
+
+    def due(self, state: object) -> bool:
+        return self.cell is not None and (self.cell, state) != self._found
+
+    def find(self, world: World, state: object) -> None:
+        self._found = (cell := self.cell, state)
+        on_land = world.rule.family == "landscape"
+        self.tree = cast("Landscape", world.simulation).tree_at(cell) if cell and on_land else None
 
 
 def _populations(world: World) -> Mapping[str, float]:
