@@ -74,7 +74,8 @@ void run(PARAMS) {
             bool meets = sealed == 0 && is_pooled(below) && !same_liquid(cell, below);
             int odd = meets ? divided(clamp(mass_of(below) - FULL, -HALF, HALF) * weight, WATER_WEIGHT) : 0;
             pressure = clamp(load + blow + odd, 1, MAX_PRESSURE) | sealed;
-            if ((((pressure >> LEVEL_STEP) - (old >> LEVEL_SHIFT) + 1) & 7) <= 2) pressure |= old & STAGNATION;
+            bool steady = (((pressure >> LEVEL_STEP) - (old >> LEVEL_SHIFT) + 1) & 7) <= 2;
+            if (steady || (sealed != 0 && magnitude(mass_of(cell) - FULL) > STRAIN)) pressure |= old & STAGNATION;
             if (speed != 0) stir(ARGS, at);
         } else {
             load = load > 0 && is_adrift(cell) ? load + FULL : 0;

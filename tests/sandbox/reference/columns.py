@@ -252,7 +252,8 @@ def weigh(rules, places):
             else 0
         )
         place.pressure, place.sealed = clamp(load + blow + odd, 1, c.MAX_PRESSURE), sealed
-        if ((place.pressure >> c.LEVEL_STEP) - place.level) % 8 not in (7, 0, 1):
+        steady = ((place.pressure >> c.LEVEL_STEP) - place.level) % 8 in (7, 0, 1)
+        if not (steady or (sealed and abs(matter.mass - c.FULL) > c.STRAIN)):
             place.freshen()
 
 

@@ -51,6 +51,7 @@ STAGNANT = 7
 STAGNATION = 63 << LEVEL_SHIFT
 STALING = 32  # the mean number of pushes that make it one more stale
 FRESHENING = 256  # a faster current than this ends it
+STRAIN = FULL // 64  # so does a change of pressure, but not in a sealed cell this far from full
 
 # Velocity
 SPEED_SHIFT = 12

@@ -195,7 +195,8 @@ def weigh(g: Grid, line: Line, low: int, end: int, high: int) -> None:
             meets = (sealed == 0) & is_pooled(below) & (not same_liquid(cell, below))
             odd = divided(clamp(mass_of(below) - FULL, -HALF, HALF) * weight, c.WATER_WEIGHT) if meets else 0
             pressure = clamp(load + blow + odd, 1, c.MAX_PRESSURE) | sealed
-            if (pressure >> c.LEVEL_STEP) - (old >> c.LEVEL_SHIFT) + 1 & 7 <= 2:
+            steady = (pressure >> c.LEVEL_STEP) - (old >> c.LEVEL_SHIFT) + 1 & 7 <= 2
+            if steady | (sealed != 0) & (abs(mass_of(cell) - FULL) > c.STRAIN):
                 pressure |= old & c.STAGNATION
         else:
             adrift = (load > 0) & is_loose(cell) & (cell & c.FOOTING == SUPPORTED)
