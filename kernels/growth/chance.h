@@ -27,7 +27,7 @@ uint slide_of(PARAMS, int read, ivec3 corner, ivec3 cell, int value) {
         }
         pull += more.y * fall >> 6;
     }
-    ivec3 strength = max(pull, -pull);
+    ivec3 strength = ivec3(int(abs(pull.x)), int(abs(pull.y)), int(abs(pull.z)));
     int total = strength.x + strength.y + strength.z;
     int level = (last.y != 0 ? value * last.y : at.x * 53 + at.y * 159 + at.z * 29) + int(hash_pair(seed, 0u) & 255u);
     int draw = (level & 255) * max(total, 256) >> 8;

@@ -6,11 +6,12 @@
 #pragma buffer int wanted
 #pragma scalar int since room
 #pragma scalar ivec3 counts
+#include "store/places.h"
 
 void run(PARAMS) {
     int brick = group_index * PAGE_ROWS + local_id.x;
     if (brick >= counts.x * counts.y * counts.z) return;
-    ivec3 place = ivec3(brick % counts.x, brick / counts.x % counts.y, brick / (counts.x * counts.y));
+    ivec3 place = brick_place(counts, brick);
     int latest = type_stamps[brick], ways = type_table[brick] != 0 ? 18 : 0;
     for (int way = 0; way < ways; way++) {
         int x = clamp(place.x + way % 3 - 1, 0, counts.x - 1), z = clamp(place.z + way / 3 % 3 - 1, 0, counts.z - 1);

@@ -14,16 +14,11 @@
 
 ivec3 cell_of(int index) { return ivec3(index % BRICK, index / BRICK % BRICK, index / PAGE_ROWS); }
 
-ivec3 texel_of(PARAMS, int page) {
-    int last = (1 << type_shift) - 1;
-    return ivec3(page & last, page >> type_shift & last, page >> 2 * type_shift) * BRICK;
-}
-
 int type_at(PARAMS, ivec3 at) {
     if (min(at.x, at.z) < 0 || at.x >= size.x || at.y >= size.y || at.z >= size.z) return 0;
     int page = type_table[brick_index(size, at.x, at.y, at.z)];
     if (page < CONSTANT_PAGES) return page;
-    ivec3 cell = texel_of(ARGS, page) + (at & (BRICK - 1));
+    ivec3 cell = corner_in_atlas(page, type_shift) + (at & (BRICK - 1));
     return int(load_voxel(type_atlas, cell.x, cell.y, cell.z));
 }
 
@@ -44,12 +39,11 @@ uint look_at(PARAMS, ivec3 at, int type) {
 
 // The cells with tones are few and scattered, so they are listed, and then shared out evenly.
 void run(PARAMS) {
-    ivec3 counts = (size + (BRICK - 1)) / BRICK;
     int brick = wanted[1 + group_index], thread = local_id.x;
-    ivec3 corner = ivec3(brick % counts.x, brick / counts.x % counts.y, brick / (counts.x * counts.y)) * BRICK;
+    ivec3 corner = brick_place(brick_counts, brick) * BRICK;
     if (thread == 0) TONED_COUNT = 0;
     sync_group();
-    ivec3 texel = texel_of(ARGS, type_table[brick]);
+    ivec3 texel = corner_in_atlas(type_table[brick], type_shift);
     for (int word = thread; word < 4 * PAGE_ROWS; word += PAGE_ROWS) {
         ivec3 at = texel + cell_of(4 * word);
         uint types = 0u;

@@ -3,16 +3,13 @@
 #pragma buffer int table stale
 #pragma buffer ivec2 entries
 #pragma readonly ivec4 awake
-// voxca/compute/store/marks.py describes this.
-#pragma readonly uint wakes
-#pragma scalar int sweep_count
-#pragma scalar uint shown
 // For each sweep and changed layer: the layers that it wakes past each face, and within the brick.
 #pragma shared uint woken[MAX_SWEEPS * MAX_WRITTEN * (FACES + 1)]
 #pragma shared uint agreed[2]
 #include "store/layers.h"
 #include "store/lists.h"
 #include "store/rows.h"
+#include "store/wakes.h"
 
 #define CHANGED agreed[0]
 #define SLOT agreed[1]
@@ -20,25 +17,23 @@
 
 void find_woken(PARAMS, int layer, ivec4 result) {
     for (int each = 0; each < sweep_count; each++) {
-        int first_face = (each * layer_count + first_layer + layer) * (FACES + 1);
         for (int face = 0; face <= FACES; face++) {
             uint planes = uint(face < 2 ? result.y : face < 4 ? result.y >> 16 : result.z) & 0xFFFFu;
             int nearest = face == FACES ? 0 : face % 2 == 0 ? lowest_bit(planes) : findMSB(planes);
-            WOKEN(each, layer, face) = wakes[(first_face + face) * BRICK + nearest];
+            WOKEN(each, layer, face) = WAKES(each, first_layer + layer, face, nearest);
         }
     }
 }
 
 void wake_neighbour(PARAMS, int brick, int direction) {
-    int neighbour = neighbour_of(ARGS, place_of(ARGS, brick), direction);
-    ivec3 way = ivec3(direction % 3, direction / 3 % 3, direction / 9);
+    int neighbour = neighbour_of(ARGS, brick_place(brick_counts, brick), direction);
+    ivec3 faces = faces_towards(direction);
     bool woke = status[WOKE] != 0;
     for (int each = 0; each < sweep_count && neighbour >= 0; each++) {
         uint mark = 0u, flag = FLAG(each, neighbour / REGION);
         for (uint left = CHANGED; left != 0u; left &= left - 1u) {
             int layer = lowest_bit(left);
-            mark |= WOKEN(each, layer, way.x == 1 ? FACES : way.x / 2) & WOKEN(each, layer, way.y == 1 ? FACES : 2 + way.y / 2)
-                  & WOKEN(each, layer, way.z == 1 ? FACES : 4 + way.z / 2);
+            mark |= WOKEN(each, layer, faces.x) & WOKEN(each, layer, faces.y) & WOKEN(each, layer, faces.z);
         }
         if (mark == 0u) continue;
         atomicOr(MARK(each, neighbour), mark);
@@ -50,7 +45,7 @@ void wake_neighbour(PARAMS, int brick, int direction) {
 // A layer that changed and is not uniform keeps its old page as a spare. Any other gives back what it does not
 // use, but for a packed page: other layers may share that, so only tidying frees it.
 ivec2 next_entry(PARAMS, ivec2 old, ivec4 result) {
-    bool owned = old.x >= CONSTANT_PAGES && old.y <= 0;
+    bool owned = owns_page(old);
     if (result.z != 0 && result.x >= CONSTANT_PAGES) return ivec2(result.x, owned ? -old.x : 0);
     if (old.y < 0) give_page(status, -old.y);
     if (result.z != 0 && owned) give_page(status, old.x);

@@ -18,7 +18,7 @@
 
 // A packed page may hold other layers, so it is neither written nor given back.
 int page_for(PARAMS, ivec2 old) {
-    bool owned = old.x >= CONSTANT_PAGES && old.y <= 0;
+    bool owned = owns_page(old);
     if (old.y < 0) give_page(status, -old.y);
     if (VARIES != 0) return owned ? old.x : take_page(status);
     if (owned) give_page(status, old.x);

@@ -44,7 +44,7 @@ void run(PARAMS) {
         uint mark = own[i];
         if (mark == 0u) continue;
         awake[listed++] = ivec4(brick, int(mark), job, 0);
-        ivec3 place = place_of(ARGS, brick);
+        ivec3 place = brick_place(brick_counts, brick);
         for (; mark != 0u; mark &= mark - 1u) jobs[job++] = ivec4(brick, lowest_bit(mark), place.x | place.y << 16, place.z);
     }
 }

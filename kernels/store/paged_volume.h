@@ -5,6 +5,7 @@
 #pragma scalar int atlas_shift volume_version
 #pragma shared int brick_being_put[3]
 #pragma shared uvec4 rows_being_put[PAGE_ROWS]
+#include "store/places.h"
 #include "store/rows.h"
 
 #define PUT_PAGE brick_being_put[0]
@@ -14,9 +15,8 @@
 // Neighbouring threads have neighbouring words, which a texture takes far sooner than a row each. This is where
 // a thread's first word of a page lies in the atlas. Its others follow, four cells apart along z.
 ivec3 first_word_of(PARAMS, int page) {
-    int last = (1 << atlas_shift) - 1;
     ivec3 within = ivec3(local_id.x % 4 * 4, local_id.x / 4 % BRICK, local_id.x / (4 * BRICK));
-    return ivec3(page & last, page >> atlas_shift & last, page >> 2 * atlas_shift) * BRICK + within;
+    return corner_in_atlas(page, atlas_shift) + within;
 }
 
 #define WORD_BEING_PUT(n) word_in(rows_being_put[local_id.x / 4 + (n) * 4 * BRICK], local_id.x % 4)

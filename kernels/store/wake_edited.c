@@ -4,19 +4,13 @@
 // Here `entries` is single numbers, since the stale flag is exchanged alone.
 #pragma buffer int stale entries
 #pragma readonly int table edits
-#pragma readonly uint wakes
-#pragma scalar int sweep_count
-#pragma scalar uint shown
-#include "store/layers.h"
 #include "store/marks.h"
+#include "store/wakes.h"
 
 #define EDIT(column) edits[group_index * JOB_COLUMNS + (column)]
 
-// The layers of a sweep that read any plane of a layer: in the brick before, in its own, or in the next.
-uint readers(PARAMS, int of_sweep, int axis, int way) {
-    int face = way == 1 ? FACES : 2 * axis + way / 2;
-    return wakes[((of_sweep * layer_count + EDIT(JOB_LAYER)) * (FACES + 1) + face) * BRICK + (way == 2 ? BRICK - 1 : 0)];
-}
+// The layers of a sweep that read any plane of the edited layer from past a face.
+#define READERS(of_sweep, face) WAKES(of_sweep, EDIT(JOB_LAYER), face, (face) % 2 * (BRICK - 1))
 
 void run(PARAMS) {
     int direction = local_id.x, brick = EDIT(JOB_BRICK), slot = table[brick];
@@ -24,10 +18,10 @@ void run(PARAMS) {
     uint own = direction == HERE ? 1u << EDIT(JOB_LAYER) : 0u;
     if ((own & shown) != 0u && atomicExchange(entries[2 * slot * (FIRST_LAYER + layer_count) + 1], 1) == 0)
         stale[atomicAdd(status[STALE], 1)] = slot;
-    int neighbour = neighbour_of(ARGS, place_of(ARGS, brick), direction);
+    int neighbour = neighbour_of(ARGS, brick_place(brick_counts, brick), direction);
+    ivec3 faces = faces_towards(direction);
     for (int each = 0; each < sweep_count && neighbour >= 0; each++) {
-        uint mark = readers(ARGS, each, 0, direction % 3) & readers(ARGS, each, 1, direction / 3 % 3)
-                  & readers(ARGS, each, 2, direction / 9);
+        uint mark = READERS(each, faces.x) & READERS(each, faces.y) & READERS(each, faces.z);
         if (each == sweep_count - 1) mark |= own;
         if (mark == 0u) continue;
         atomicOr(MARK(each, neighbour), mark);
