@@ -2,7 +2,7 @@
 // straight-line code for some channels of one rule.
 // A bit for each of a job's first taps, which is set if the tap reads a page that is not all zeros.
 #pragma shared uint live_taps[THREADS / 32]
-#include "store/job.h"
+#include "store/row_job.h"
 #include "growth/sums.h"
 #include "growth/chance.h"
 

@@ -17,10 +17,10 @@ void run(PARAMS) {
     for (int index = thread; index < PAGE_ROWS && is_job(job); index += THREADS) {
         int y = index % BRICK, z = index / BRICK;
         uvec4 old = read_row(ARGS, OLD_ENTRY, index), row = compute_row(ARGS, job, head, THREADS, more.y != 0, y, z);
-        new_rows[index] = noted_row(ARGS, job, 0, y, z, old, row);
+        new_rows[index] = noted_row(ARGS, job, y, z, old, row);
     }
     sync_group();
     if (thread == 0 && is_job(job)) finish_job(ARGS, 0, group_item, OLD_ENTRY);
     sync_group();
-    for (int index = thread; index < PAGE_ROWS; index += THREADS) store_row(ARGS, 0, index, new_rows[index]);
+    for (int index = thread; index < PAGE_ROWS; index += THREADS) store_row(ARGS, index, new_rows[index]);
 }

@@ -1,16 +1,18 @@
 // The arithmetic of a row of 16 cells. voxca/automata/growth/tables.py describes the table of the rule.
 #pragma readonly ivec4 rule
+#include "store/rows.h"
 
 #define as_number(bits) uintBitsToFloat(uint(bits))
 #define weight_of(tap) as_number(rule[4 * (tap) + 1].x)
 
-vec4 unpack(uint word) {
-    return vec4(float(word & 255u), float(word >> 8 & 255u), float(word >> 16 & 255u), float(word >> 24));
-}
+// NVIDIA's OpenGL makes one instruction of this, and three of a shift and a mask.
+#define byte_in(word, n) float(bitfieldExtract(word, 8 * (n), 8))
+
+vec4 unpack(uint word) { return vec4(byte_in(word, 0), byte_in(word, 1), byte_in(word, 2), byte_in(word, 3)); }
 
 uint pack(vec4 sums) {
     uvec4 cells = to_uvec4(clamp(sums, 0.0f, 255.0f));
-    return cells.x | cells.y << 8 | cells.z << 16 | cells.w << 24;
+    return ((cells.w * 256u + cells.z) * 256u + cells.y) * 256u + cells.x;
 }
 
 // The 16 bytes that start `shift` bytes into the first of two rows.

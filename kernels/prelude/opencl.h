@@ -18,6 +18,7 @@ typedef float4 vec4;
 #define floatBitsToUint(x) as_uint(x)
 #define uintBitsToFloat(x) as_float(x)
 #define bitCount(x) int(popcount(x))
+#define bitfieldExtract(x, first, count) ((x) >> (first) & ((1u << (count)) - 1u))
 #define findMSB(x) (31 - int(clz(x)))
 #define atomicAdd(place, value) atomic_add(&(place), value)
 #define atomicOr(place, value) atomic_or(&(place), value)

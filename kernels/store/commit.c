@@ -4,7 +4,7 @@
 #pragma buffer ivec2 entries
 #pragma readonly ivec4 awake
 // For each sweep and changed layer: the layers that it wakes past each face, and within the brick.
-#pragma shared uint woken[MAX_SWEEPS * MAX_WRITTEN * (FACES + 1)]
+#pragma shared uint woken[SWEEPS * MAX_WRITTEN * (FACES + 1)]
 #pragma shared uint agreed[2]
 #include "store/layers.h"
 #include "store/lists.h"

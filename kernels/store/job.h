@@ -1,5 +1,5 @@
 // A system's kernel computes up to JOBS_A_GROUP jobs of one brick with a group of THREADS, from at most
-// MOST_READ layers. It calls look_around, then noted_row for each row, finish_job for each job, and store_row.
+// MOST_READ layers. It calls look_around, records what changed, and then calls finish_job for each job.
 // A spare group passes the same barriers: PoCL miscompiles one that may be skipped.
 #pragma group THREADS
 #pragma readonly int table
@@ -11,7 +11,7 @@
 #pragma shared uint found[1 + 4 * JOBS_A_GROUP]
 #include "store/layers.h"
 #include "store/lists.h"
-#include "store/pool.h"
+#include "store/rows.h"
 
 #define OLD_ENTRY sources[MOST_READ * DIRECTIONS]
 #define READS_PACKED found[0]
@@ -38,11 +38,6 @@ bool is_under_way(PARAMS, int counter) {
         status[WOKE] = 0;
     }
     return fits && !halted && group_item < (counter == JOBS ? count : bricks);
-}
-
-ivec4 take_job(PARAMS) {
-    ivec4 job = jobs[group_item];
-    return is_under_way(ARGS, JOBS) ? job : ivec4(0, -1, 0, 0);
 }
 
 // Finds the pages round the brick of the layers `first_read + n`, for each bit n of `reads`.
@@ -74,7 +69,6 @@ void look_around(PARAMS, ivec4 job, int first_read, uint reads) {
 // Of a row at y and z, which may lie outside the brick, in the brick that is `side` (-1, 0 or 1) along x.
 #define source_of(read, side, y, z) sources[(read) * DIRECTIONS + HERE + (side) + ((y) >> 4) * 3 + ((z) >> 4) * 9]
 #define row_index(y, z) (((z) & 15) * BRICK + ((y) & 15))
-#define row_nearby(read, side, y, z) read_row(ARGS, source_of(read, side, y, z), row_index(y, z))
 
 uint first_bytes(int count) {
     return count >= 4 ? 0xFFFFFFFFu : (1u << (8 * max(count, 0))) - 1u;
@@ -85,24 +79,15 @@ uint nonzero_bytes(uint word) {
     return (high >> 7) * 0x01020408u >> 24;
 }
 
+// How many cells of a row lie within the grid, counting on past the brick.
+int cells_within(PARAMS, ivec4 job, int y, int z) {
+    ivec3 left = size - place_in(job) * BRICK;
+    return y < left.y && z < left.z ? left.x : 0;
+}
+
 // Bit x is set if cell x is not 0.
 uint nonzero_cells(uvec4 row) {
     return nonzero_bytes(row.x) | nonzero_bytes(row.y) << 4 | nonzero_bytes(row.z) << 8 | nonzero_bytes(row.w) << 12;
-}
-
-// Clears the cells of a new row that lie outside the grid, and records how it differs from the old.
-uvec4 noted_row(PARAMS, ivec4 job, int n, int y, int z, uvec4 old, uvec4 row) {
-    ivec3 left = size - place_in(job) * BRICK;
-    int width = y < left.y && z < left.z ? left.x : 0;
-    if (width < BRICK)
-        row &= uvec4(first_bytes(width), first_bytes(width - 4), first_bytes(width - 8), first_bytes(width - 12));
-    if (differs(row, old)) {
-        add_bits(CHANGED_XY(n), nonzero_cells(row ^ old) | 0x10000u << y);
-        add_bits(CHANGED_Z(n), 1u << z);
-    }
-    uint value = row.x & 255u;
-    add_bits(VALUES(n), differs(row, uvec4(value * EACH_BYTE)) ? 0xFFFFu : value | (value ^ 255u) << 8);
-    return row;
 }
 
 int take_checked_page(PARAMS) {
@@ -118,9 +103,4 @@ void finish_job(PARAMS, int n, int index, ivec2 old) {
     if (CHANGED_Z(n) != 0u && (VALUES(n) & VALUES(n) >> 8) != 0u) page = old.y < 0 ? -old.y : take_checked_page(ARGS);
     NEW_PAGE(n) = uint(page);
     jobs[index] = ivec4(page, int(CHANGED_XY(n)), int(CHANGED_Z(n)), 0);
-}
-
-void store_row(PARAMS, int n, int index, uvec4 row) {
-    uint at = row_of(NEW_PAGE(n), index);
-    if (NEW_PAGE(n) >= uint(CONSTANT_PAGES)) STORE_ROW(at, row)
 }

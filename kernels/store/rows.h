@@ -2,6 +2,12 @@
 #define EACH_BYTE 0x01010101u
 #define HIGH_BITS 0x80808080u
 
+// voxca/compute/store/layout.py describes entries and their codes.
+#define row_of(page, row) (uint(page) * uint(PAGE_ROWS) + uint(row))
+#define code_byte(code, at) uint((code) >> (at) & 255)
+#define decoded(words, code) \
+    (((words) >> code_byte(code, SHIFT_AT) & code_byte(code, MASK_AT) * EACH_BYTE) * code_byte(code, SCALE_AT))
+
 uint either(uvec4 row) { return row.x | row.y | row.z | row.w; }
 bool differs(uvec4 a, uvec4 b) { return either(a ^ b) != 0u; }
 

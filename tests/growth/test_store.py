@@ -215,3 +215,31 @@ def test_a_pool_that_is_done_with_is_freed_at_once(ending):
         assert pool() is None
     finally:
         gc.enable()
+
+
+def test_a_small_plain_rule_is_computed_a_brick_at_a_time(gpu, monkeypatch):
+    """From packed pages and then from loose ones, in a pool of two buffers."""
+    monkeypatch.setattr(gpu, "max_buffer", 280 * 4096)
+    monkeypatch.setattr(gpu, "max_buffers", 9)
+    taps = [(1, 1, HERE, 1), (2, 2, HERE, 1), (3, 1, (10, 0, -2), 0.3), (3, 2, (-9, 1, 0), 7.5)]
+    world, rng = (
+        voxca.World(make_rule(4, taps, bias={0: 2}), (50, 21, 35), 1, gpu.name),
+        np.random.default_rng(1),
+    )
+    set_state(world, 9 * rng.integers(0, 2, (4, 35, 21, 50), np.uint8))
+    world.step(3)
+    system = world.simulation.system
+    system.schedule.tidy()
+    assert (system.layers.slots()[:, 2:4, 1] > 0).all()
+    taps += [(3, 3, (0, -1, z), 0.2) for z in (-1, 0, 1, 3)]
+    world.set_rule(
+        make_rule(4, [(write, read, offset, 0.9 * weight) for write, read, offset, weight in taps])
+    )
+    world.simulation.dispatch = "fused"  # or else an edited rule would not wait for a compile
+    state = state_of(world)
+    for _ in range(4):
+        world.step()
+        state = reference.step(state, world.rule, 1)
+        assert np.array_equal(state_of(world), state)
+    assert system.takes_bricks
+    assert len(system.layers.pool.shards) > 1

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from voxca.automata.growth import emitter, tables
+from voxca.automata.growth import brick_emitter, emitter, tables
 from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.tables import Tables
 from voxca.compute import threads as cpu_threads
@@ -42,7 +42,7 @@ class GrowthSystem:
         self.editor = Editor(self.layers)
         self._rule = DeviceArray.of(scope, self._tables.rule)
         self._luck_shift = rule.luck_shift(size)
-        self._fused_code: str | None = None
+        self._fused_code: dict[str, str] | None = None
         self._fused, self._threads = False, PAGE_ROWS
 
     # Editing
@@ -93,7 +93,7 @@ class GrowthSystem:
         wanted = dispatch == "fused" or (dispatch == "auto" and self._tables.plain)
         fused = wanted and isinstance(self._scope.device, Gpu)
         if fused and not may_compile:
-            fused = self._kernels(True, self._threads).compiled("step")
+            fused = self._kernels(True).compiled(self._kernel_name(True))
         if fused != self._fused:
             self._fused = fused
             self.schedule.prepare_again()
@@ -103,8 +103,20 @@ class GrowthSystem:
         if not isinstance(self._scope.device, Gpu):
             as_floats = self._tables.suits_floats(arguments["sweep"])
             arguments |= {"scratch": self._scratch, "reaches": self._tables.reaches, "as_floats": as_floats}
-        own = {"seed": self._seed, "luck_shift": self._luck_shift}
-        return self._kernels(self._fused, threads).prepare("step", work, **arguments, **own, rule=self._rule)
+        if self.takes_bricks:
+            arguments |= brick_emitter.weights(self._tables)
+        arguments |= {"seed": self._seed, "luck_shift": self._luck_shift, "rule": self._rule}
+        return self._kernels(self._fused).prepare(self._kernel_name(self._fused), work, **arguments)
+
+    @property
+    def takes_bricks(self) -> bool:
+        return self._by_brick(self._fused)
+
+    def _by_brick(self, fused: bool) -> bool:
+        return fused and brick_emitter.suits(self._tables)
+
+    def _kernel_name(self, fused: bool) -> str:
+        return "step_brick" if self._by_brick(fused) else "step"
 
     @functools.cached_property
     def _scratch(self) -> tuple[Array, Array, Array]:
@@ -112,17 +124,16 @@ class GrowthSystem:
 
         return scratch(cpu_threads.count(), self.layers.count)
 
-    def _kernels(self, fused: bool, threads: int) -> Kernels:
+    def _kernels(self, fused: bool) -> Kernels:
+        if by_brick := self._by_brick(fused):
+            constants = brick_emitter.DEFINES
+        else:
+            most_read = 8 * ceil_div(self._tables.channels, 8)
+            constants = {"JOBS_A_GROUP": 1, "THREADS": self._threads, "MOST_READ": most_read}
         if fused and self._fused_code is None:
-            self._fused_code = emitter.emit(self._tables)
-        generated = {"growth/fused": (fused and self._fused_code) or ""}
-        constants = tables.DEFINES | {
-            "COMPETING": self._tables.competing,
-            "JOBS_A_GROUP": 1,
-            "THREADS": threads,
-            "MOST_READ": 8 * ceil_div(self._tables.channels, 8),
-        }
-        return self.layers.kernels("growth", _TWINS, constants, generated)
+            self._fused_code = (brick_emitter if by_brick else emitter).emit(self._tables)
+        defines = {**tables.DEFINES, **constants, "COMPETING": self._tables.competing}
+        return self.layers.kernels("growth", _TWINS, defines, self._fused_code if fused else emitter.NOTHING)
 
     def tidied(self) -> None:
         self.types.shrink()

@@ -45,13 +45,26 @@ class Pool:
 
     @property
     def defines(self) -> dict[str, int | float | str]:
-        """For a kernel that includes store/pool.h."""
-        load, store, rows = "pool0[at]", "pool0[at] = row;", self._shard_pages * PAGE_ROWS
+        """For a kernel that declares the pool, as rows or as halves of rows."""
+        load_row, store_row = self._accesses("{row}")
+        load_half, store_half = self._accesses("({row}) * 2u + (which)")
+        return DEFINES | {
+            "SHARDS": len(self.shards),
+            "LOAD_ROW(at)": load_row,
+            "STORE_ROW(at,cells)": store_row,
+            "LOAD_HALF(at,which)": load_half,
+            "STORE_HALF(at,which,cells)": store_half,
+        }
+
+    def _accesses(self, index: str) -> tuple[str, str]:
+        """The code that loads and that stores at the row `at`. `index` makes an index of a shard's row."""
+        place = f"pool0[{index.format(row='at')}]"
+        load, store = place, f"{place} = cells;"
         for number in range(1, len(self.shards)):
-            within, place = f"(at) >= {number * rows}u", f"pool{number}[(at) - {number * rows}u]"
-            load, store = f"{within} ? {place} : {load}", f"if ({within}) {place} = row; else {store}"
-        macros = {"LOAD_ROW(at)": f"({load})", "STORE_ROW(at,row)": f"{{ {store} }}"}
-        return DEFINES | macros | {"SHARDS": len(self.shards)}
+            first = number * self._shard_pages * PAGE_ROWS
+            within, place = f"(at) >= {first}u", f"pool{number}[{index.format(row=f'(at) - {first}u')}]"
+            load, store = f"{within} ? {place} : {load}", f"if ({within}) {place} = cells; else {store}"
+        return f"({load})", f"{{ {store} }}"
 
     def read(self, pages: Array) -> Array:
         found = np.empty((len(pages), *cubes.CUBE), np.uint8)

@@ -31,6 +31,8 @@ Launch = Callable[[], Any]
 _READS_A_LAUNCH = 2**33
 """Cells read. A slow GPU does this many well within the two seconds after which Windows resets it."""
 _JOBS_A_BATCH = 2**17
+_JOBS_A_FULL_BATCH = 2**20
+"""Once every brick is awake, work cannot spread, and halts are rare."""
 _MANY_JOBS = 8192
 _SMALL_GROUP = 128
 _FEW_READS = 8192
@@ -48,8 +50,12 @@ class System(Protocol):
     shown: int
     """Bit n is set if the types depend on the layer n that the last sweep writes."""
 
+    @property
+    def takes_bricks(self) -> bool:
+        """Whether a work group computes all the jobs of a brick, and not just one."""
+
     def prepare(self, work: Work, threads: int, **arguments: Any) -> Launch:
-        """The launch that computes jobs. Its kernel includes store/job.h, and defines THREADS as given."""
+        """The launch that computes jobs. Its kernel includes store/job.h, and `threads` suit one job."""
 
     def show(self, slots: DeviceArray, count: int) -> None:
         """Brings the types of the first slots in a list up to date, and clears their stale flags."""
@@ -168,7 +174,8 @@ class Schedule:
         """Long enough to hide a readback, and short enough that a halt wastes few launches."""
         device = self._scope.device
         longest = 32 if device.hardware else 4 if isinstance(device, Gpu) else 8
-        return min(_JOBS_A_BATCH // (sum(self._expected_jobs) + 1) + 1, longest)
+        jobs = _JOBS_A_FULL_BATCH if self.awake == self._layers.brick_count else _JOBS_A_BATCH
+        return min(jobs // (sum(self._expected_jobs) + 1) + 1, longest)
 
     def _run_batch(self, generations: int) -> None:
         sweeps, launches = len(self._sweeps), self._prepared()
@@ -259,7 +266,8 @@ class Schedule:
         return self._launches
 
     def _prepare(self, number: int, bricks: int, jobs: int, arguments: dict[str, Any]) -> list[Launch]:
-        layers, sweep, kernels = self._layers, self._sweeps[number], self._layers.kernels()
+        layers, sweep = self._layers, self._sweeps[number]
+        kernels = layers.kernels(constants={"SWEEPS": len(self._sweeps)})
         arguments = arguments | {
             "sweep": number,
             "first_layer": sweep.first_layer,
@@ -268,9 +276,11 @@ class Schedule:
             "awake_room": bricks,
             "slot_room": len(layers.entries) if len(layers.entries) <= layers.brick_count else 2**31 - 1,
         }
-        share, cores, threads = jobs, self._cores(), layout.PAGE_ROWS
+        by_brick = self._system.takes_bricks
+        items = bricks if by_brick else jobs
+        share, cores, threads = items, self._cores(), layout.PAGE_ROWS
         if isinstance(self._scope.device, Gpu):
-            reads = int(np.bincount(sweep.reads[:, 0], minlength=1).max())
+            reads = len(sweep.reads) if by_brick else int(np.bincount(sweep.reads[:, 0], minlength=1).max())
             share = max(_READS_A_LAUNCH // (layout.PAGE_BYTES * max(reads, 1)), 1)
             # Small groups keep more jobs under way. Large ones are better for a few jobs or a full grid.
             # Going back to large ones would mean another compile.
@@ -281,9 +291,9 @@ class Schedule:
             kernels.prepare("list_jobs", Work(self._marks.regions, 1), **arguments),
             *(
                 self._system.prepare(
-                    Work(min(share, jobs - first), cores, 1), threads, **arguments, first_item=first
+                    Work(min(share, items - first), cores, 1), threads, **arguments, first_item=first
                 )
-                for first in range(0, jobs, share)
+                for first in range(0, items, share)
             ),
             kernels.prepare("commit", Work(bricks, 1), **arguments),
         ]

@@ -1,4 +1,4 @@
-"""The twin of step.c. It reads its taps from the table, so that an edited rule needs no compile.
+"""The twin of step.c and step_brick.c. It reads its taps from the table, so an edited rule needs no compile.
 
 A tap that reads a short list of cells is applied a cell at a time. Any other joins a queue, whose taps are
 applied together, a block of cells at a time. A queue is emptied before it could change the order of a sum.
