@@ -28,6 +28,13 @@
     store_voxel(volume, (x) + 2, y, z, (word_ >> 16) & 255u); \
     store_voxel(volume, (x) + 3, y, z, word_ >> 24); }
 
+// The high word of a product.
+uint mul_hi(uint a, uint b) {
+    uint high, low;
+    umulExtended(a, b, high, low);
+    return high;
+}
+
 #include "prelude/common.h"
 
 // A count too large for one axis is folded over two, which may leave a few groups spare.

@@ -1,5 +1,5 @@
 // Reads and changes cells. voxca/automata/sandbox/cell.py lays out their bits, and defines every constant.
-// `at` is the index of a cell in `words` or in a thread's copy (see staged.h), and `cell` is its matter word.
+// `at` is the index of a cell in `words` or in a copy (see staged.h), and `cell` is its matter word.
 #include "hash.h"
 #include "sandbox/homes.h"
 #pragma readonly int traits
@@ -23,25 +23,32 @@ int divided(int value, int divisor) {
     return value < 0 ? -quotient : quotient;
 }
 
+// The same for a constant divisor, whose product with the value must fit 32 bits. NVIDIA's GLSL compiler would do
+// a whole division, which is ten times the work.
+int divided_small(int value, int divisor) {
+    int quotient = int(mul_hi(uint(magnitude(value)), 0xFFFFFFFFu / uint(divisor) + 1u));
+    return value < 0 ? -quotient : quotient;
+}
+
 // 30 random bits.
 int draw_for(int seed, int index) { return int(hash_pair(uint(seed), uint(index)) >> 2); }
 
 // From -limit to limit, by the low byte of a draw.
-int spread(int draw, int limit) { return divided((2 * (draw & 255) - 255) * limit, 255); }
+int spread(int draw, int limit) { return divided_small((2 * (draw & 255) - 255) * limit, 255); }
 
 int mass_of(int cell) { return (cell >> MASS_SHIFT) & MAX_MASS; }
 int with_mass(int cell, int mass) { return (cell & ~(MAX_MASS << MASS_SHIFT)) | (mass << MASS_SHIFT); }
 int phase_of(int cell) { return cell & PHASE_BITS; }
 bool is_air(int cell) { return (cell & KIND_BITS) == 0; }
-bool is_loose(int cell) { return !is_air(cell) && phase_of(cell) != SOLID; }
+bool is_loose(int cell) { return (cell & KIND_BITS) != 0 && (cell & PHASE_BITS) != SOLID; }
 bool is_pooled(int cell) { return (cell & (PHASE_BITS | SUPPORTED | RISING)) == (LIQUID | SUPPORTED); }
 bool same_liquid(int cell, int other) { return phase_of(cell) == LIQUID && ((cell ^ other) & KIND_BITS) == 0; }
 
 // The footing of the place above a cell.
 int footing_on(int cell) {
-    if (phase_of(cell) == SOLID) return FOOTING;
-    if ((cell & RISING) != 0) return 0;
-    return phase_of(cell) == POWDER ? cell & FOOTING : phase_of(cell) == LIQUID ? cell & SUPPORTED : 0;
+    int phase = phase_of(cell), own = (cell & RISING) != 0 ? 0 : cell;
+    int passed_on = ((1 << (uint(phase) / uint(LIQUID))) - 1) * SUPPORTED;  // gas none, liquid SUPPORTED, powder both
+    return phase == SOLID ? FOOTING : own & passed_on;
 }
 
 // Whether a moving cell goes through another as if it were not there.
@@ -76,8 +83,8 @@ void set_climb(PARAMS, int at, int speed) {
 void scatter(PARAMS, int at, int draw, int limit) {
     int x = size.x > 1 ? spread(draw, limit) : 0, z = size.z > 1 ? spread(draw >> 8, limit) : 0;
     bool in_corner = x * x + z * z > limit * limit;
-    set_drift(ARGS, at, 0, velocity(ARGS, at, 0) + (in_corner ? divided(2 * x, 3) : x));
-    set_drift(ARGS, at, 2, velocity(ARGS, at, 2) + (in_corner ? divided(2 * z, 3) : z));
+    set_drift(ARGS, at, 0, velocity(ARGS, at, 0) + (in_corner ? divided_small(2 * x, 3) : x));
+    set_drift(ARGS, at, 2, velocity(ARGS, at, 2) + (in_corner ? divided_small(2 * z, 3) : z));
 }
 
 // A place keeps its footing, whatever is put there.
@@ -97,7 +104,6 @@ void swap(PARAMS, int at, int to) {
 
 // Moves each half of a word `share` 256ths of the way to that of another.
 int mixed(int word, int other, int share) {
-    if (word == other) return word;
     return halves(low_half(word) + divided((low_half(other) - low_half(word)) * share, 256),
                   high_half(word) + divided((high_half(other) - high_half(word)) * share, 256));
 }

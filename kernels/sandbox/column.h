@@ -3,9 +3,6 @@
 #pragma buffer int status
 #include "sandbox/line.h"
 
-#define ABREAST (GROUP / PARTS)
-#define part_index (local_id.x / ABREAST)
-
 // This thread's column: its x and z, and from where to where it is stepped, which may be nowhere. Nothing loose
 // lies against either end, but at the edge of the world.
 ivec4 own_column(PARAMS) {
@@ -19,7 +16,7 @@ ivec4 own_column(PARAMS) {
     for (; top.y < size.y && is_wanted(ARGS, home_at(ARGS, top)); top += up)
         awake = awake || is_restless(ARGS, home_at(ARGS, top));
 #else
-    ivec3 foot = ivec3(group_index * ABREAST + local_id.x % ABREAST, size.y, 0), top = ivec3(0, 0, 0);
+    ivec3 foot = ivec3(group_index * ABREAST + own_lane, size.y, 0), top = ivec3(0, 0, 0);
     for (int y = 0; y < size.y; y += BRICK) {
         int home = home_at(ARGS, ivec3(group_index * ABREAST, y, 0));
         bool wanted = is_wanted(ARGS, home), restless = is_restless(ARGS, home);

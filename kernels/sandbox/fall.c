@@ -14,10 +14,11 @@
 #include "sandbox/staged.h"
 #include "sandbox/fall.h"
 
-ivec3 fetch(PARAMS, ivec4 line, int y, int high) {
-    ivec3 cell = ivec3(SOLID, 0, 0);
-    if (y < high) cell = stored_cell(ARGS, STORED_AT(y));
-    return cell;
+// Where the cell at `y` is stored, given that for the one below.
+int stored_above(PARAMS, ivec4 line, int y, int below) {
+    int at = below + BRICK;
+    if ((y & 15) == 0) at = STORED_AT(y);
+    return at;
 }
 
 void run(PARAMS) {
@@ -37,13 +38,15 @@ void run(PARAMS) {
     for (int j = 0; j < STAGED; j++) kept[j] = ivec3(0, 0, 0);
     for (int attempt = 0; attempt < PARTS + 3; attempt++) {
         int to = !due ? from : attempt == 0 && !storing ? first + STAGED : end + STAGED, bits = 0;
-        ivec3 next = fetch(ARGS, line, from, due ? high : 0);
+        int next_at = from < to ? STORED_AT(min(from, high - 1)) : 0, at = 0;
+        ivec3 next = stored_cell(ARGS, next_at);
         for (int y = from; y < to; y++) {
             int done = y - STAGED;
-            ivec3 cell = next, old = staged_cell(ARGS, AT(done));
-            next = fetch(ARGS, line, y + 1, high);
+            ivec3 cell = y < high ? next : ivec3(SOLID, 0, 0), old = staged_cell(ARGS, AT(done));
+            if (y + 1 < high) next_at = stored_above(ARGS, line, y + 1, next_at);
+            next = stored_cell(ARGS, next_at);
             if (storing && done >= first) {
-                int at = STORED_AT(done);
+                at = stored_above(ARGS, line, done, at);
                 if (PARTS > 1 && done < first + STAGED) kept[done - first] = old;  // the thread below reads these
                 else if (old.x < 0) store_cell(ARGS, at, old);
                 bits |= is_pooled(old.x) ? 1 << (done & 15) : 0;

@@ -18,7 +18,8 @@ void settle(PARAMS, ivec4 line, int y, int below) {
     if (afloat && speed < SPEED) DRIFT_OF(at) = DRIFT_OF(AT(y - 1));
     if (sinks) {
         int under = AT(y - 1), drag = max(trait_of(ARGS, cell, DRAG), trait_of(ARGS, below, DRAG));
-        if ((draw & (SPEED - 1)) >= speed + SPEED * 128 / (256 + drag)) return;
+        // Its chance in SPEED is speed + SPEED * 128 / (256 + drag).
+        if (((draw & (SPEED - 1)) - speed + 1) * (256 + drag) > SPEED * 128) return;
         set_climb(ARGS, at, -(speed * 3 / 4));
         swap(ARGS, at, under);
         if (on_liquid && speed > SPEED) scatter(ARGS, at, draw >> 12, speed);
@@ -30,7 +31,7 @@ void settle(PARAMS, ivec4 line, int y, int below) {
         STIR(y - 1);
     } else {
         set_climb(ARGS, at, 0);
-        if (phase_of(cell) == POWDER) scatter(ARGS, at, draw >> 12, speed * 2 / 5);
+        if (phase_of(cell) == POWDER) scatter(ARGS, at, draw >> 12, divided_small(speed * 2, 5));
     }
 }
 
@@ -40,7 +41,7 @@ void stretch(PARAMS, ivec4 line, int y) {
     int cell = MATTER_OF(AT(y)), leader = MATTER_OF(AT(y - 2));
     if (!same_liquid(cell, leader) || (leader & (SUPPORTED | RISING)) != 0) return;
     if (mass_of(cell) + mass_of(leader) < 4 * FILM) return;
-    for (int j = y; j >= y - 2; j -= 2) pour(ARGS, AT(j), AT(y - 1), mass_of(MATTER_OF(AT(j))) / 3);
+    for (int j = y; j >= y - 2; j -= 2) pour(ARGS, AT(j), AT(y - 1), divided_small(mass_of(MATTER_OF(AT(j))), 3));
     STIR(y - 1);
     STIR(y - 2);
 }

@@ -9,6 +9,10 @@
 #endif
 #pragma scalar int time, draws
 
+// Where a group takes ABREAST lines, and PARTS threads share each: which line this thread has, and which part.
+#define own_lane (local_id.x % ABREAST)
+#define part_index (local_id.x / ABREAST)
+
 // The line through a place.
 ivec4 line_through(PARAMS, ivec3 place) {
     ivec3 first = place - place * ALONG;

@@ -2,8 +2,8 @@
 //
 // A chain is pooled cells of one liquid, with nothing else between.
 #define STAGED SEGMENT
-#define SPACING 1
-#pragma private int staged[WORDS * SEGMENT]
+#define SPACING ABREAST
+#pragma shared int staged[WORDS * SEGMENT * ABREAST]
 #include "sandbox/staged.h"
 
 int excess_at(PARAMS, int at) { return (LOAD_OF(at) & SEALED) != 0 ? mass_of(MATTER_OF(at)) - FULL : 0; }
@@ -76,7 +76,7 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after, bool h
 
     // The cells in the mouth of an outlet are pushed out. Two mouths never overlap, so that a drop spreads.
     bool piped = (LOAD_OF(AT(after > before ? end - 1 : start)) & SEALED) != 0, both = before > 0 && after > 0;
-    int mouth = min(both ? max(count / 2, 1) : count, 4 + (piped ? 0 : mean / (3 * FULL)));
+    int mouth = min(both ? max(count / 2, 1) : count, 4 + (piped ? 0 : divided_small(mean / FULL, 3)));
     int back = before > 0 ? divided(before * THRUST, mouth) : 0, forth = after > 0 ? divided(after * THRUST, mouth) : 0;
     bool wavers = both && count == 1 && forth >= 2 * weight;  // less is all lost to drag
     if (both && count == 1) {
@@ -97,13 +97,13 @@ void press(PARAMS, ivec4 line, int start, int end, int before, int after, bool h
         // Deep water that ran into a wall would shoot up it in a spike, so it is slowed near one. So is liquid
         // that has run thin in a pipe, or it would drag air in at the next opening.
         int wall = min(before == WALL ? j - start : 16, after == WALL ? end - 1 - j : 16);
-        int braking = (LOAD_OF(at) & SEALED) != 0 ? max(FULL - mass_of(cell), 0) / 3
+        int braking = (LOAD_OF(at) & SEALED) != 0 ? divided_small(max(FULL - mass_of(cell), 0), 3)
             : min(pressure_at(ARGS, at) >> 10, 100) * max(16 - wall, 0) + rough;
         bool stirred = accelerate(ARGS, at, push, braking) || wavers;
         if ((sloping || crowded) && j + 1 < end) {
             int pushed = divided(head + (head < 0 ? 1 - resistance : resistance - 1), resistance);
-            int most_back = min(mass_of(next), MAX_MASS - mass_of(cell)) / 3;
-            int most_forth = min(mass_of(cell), MAX_MASS - mass_of(next)) / 3;
+            int most_back = divided_small(min(mass_of(next), MAX_MASS - mass_of(cell)), 3);
+            int most_forth = divided_small(min(mass_of(cell), MAX_MASS - mass_of(next)), 3);
             seepage = clamp(pushed + (crowded ? divided(crowd, count) : 0), -most_back, most_forth);
         }
         MATTER_OF(at) = cell + (arrived - seepage) * (1 << MASS_SHIFT);
@@ -212,6 +212,12 @@ int glide(PARAMS, ivec4 line, int j, int way, int goal, int room, int beyond) {
     return clear < goal && (clear < room || room == beyond) ? to : -1;
 }
 
+// A speed, which is positive, once a grain has rubbed on what supports it.
+int after_friction(int cell, int speed) {
+    bool rubs = (cell & (PHASE_BITS | SUPPORTED)) == (POWDER | SUPPORTED);
+    return rubs ? max(speed - (speed >> 3) - GRAVITY / 2, 0) : speed;
+}
+
 // Moves the cell at `j` if it is heading `way`, which is 1 or -1. The segment has `room` cells beyond it, and the
 // world `beyond`. `taper` is the strength of a current here, in 2 * TAPER.
 void advance(PARAMS, ivec4 line, int j, int way, int room, int beyond, int taper, int rounding) {
@@ -232,14 +238,12 @@ void advance(PARAMS, ivec4 line, int j, int way, int room, int beyond, int taper
         swap(ARGS, at, AT(j + way));
         return;
     }
-    if (phase_of(cell) == POWDER && (cell & SUPPORTED) != 0) {
-        speed = max(speed - speed / 8 - GRAVITY / 2, 0);
-        set_drift(ARGS, at, AXIS, way * speed);
-    }
+    speed = after_friction(cell, speed);
+    set_drift(ARGS, at, AXIS, way * speed);
 
     int stopped;
     if (is_pooled(cell)) {
-        int distance = speed * taper * (SEGMENT / TAPER / 2) / (SEGMENT - TAPER);
+        int distance = divided_small(speed * taper * (SEGMENT / TAPER / 2), SEGMENT - TAPER);
         stopped = flow(ARGS, line, j, way, distance, room, beyond, draw) ? j : -1;
     } else {
         stopped = glide(ARGS, line, j, way, cells_moved(speed, rounding), room, beyond);
@@ -248,47 +252,52 @@ void advance(PARAMS, ivec4 line, int j, int way, int room, int beyond, int taper
     if (stopped >= 0) bump(ARGS, line, stopped, stopped == j + way * beyond ? -1 : stopped + way, way, draw);
 }
 
-// Steps the cells [low, high) of a row of `length`. `chained` has a bit for each that is in a chain.
-//
-// Every thread finds its next chain or cell by its bits, so that they all do the long part together.
-void step_segment(PARAMS, ivec4 line, int low, int high, int length, uint chained, bool blasted) {
-    while (chained != 0u) {
-        int start = low + findMSB(chained & (0u - chained)), end = start, liquid = MATTER_OF(AT(start));
-        do {
-            chained &= chained - 1u;
-            end++;
-        } while (end < high && ((chained >> (end - low)) & 1u) != 0u && same_liquid(liquid, MATTER_OF(AT(end))));
-        int before = start > low ? outlet(ARGS, AT(start), AT(start - 1)) : low == 0 ? WALL : 0;
-        int after = end < high ? outlet(ARGS, AT(end - 1), AT(end)) : high == length ? WALL : 0;
-        bool hemmed = (start > low && is_pooled(MATTER_OF(AT(start - 1))))
-            || (end < high && is_pooled(MATTER_OF(AT(end))));
-        press(ARGS, line, start, end, before, after, hemmed);
+bool starts_chain(PARAMS, int j, int low) {
+    if (!in_chain(ARGS, AT(j))) return false;
+    return j == low || !in_chain(ARGS, AT(j - 1)) || !same_liquid(MATTER_OF(AT(j - 1)), MATTER_OF(AT(j)));
+}
+
+// Drives the chain that begins at `start`, in the segment [low, high) of a row of `length`.
+void press_chain(PARAMS, ivec4 line, int start, int low, int high, int length) {
+    int end = start + 1, liquid = MATTER_OF(AT(start));
+    while (end < high && in_chain(ARGS, AT(end)) && same_liquid(liquid, MATTER_OF(AT(end)))) end++;
+    int before = start > low ? outlet(ARGS, AT(start), AT(start - 1)) : low == 0 ? WALL : 0;
+    int after = end < high ? outlet(ARGS, AT(end - 1), AT(end)) : high == length ? WALL : 0;
+    bool hemmed = (start > low && is_pooled(MATTER_OF(AT(start - 1)))) || (end < high && is_pooled(MATTER_OF(AT(end))));
+    press(ARGS, line, start, end, before, after, hemmed);
+}
+
+// Returns how many places ahead the cell at `j` may touch in its turn, whatever has come to be in them by then. If
+// that is none, this takes the whole turn.
+int begin_turn(PARAMS, int j, int way, bool several_liquids, int rounding) {
+    int cell = MATTER_OF(AT(j)), speed = velocity(ARGS, AT(j), AXIS) * way, beside = MATTER_OF(AT(j + way));
+    bool pooled = is_pooled(cell), over_drop = (cell & PHASE_BITS) == POWDER && (beside & FOOTING) < (cell & FOOTING);
+    if (speed <= 0 || !is_loose(cell)) return over_drop || (several_liquids && pooled) ? 1 : 0;
+    int slowed = after_friction(cell, speed), goal = cells_moved(slowed, rounding);
+    int reach = pooled || over_drop ? 1 + ((speed + (speed >> 1)) >> SPEED_SHIFT) : goal;
+    if (reach == 0) {
+        set_drift(ARGS, AT(j), AXIS, way * slowed);
+        STIR(j);
     }
-    // Each sweep starts at the front, so that a cell finds the way cleared by the one ahead.
-    int rounding = rounding_of(ARGS, line);
-    for (int sweep = 0; sweep < 2; sweep++) {
-        int way = ((line.w + sweep) & 1) * 2 - 1, front = way > 0 ? high - 1 : low, shock = 0;
-        uint due = 0u;
-        for (int i = 0; i < high - low; i++) {
-            int at = AT(front - way * i);
-            bool moves = velocity(ARGS, at, AXIS) * way > 0 || (i > 0 && slips(ARGS, at, AT(front - way * (i - 1))));
-            due |= moves || blasted ? 1u << i : 0u;
-        }
-        while (due != 0u) {
-            int i = findMSB(due & (0u - due)), j = front - way * i, at = AT(j), cell = MATTER_OF(at);
-            due &= due - 1u;
-            if (is_loose(cell)) {
-                int from_cut = min(low > 0 ? j - low : TAPER, high < length ? high - 1 - j : TAPER);
-                if (shock > 0 && phase_of(cell) != GAS) {
-                    set_drift(ARGS, at, AXIS, -way * shock);
-                    set_climb(ARGS, at, shock / 2);
-                    STIR(j);
-                }
-                int beyond = way > 0 ? length - 1 - j : j;
-                advance(ARGS, line, j, way, i, beyond, min(2 * from_cut + 1, 2 * TAPER), rounding);
-                if (i + 1 < high - low && slips(ARGS, AT(j - way), at)) due |= 2u << i;
+    return reach;
+}
+
+// Gives a turn to each cell that has a bit in `due`. They count from the front, so that a cell finds the way cleared
+// by the one ahead.
+void sweep(PARAMS, ivec4 line, int low, int high, int length, int way, uint due, bool blasted) {
+    int front = way > 0 ? high - 1 : low, shock = 0, rounding = rounding_of(ARGS, line);
+    for (; due != 0u; due &= due - 1u) {
+        int i = findMSB(due & (0u - due)), j = front - way * i, at = AT(j), cell = MATTER_OF(at);
+        if (is_loose(cell)) {
+            int from_cut = min(low > 0 ? j - low : TAPER, high < length ? high - 1 - j : TAPER);
+            if (shock > 0 && phase_of(cell) != GAS) {
+                set_drift(ARGS, at, AXIS, -way * shock);
+                set_climb(ARGS, at, shock / 2);
+                STIR(j);
             }
-            if (blasted) shock = shock_after(ARGS, cell, shock);
+            int beyond = way > 0 ? length - 1 - j : j;
+            advance(ARGS, line, j, way, i, beyond, min(2 * from_cut + 1, 2 * TAPER), rounding);
         }
+        if (blasted) shock = shock_after(ARGS, cell, shock);
     }
 }

@@ -1,103 +1,27 @@
-// Cuts the rows along x or z into segments, and steps each that has a restless brick, a thread a segment.
-#pragma scalar int cuts
-#pragma buffer int status
-#pragma buffer ivec4 quads
-#include "sandbox/row.h"
-
-#define STRIDE (AXIS == 0 ? 1 : WORDS * SLICE)
-
-// Where the cell at `j` is stored. `firsts` has the row's first cell in each brick from that of `low`.
-int place_of(ivec3 firsts, int low, int j) {
-    int brick = (j >> 4) - (low >> 4);
-    return (brick == 0 ? firsts.x : brick == 1 ? firsts.y : firsts.z) + (j & 15) * STRIDE;
-}
-
-// Copies a segment. Along x the threads of a group are far apart in memory, so each loads four cells at once.
-void stage_segment(PARAMS, ivec3 firsts, int low, int high) {
-#if AXIS == 0
-    for (int i = 0; i <= SEGMENT; i += 4) {
-        int first = (low & -4) + i, at = place_of(firsts, low, min(first, (high - 1) & -4));
-        for (int word = 0; word < WORDS; word++) {
-            ivec4 quad = quads[(at + word * SLICE) >> 2];
-            if (first >= low && first < high) WORD_OF(AT(first), word) = quad.x;
-            if (first + 1 >= low && first + 1 < high) WORD_OF(AT(first + 1), word) = quad.y;
-            if (first + 2 >= low && first + 2 < high) WORD_OF(AT(first + 2), word) = quad.z;
-            if (first + 3 < high) WORD_OF(AT(first + 3), word) = quad.w;
-        }
-    }
-#else
-    for (int i = 0; i < SEGMENT; i++) {
-        int at = place_of(firsts, low, min(low + i, high - 1));
-        stage(ARGS, low + i, stored_cell(ARGS, at));
-        LOAD_OF(AT(low + i)) = words[at + LOAD];
-    }
-#endif
-}
-
-void store_segment(PARAMS, ivec3 firsts, int low, int high) {
-    int stirred = 0;
-    for (int j = low; j < high; j++) {
-        int at = place_of(firsts, low, j), from = AT(j), changed = MATTER_OF(from);
-        if (AXIS == 0 && (j & 3) == 0 && j + 3 < high) {
-            for (int word = 0; word < WORDS; word++) {
-                ivec4 quad = ivec4(WORD_OF(from, word), WORD_OF(AT(j + 1), word),
-                                   WORD_OF(AT(j + 2), word), WORD_OF(AT(j + 3), word));
-                if (word == MATTER) changed = quad.x | quad.y | quad.z | quad.w;
-                if (changed < 0) quads[(at + word * SLICE) >> 2] = word == MATTER ? quad & ~CHANGED : quad;
-            }
-            j += 3;
-        } else if (changed < 0) {
-            store_cell(ARGS, at, staged_cell(ARGS, from));
-            if (LOAD_OF(from) != 0) words[at + LOAD] = LOAD_OF(from);
-        }
-        if (changed < 0) stirred |= 1 << ((j >> 4) - (low >> 4));
-    }
-    for (int brick = 0; brick < 3; brick++)
-        if (((stirred >> brick) & 1) != 0) stir(ARGS, place_of(firsts, 0, brick * BRICK));
-}
-
-void step_stored(PARAMS, ivec4 line, ivec3 firsts, int low, int high, int length) {
-    stage_segment(ARGS, firsts, low, high);
-    uint chained = 0u;
-    bool blasted = false, moving = false;
-    int blast = traits[BLAST_STATE];
-    for (int j = low; j < high; j++) {
-        int at = AT(j), cell = MATTER_OF(at);
-        chained |= in_chain(ARGS, at) ? 1u << (j - low) : 0u;
-        blasted = blasted || (cell & STATE_BITS) == blast;
-        moving = moving || (is_loose(cell) && ((cell & SUPPORTED) | velocity(ARGS, at, AXIS)) != 0);
-    }
-    if (!moving && !blasted) return;
-    step_segment(ARGS, line, low, high, length, chained, blasted);
-    store_segment(ARGS, firsts, low, high);
-}
-
-// Where the segments of a row start, modulo SEGMENT. Rows that lie on each other are cut out of step, so that a
-// current which fades at a cut in one is at full strength in the next.
-int cut_of(PARAMS, int y) { return (cuts + 16 * (y & 1) + 8 * ((y >> 1) & 1) + 3 * (y >> 2)) % SEGMENT; }
-
-// The first cell of this thread's segment, and its end along the row. It may be outside the world.
+// Steps each segment of a row that has a restless brick.
 //
-// The first threads take the short segment that each row may start with. Then, of two rows that lie on each other,
-// exactly one starts a segment in each brick.
-ivec4 own_segment(PARAMS) {
-    int across = AXIS == 0 ? size.z : size.x, index = thread_index - across * size.y;
-    if (index < 0) {
-        int y = thread_index / across, side = thread_index % across;
-        return ivec4(AXIS == 0 ? 0 : side, y, AXIS == 0 ? side : 0, cut_of(ARGS, y));
-    }
-    int jobs = BRICK / 2 * SLICES, home = index / jobs, side = index % SLICES;
-    if (home >= capacity || !is_wanted(ARGS, home)) return ivec4(0, 0, 0, 0);
-    ivec3 origin = origin_of(ARGS, home);
-    int first = AXIS == 0 ? origin.x : origin.z, y = origin.y + index % jobs / SLICES * 2;
-    y += ((cut_of(ARGS, y) ^ first) / BRICK) & 1;
-    int low = first + cut_of(ARGS, y) % BRICK;
-    return ivec4(AXIS == 0 ? low : origin.x + side, y, AXIS == 0 ? origin.z + side : low, low + SEGMENT);
-}
+// The threads of a segment each look at SHARE cells, and pool what they find as masks with a bit for each cell. Then
+// they deal out the work whose order does not matter: chains, and runs of cells that may touch each other as they move.
+#include "sandbox/segments.h"
 
-void run(PARAMS) {
+#pragma shared int any_due[1]
+#pragma shared ivec4 lines[ABREAST]
+#pragma shared ivec4 places[ABREAST]  // `firsts`, and then the first cell times 64 plus the number of cells
+#pragma shared uint findings[6 * ABREAST]
+#define FOUND(which) findings[(which) * ABREAST + own_lane]
+#define CONTENTS 0  // HAS_BLAST, and the KIND_BITS that are set in any liquid, and above those, that are clear in any
+#define CHAIN_STARTS 1
+#define DUE 2  // one for each sweep
+#define TOUCHING 4  // one for each sweep: a move may cross from this cell to the one ahead
+#define HAS_BLAST 1
+#define SHARE (SEGMENT / PARTS)
+
+// One thread decides for a segment, since other groups stir bricks meanwhile. If it has nothing to do, it has no cells.
+void find_segment(PARAMS) {
+    places[own_lane] = ivec4(0, 0, 0, 0);
+    for (int which = 0; which < 6; which++) FOUND(which) = 0u;
     ivec4 segment = own_segment(ARGS);
-    int length = AXIS == 0 ? size.x : size.z, low = AXIS == 0 ? segment.x : segment.z, high = min(segment.w, length);
+    int low = AXIS == 0 ? segment.x : segment.z, high = min(segment.w, LENGTH);
     if (low >= high || !in_world(ARGS, segment.xyz) || status[HALTED_AT] != 0) return;
     ivec4 line = line_through(ARGS, segment.xyz);
     ivec3 firsts = ivec3(STORED_AT(low & -BRICK), STORED_AT(min(low + BRICK, high - 1) & -BRICK),
@@ -109,5 +33,73 @@ void run(PARAMS) {
         awake = is_restless(ARGS, home) || awake;
         busy = may_hold(ARGS, home, 1 << (line.y & 15)) || busy;
     }
-    if (wanted && awake && busy) step_stored(ARGS, line, firsts, low, high, length);
+    if (!wanted || !awake || !busy) return;
+    lines[own_lane] = line;
+    places[own_lane] = ivec4(firsts.x, firsts.y, firsts.z, low * 64 + high - low);
+    any_due[0] = 1;
+}
+
+// The bits of a mask that fall to this thread, when they are dealt out in turn.
+uint dealt(PARAMS, uint bits) {
+    uint own = 0u;
+    for (int turn = 0; bits != 0u; turn++) {
+        own |= (turn & (PARTS - 1)) == part_index ? bits & (0u - bits) : 0u;
+        bits &= bits - 1u;
+    }
+    return own;
+}
+
+void press_together(PARAMS, ivec4 line, int low, int high) {
+    int first = low + SHARE * part_index, contents = 0;
+    uint starts = 0u;
+    for (int j = first; j < min(first + SHARE, high); j++) {
+        int cell = MATTER_OF(AT(j));
+        if (phase_of(cell) == LIQUID) contents |= (cell & KIND_BITS) | (~cell & KIND_BITS) << 16;
+        if ((cell & STATE_BITS) == traits[BLAST_STATE]) contents |= HAS_BLAST;
+        if (starts_chain(ARGS, j, low)) starts |= 1u << (j - low);
+    }
+    if (contents != 0) atomicOr(FOUND(CONTENTS), uint(contents));
+    if (starts != 0u) atomicOr(FOUND(CHAIN_STARTS), starts);
+    sync_group();
+    for (starts = dealt(ARGS, FOUND(CHAIN_STARTS)); starts != 0u; starts &= starts - 1u)
+        press_chain(ARGS, line, low + findMSB(starts & (0u - starts)), low, high, LENGTH);
+    sync_group();
+}
+
+// Here the bits count from the front. A blast's push passes from each cell to the next, so it makes one run of all.
+void sweep_together(PARAMS, ivec4 line, int low, int high, int number) {
+    int way = ((line.w + number) & 1) * 2 - 1, front = way > 0 ? high - 1 : low, rounding = rounding_of(ARGS, line);
+    int contents = int(FOUND(CONTENTS));
+    bool blasted = (contents & HAS_BLAST) != 0, several_liquids = (contents & (contents >> 16)) != 0;
+    uint due = 0u, touching = 0u;
+    for (int i = SHARE * part_index; i < min(SHARE * (part_index + 1), high - low); i++) {
+        int reach = blasted ? 1 : begin_turn(ARGS, front - way * i, way, several_liquids, rounding);
+        int last = max(i + 1 - reach, 0);
+        due |= reach > 0 ? 1u << i : 0u;
+        touching |= reach > 0 ? (2u << i) - (1u << last) : 0u;
+    }
+    if (due != 0u) {
+        atomicOr(FOUND(DUE + number), due);
+        atomicOr(FOUND(TOUCHING + number), touching);
+    }
+    sync_group();
+    touching = FOUND(TOUCHING + number);
+    uint runs = touching & ~(touching + dealt(ARGS, touching & ~(touching << 1)));  // a carry clears each own run
+    sweep(ARGS, line, low, high, LENGTH, way, FOUND(DUE + number) & runs, blasted);
+    sync_group();
+}
+
+void run(PARAMS) {
+    if (local_id.x == 0) any_due[0] = 0;
+    sync_group();
+    if (part_index == 0) find_segment(ARGS);
+    sync_group();
+    if (any_due[0] == 0) return;
+    ivec4 line = lines[own_lane], place = places[own_lane];
+    int low = place.w >> 6, high = low + (place.w & 63);
+    stage_segment(ARGS, place.xyz, low, high);
+    sync_group();
+    press_together(ARGS, line, low, high);
+    for (int number = 0; number < 2; number++) sweep_together(ARGS, line, low, high, number);
+    store_segment(ARGS, place.xyz, low, high);
 }

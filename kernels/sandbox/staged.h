@@ -1,6 +1,6 @@
-// Makes cell.h work on a thread's own copy of STAGED cells of its line. Those of a line are read and changed many
+// Makes cell.h work on a copy of STAGED cells of a line. They are read and changed many
 // times, and each time would be a wait for the device's memory.
-// The kernel declares `staged`, in which the cells of SPACING threads lie side by side.
+// The kernel declares `staged`, in which SPACING such copies lie side by side.
 
 #define AT(j) (((j) & (STAGED - 1)) * SPACING + local_id.x % SPACING)
 #define WORD_OF(at, word) staged[(at) + (word) * STAGED * SPACING]

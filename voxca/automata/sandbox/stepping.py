@@ -1,13 +1,13 @@
 """The method of a step: the system that moves, heats and reacts a world's matter."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from voxca.automata.sandbox import cell, collapse
 from voxca.automata.sandbox.rule import SandboxRule
-from voxca.automata.sandbox.storage import GROUP, TWINS, Cells
+from voxca.automata.sandbox.storage import TWINS, Cells
 from voxca.compute.device import Gpu
 from voxca.compute.hashing import hash_pair
 from voxca.compute.kernels import Kernels
@@ -16,32 +16,43 @@ from voxca.core.grid import BRICK, brick_counts, ceil_div
 BATCH = 32
 """The most steps queued before the host looks. What has lost the ground is let go between batches."""
 _X, _Z = 0, 2
-_ROW_GROUP = 64
-"""Threads in a group of the rows kernel."""
-_PARTS = 16
-"""Threads that share a column of a flat world."""
 _CUTS = (0, 16, 11, 27, 22, 6, 1, 17)
 """Where rows are cut into segments. Each cut is bridged in the step after or before it."""
 _BLOCK_OFFSETS = (0, 7, 1, 6, 2, 5, 4, 3)
 """A bit for each axis. Cells that share a face meet every other step, and all neighbours meet in time."""
 
 
+class _Sharing(NamedTuple):
+    """How a GPU's work group is laid over lines of cells, which it copies to its shared memory.
+
+    Under OpenGL an NVIDIA core has just 48 kB of that, which sets how many lines it works on at once.
+    """
+
+    lines: int
+    parts: int
+    """The threads that share each line."""
+
+    @property
+    def constants(self) -> dict[str, int]:
+        return {"ABREAST": self.lines, "PARTS": self.parts, "GROUP": self.lines * self.parts}
+
+    def over(self, lines: int) -> int:
+        """The groups that so many lines need."""
+        return ceil_div(lines, self.lines)
+
+
+_GL_ROWS, _ROWS = _Sharing(16, 8), _Sharing(32, 4)
+_FLAT_COLUMNS, _COLUMNS = _Sharing(8, 14), _Sharing(32, 1)
+
+
 class Stepper:
     def __init__(self, cells: Cells, seed: int) -> None:
         self._cells, self._seed = cells, seed
         self._on_gpu = isinstance(cells.scope.device, Gpu)
-        self._rows = {
-            axis: Kernels(
-                cells.scope,
-                "sandbox",
-                TWINS,
-                cells.constants | {"AXIS": axis, "GROUP": _ROW_GROUP},
-            )
-            for axis in (_X, _Z)
-        }
-        self._columns = Kernels(
-            cells.scope, "sandbox", TWINS, cells.constants | {"PARTS": _PARTS if cells.flat else 1}
-        )
+        self._row_sharing = _GL_ROWS if cells.scope.device.name == "gl" else _ROWS
+        self._column_sharing = _FLAT_COLUMNS if cells.flat else _COLUMNS
+        self._rows = {axis: self._kernels(self._row_sharing, AXIS=axis) for axis in (_X, _Z)}
+        self._columns = self._kernels(self._column_sharing)
         self._awake_at = cells.clock
         """The last step in which a brick was restless."""
         self._held_at = 0
@@ -80,6 +91,10 @@ class Stepper:
     def _unchecked(self) -> bool:
         return max(self._awake_at, self._cells.edited_at) >= self._held_at
 
+    def _kernels(self, sharing: _Sharing, **constants: int) -> Kernels:
+        cells = self._cells
+        return Kernels(cells.scope, "sandbox", TWINS, cells.constants | sharing.constants | constants)
+
     def _queue_step(self, generation: int) -> None:
         cells = self._cells
         kernels, seed = cells.kernels, hash_pair(self._seed, generation % 2**32)
@@ -97,21 +112,21 @@ class Stepper:
         cuts = (self._seed + _CUTS[generation % cell.PERIOD]) % cell.SEGMENT
         for along in (_X,) if cells.flat else (_X, _Z) if generation % 2 else (_Z, _X):
             segments = cells.capacity * cells.slices * BRICK // 2 + math.prod(cells.size) // cells.size[along]
-            work = cells.each_home()._replace(groups=ceil_div(segments, _ROW_GROUP))
+            work = cells.each_home()._replace(groups=self._row_sharing.over(segments))
             self._rows[along].rows(work, **shared, along=along, cuts=cuts, draws=hash_pair(seed, along) >> 2)
         self._queue_columns(shared | {"draws": hash_pair(seed, 1) >> 2})
 
     def _queue_columns(self, arguments: dict[str, Any]) -> None:
         """The CPU takes a column through all four passes while it is in the cache."""
-        cells, kernels = self._cells, self._columns
+        cells, kernels = self._cells, self._cells.kernels
         work, across = cells.each_home(BRICK * cells.slices), brick_counts(cells.size)[0]
         if not self._on_gpu:
             # It starts each column from its lowest brick, and in a flat world those have the first homes.
             kernels.columns(work._replace(run=max(across // 32, 2)) if cells.flat else work, **arguments)
             return
-        columns = ceil_div(cells.size[0] * _PARTS, GROUP) if cells.flat else work
-        kernels.rise(columns, **arguments)
-        kernels.fall(columns, **arguments, pooled=cells.pooled)
+        columns = self._column_sharing.over(cells.size[0] if cells.flat else cells.capacity * cell.SLICE)
+        self._columns.rise(columns, **arguments)
+        self._columns.fall(columns, **arguments, pooled=cells.pooled)
         kernels.stack(work, **arguments, pooled=cells.pooled)
         kernels.weigh(work, **arguments)
 
