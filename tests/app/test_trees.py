@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import voxca
-from tests.app.desktop import PATIENCE
+from voxca.app.session.rehearsal import Rehearsal
 from voxca.app.session.requests import Question
 from voxca.compute.backends import open_device
 
@@ -125,20 +125,20 @@ def test_a_tree_grows_inside_a_chosen_shape_until_that_is_undone(bench, tmp_path
 
 
 def test_gl_stands_in_while_the_code_for_the_cpu_is_compiled(pole, monkeypatch):
-    compiled = threading.Event()
+    compiled, done = threading.Event(), Rehearsal.done.fget
     monkeypatch.setattr("voxca.app.session.session.is_compiled", lambda _: False)
-    monkeypatch.setattr("voxca.app.session.rehearsal._rehearse", lambda _: compiled.wait(PATIENCE))
+    monkeypatch.setattr(Rehearsal, "done", property(lambda self: compiled.is_set() and done(self)))
     monkeypatch.setattr(
         "voxca.app.session.session.open_device", lambda name: open_device(name.replace("auto", "cpu"))
     )
     monkeypatch.setattr("voxca.world.open_device", lambda name: open_device(name.replace("auto", "cpu")))
-    try:
-        app, _ = pole("auto")
-        app.key("period", "period")
-        assert (app.world.backend, app.world.generation) == ("gl", 2)
-    finally:
-        compiled.set()
+    app, _ = pole("auto")
+    app.key("period", "period")
+    assert (app.world.backend, app.world.generation) == ("gl", 2)
+    process = app.session.awaited._process
+    compiled.set()
     app.until(lambda: app.session.status.backend == "cpu")
+    assert process.exitcode == 0
     app.key(*["period"] * 10)
     assert np.array_equal(app.world.types(), mature(app.world.rule))
     assert app.session.backend == "auto"

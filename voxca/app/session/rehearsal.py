@@ -1,7 +1,7 @@
-"""Gets the `cpu` back end's code ready for a rule, on a thread of its own."""
+"""Gets the `cpu` back end's code ready for a rule, in a process of its own, while `gl` stands in."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+import signal
+from contextlib import closing, suppress
 
 from voxca.compute.backends import open_device
 from voxca.core.errors import VoxcaError
@@ -24,32 +24,37 @@ def is_compiled(rule: Rule) -> bool:
 
     try:
         with code_cache.stored_only():
-            _rehearse(rule)
+            _step_once(rule, "cpu")
     except code_cache.NotStored:
         return False
     return True
 
 
 class Rehearsal:
-    """Steps a spare world once, which compiles the code."""
+    """Leaves the code on disk. A thread would vie for the GIL with a software driver, which holds it."""
 
     def __init__(self, rule: Rule) -> None:
-        self._rule = rule
-        self._running: Future[None] | None = None
+        import multiprocessing
 
-    def start(self) -> None:
-        """Only the first call counts."""
-        if self._running is None:
-            thread = ThreadPoolExecutor(1, "voxca-rehearsal")
-            self._running = thread.submit(_rehearse, self._rule)
-            thread.shutdown(wait=False)
+        self._process = multiprocessing.get_context("spawn").Process(
+            target=_rehearse, args=(rule,), daemon=True
+        )
+        self._process.start()
 
     @property
     def done(self) -> bool:
-        return self._running is not None and self._running.done()
+        return not self._process.is_alive()
 
 
 def _rehearse(rule: Rule) -> None:
-    with closing(World(rule, backend="cpu")) as world:
+    """`gl` goes first: its kernels reach the driver's cache while the window compiles those that draw."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the window ends it
+    for backend in ("gl", "cpu"):
+        with suppress(VoxcaError):  # the window meets the same fault, and reports it
+            _step_once(rule, backend)
+
+
+def _step_once(rule: Rule, backend: str) -> None:
+    with closing(World(rule, backend=backend)) as world:
         world.step()
         world.simulation.view(flat=False)

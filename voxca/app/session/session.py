@@ -263,12 +263,9 @@ class Session(Driver):
             origins = (before.origin, self._expected.origin)
             if not self.jobs.backlog or all(self.status.origin is not each for each in origins):
                 self._expected = None
-        # Begun any sooner, it would hold the GIL while gl is getting the tree under way.
-        if self.awaited and self.status and (self.status.generation or self.playback.paused):
-            self.awaited.start()
-            if self.awaited.done:
-                self.awaited = None
-                self.set_backend(self.backend)
+        if self.awaited and self.awaited.done and self.status:
+            self.awaited = None
+            self.set_backend(self.backend)
 
     def _undo_or_redo(self, back: bool) -> None:
         if not self.opened.undo_or_redo(back):

@@ -67,6 +67,8 @@ def _notices(state: State) -> list[tuple[str, str, bool]]:
         notices.append((f"Drawing the picture: {share:.0%}. Esc cancels.", theme.TEXT, True))
     elif state.session.jobs.label or state.session.jobs.overdue:
         notices.append((state.session.jobs.label or "Working", theme.TEXT, True))
+    elif state.session.awaited and state.session.status and state.session.status.backend == "gl":
+        notices.append(("Growing slowly on gl while code for the cpu compiles, this once.", theme.TEXT, True))
     if recorder.output:
         notices.append(
             (
