@@ -16,6 +16,7 @@ from tests.sandbox.scenes import (
     rested,
     world_of,
 )
+from voxca.automata.sandbox import stepping
 
 SNOW = """
 [materials.snow]
@@ -51,6 +52,14 @@ def test_back_ends_give_the_same_bytes_however_steps_are_batched(gpu, size):
         each.paint("oil", (0, size[1] - 1, 0), shape="fill")
         each.step(40)
     assert_same(shown(world), shown(reference))
+
+
+def test_rows_that_are_shared_out_as_on_a_graphics_card_give_the_same_bytes(gpu, monkeypatch):
+    monkeypatch.setattr(stepping, "_SOFTWARE_ROWS", stepping._ROWS[gpu.name])
+    world, reference = (world_of(everything((131, 40, 1)), name) for name in (gpu.name, "cpu"))
+    for each in (world, reference):
+        each.step(40)
+    assert_same(world.fields(), reference.fields())
 
 
 @pytest.mark.parametrize("seed", [0, 1, 3, 5])

@@ -41,15 +41,18 @@ class _Sharing(NamedTuple):
         return ceil_div(lines, self.lines)
 
 
-_GL_ROWS, _ROWS = _Sharing(16, 8), _Sharing(32, 4)
+_ROWS = {"gl": _Sharing(16, 8), "opencl": _Sharing(32, 4)}
+_SOFTWARE_ROWS = _Sharing(16, 2)
+"""A software driver pays for every thread, busy or not."""
 _FLAT_COLUMNS, _COLUMNS = _Sharing(8, 14), _Sharing(32, 1)
 
 
 class Stepper:
     def __init__(self, cells: Cells, seed: int) -> None:
         self._cells, self._seed = cells, seed
-        self._on_gpu = isinstance(cells.scope.device, Gpu)
-        self._row_sharing = _GL_ROWS if cells.scope.device.name == "gl" else _ROWS
+        device = cells.scope.device
+        self._on_gpu = isinstance(device, Gpu)
+        self._row_sharing = _ROWS[device.name] if self._on_gpu and device.hardware else _SOFTWARE_ROWS
         self._column_sharing = _FLAT_COLUMNS if cells.flat else _COLUMNS
         self._rows = {axis: self._kernels(self._row_sharing, AXIS=axis) for axis in (_X, _Z)}
         self._columns = self._kernels(self._column_sharing)
