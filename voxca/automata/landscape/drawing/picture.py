@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxca.automata.growth.toning import TonedVolume, Toning
-from voxca.automata.landscape.clock import TURN
+from voxca.automata.landscape.clock import TENDING
 from voxca.automata.landscape.drawing import looks
 from voxca.automata.landscape.drawing.edge import Edge
 from voxca.automata.landscape.drawing.heat_maps import RAMPS, HeatMap
@@ -45,7 +45,7 @@ class Picture:
             return view
         assert isinstance(view.types, PagedVolume)
         toning = self.toning(rule, generation)
-        outskirts = self._edge.outskirts(rule, land, toning.palette, (generation // TURN, self._edits))
+        outskirts = self._edge.outskirts(rule, land, toning.palette, (generation // TENDING, self._edits))
         return View(self._toned.of(view.types, toning), toning.palette, view.shade, outskirts=outskirts)
 
     def drawn(self, rule: LandscapeRule, generation: int, kinds: Bricks) -> Drawn:

@@ -12,7 +12,6 @@ from voxca.automata.growth.rule import GrowthRule
 from voxca.automata.growth.taps import MAX_WEIGHT
 from voxca.automata.landscape.matter.cells import (
     BLOCK,
-    BLOCKS,
     OWNER_AT,
     PAGE,
     HostCells,
@@ -21,7 +20,6 @@ from voxca.automata.landscape.matter.cells import (
     int64,
     is_inside,
     put_row,
-    spread_out,
     trait_of,
 )
 from voxca.automata.landscape.matter.senses import FULL, Daylight, daylight, light_at, shade_of, timber_of
@@ -50,6 +48,7 @@ _CROWN_REACH = 4
 """Blocks, on its own level."""
 _EDGE = np.array([20, 8, 2, 0])
 """The gloom at the side of the world, and in each block further in."""
+_WHOLE_ROW = (1 << BRICK) - 1
 _GLOOM = np.array([round(_HALVING * math.log2((FULL + 1) / (light + 1))) for light in range(FULL + 1)])
 
 
@@ -103,7 +102,7 @@ def survey(
         best = max(best, light_at(light, parts[n, 0], parts[n, 1], parts[n, 2]))
     height, depth, width = light[1].shape
     gloom = np.empty((height, depth, width), np.int32)
-    _find_gloom(cells.size, light, level, np.empty((2, depth, width), np.int32), gloom)
+    _find_gloom(cells.size, light, level, box, np.empty((1 + depth, width), np.int32), gloom)
 
     (x0, y0, z0), (x1, y1, z1), (left, bottom, front) = box.low, box.high, skipped.low
     sides = skipped.high[0] - left, skipped.high[1] - bottom, skipped.high[2] - front
@@ -118,63 +117,77 @@ def survey(
                 if is_inside(cells.size, x, y, z):
                     first = x // BLOCK - light[0][0], y // BLOCK - light[0][1], z // BLOCK - light[0][2]
                     slopes = _sample(gloom, first, sketches[varied])
-                    obstacles = _mark_obstacles(cells, number, (x, y, z), sketches[varied, OBSTACLES_AT:])
-                    if obstacles < PAGE:
-                        base = -1 if slopes or obstacles else int(sketches[varied, 0])
+                    some, every = _mark_obstacles(cells, number, (x, y, z), sketches[varied, OBSTACLES_AT:])
+                    if not every:
+                        base = -1 if slopes or some else int(sketches[varied, 0])
                 count = put_row(bricks, count, x, y, z, CONSTANT_PAGES + varied if base < 0 else base)
                 varied += base < 0
     return bricks[:count], sketches[:varied], best
 
 
 @inline
-def _find_gloom(size: Size, daylight: Daylight, level: int, planes: Array, gloom: Array) -> None:
+def _find_gloom(size: Size, daylight: Daylight, level: int, box: Box, scratch: Array, gloom: Array) -> None:
+    """Only in the blocks of a box, and those next to them."""
     (left, bottom, front), light, sums = daylight
     height, depth, width = gloom.shape
-    lowest, darkest = min((level - 1) // BLOCK + 1 - bottom, height - 1), planes[1]
+    x0, x1 = max(box.low[0] // BLOCK - 1 - left, 0), min(box.high[0] // BLOCK + 1 - left, width)
+    z0, z1 = max(box.low[2] // BLOCK - 1 - front, 0), min(box.high[2] // BLOCK + 1 - front, depth)
+    lowest, darkest = min((level - 1) // BLOCK + 1 - bottom, height - 1), scratch[1:]
     # More light slants in low under a roof than just beneath it, but a tip must not be drawn down to that.
     darkest.fill(0)
     for y in range(height - 1, lowest - 1, -1):
-        _blur_crowns(sums[y], planes[0], gloom[y])
-        for z in range(depth):
-            along = _EDGE[min(front + z, (size[2] - 1) // BLOCK - front - z, len(_EDGE) - 1)]
-            for x in range(width):
-                across = _EDGE[min(left + x, (size[0] - 1) // BLOCK - left - x, len(_EDGE) - 1)]
-                shade = shade_of(sums[y, z, x])
+        _blur_crowns(sums[y], z0, z1, scratch[0], gloom[y])
+        for z in range(z0, z1):
+            along = _edge_gloom(front + z, size[2])
+            row, darks, lights, totals = gloom[y, z], darkest[z], light[y, z], sums[y, z]
+            for block in range(x0, x1):
+                x, across = np.uint64(block), _edge_gloom(left + block, size[0])
+                shade, dark = shade_of(totals[x]), darks[x]
                 if shade < OPAQUE:
-                    dark = darkest[z, x] = max(darkest[z, x], _GLOOM[light[y, z, x]])
+                    dark = darks[x] = max(dark, _GLOOM[np.uint64(lights[x])])
                 elif y and shade_of(sums[y - 1, z, x]) < OPAQUE:
-                    dark = max(darkest[z, x], _GLOOM[light[y - 1, z, x]])
-                else:
-                    dark = darkest[z, x]
-                near = (shade * _NEAR_SOLID + gloom[y, z, x] * _NEAR_CROWN) // OPAQUE
-                gloom[y, z, x] = min(dark + near + across + along, OBSTACLE - 1)
+                    dark = max(dark, _GLOOM[light[y - 1, z, x]])
+                near = (shade * _NEAR_SOLID + row[x] * _NEAR_CROWN) // OPAQUE
+                row[x] = min(dark + near + across + along, OBSTACLE - 1)
     for y in range(lowest):  # the ground that it stands on does not push it
-        for z in range(depth):
-            for x in range(width):
+        for z in range(z0, z1):
+            for x in range(x0, x1):
                 gloom[y, z, x] = gloom[lowest, z, x]
 
 
 @inline
-def _blur_crowns(sums: Array, across: Array, blurred: Array) -> None:
-    """A mean, over one level, of how full of timber the blocks are. Past an end, the last block stands in."""
+def _edge_gloom(block: int, side: int) -> int:
+    return _EDGE[np.uint64(min(block, (side - 1) // BLOCK - block, len(_EDGE) - 1))]
+
+
+@inline
+def _blur_crowns(sums: Array, first: int, last: int, row: Array, blurred: Array) -> None:
+    """A mean, over one level, of how full of timber the blocks are. It is found from the `first` z up to the
+    `last`. Past an end, the last block stands in."""
     depth, width = sums.shape
-    across.fill(0)
-    for z in range(depth):
+    blurred.fill(0)
+    anywhere = False
+    for z in range(first - _CROWN_REACH, last + _CROWN_REACH):
+        totals, found = sums[min(max(z, 0), depth - 1)], 0
+        for x in range(width):
+            found |= timber_of(totals[x])
+        if not found:
+            continue
+        anywhere = True
+        row.fill(0)
         for x in range(-_CROWN_REACH, width + _CROWN_REACH):
-            timber = timber_of(sums[z, min(max(x, 0), width - 1)])
+            timber = timber_of(totals[np.uint64(min(max(x, 0), width - 1))])
             if timber:
                 crown = min(timber * OPAQUE // _FULL_BLOCK, OPAQUE)
                 for to in range(max(x - _CROWN_REACH, 0), min(x + _CROWN_REACH + 1, width)):
-                    across[z, to] += crown * (_CROWN_REACH + 1 - abs(to - x))
-    for z in range(depth):
-        row = blurred[z]
-        row.fill(0)
-        for away in range(-_CROWN_REACH, _CROWN_REACH + 1):
-            other, weight = across[min(max(z + away, 0), depth - 1)], _CROWN_REACH + 1 - abs(away)
+                    row[np.uint64(to)] += crown * (_CROWN_REACH + 1 - abs(to - x))
+        for to in range(max(z - _CROWN_REACH, first), min(z + _CROWN_REACH + 1, last)):
+            other, weight = blurred[to], np.int32(_CROWN_REACH + 1 - abs(to - z))
             for x in range(width):
-                row[x] += weight * other[x]
+                other[x] += weight * row[x]
+    for z in range(first, last if anywhere else first):
         for x in range(width):
-            row[x] //= (_CROWN_REACH + 1) ** 4
+            blurred[z, x] = np.uint32(blurred[z, x]) // np.uint32((_CROWN_REACH + 1) ** 4)
 
 
 @inline
@@ -191,23 +204,28 @@ def _sample(gloom: Array, first: Point, sketch: Array) -> bool:
 
 
 @inline
-def _mark_obstacles(cells: HostCells, number: int, corner: Point, bits: Array) -> int:
-    """Returns how many there are. Past the world's edge, a page holds air."""
-    (x, y, z), (width, height, depth), count = corner, cells.size, 0
-    bits.fill(0)
-    if max(x - width, y - height, z - depth) > -BRICK:
-        for at in range(PAGE):
-            if not is_inside(cells.size, x + (at & 15), y + (at >> 4 & 15), z + (at >> 8)):
-                bits[at >> 3] |= 1 << (at & 7)
-                count += 1
-    page = int64(cells.table[brick_at(cells.size, x, y, z)])
-    words = cells.words[page * PAGE :]
-    for block in range(BLOCKS):
-        first = spread_out(block) << np.uint64(2)
-        for cell in range(BLOCK**3 if cells.sums[page * BLOCKS + block] else 0):
-            place = int64(first + spread_out(cell))
-            owner = words[place] >> OWNER_AT
-            blocked = (owner != number) & ((owner != 0) | (trait_of(cells, words[place]) & FREE == 0))
-            bits[place >> 3] |= blocked << (place & 7)
-            count += blocked
-    return count
+def _mark_obstacles(cells: HostCells, number: int, corner: Point, bits: Array) -> tuple[bool, bool]:
+    """Returns whether any cell of a brick is one, and whether all are. Those past the world's edge are."""
+    (x, y, z), (width, height, depth) = corner, cells.size
+    page, some, every = int64(cells.table[brick_at(cells.size, x, y, z)]), 0, _WHOLE_ROW
+    beyond = _WHOLE_ROW << min(width - x, BRICK) & _WHOLE_ROW
+    for row in range(BRICK * BRICK):
+        mask = beyond if y + row % BRICK < height and z + row // BRICK < depth else _WHOLE_ROW
+        if page:
+            mask |= _obstacles_in(cells, number, np.uint64(page * PAGE + row * BRICK))
+        bits[2 * row], bits[2 * row + 1] = mask & 255, mask >> 8
+        some, every = some | mask, every & mask
+    return some != 0, every == _WHOLE_ROW
+
+
+@inline
+def _obstacles_in(cells: HostCells, number: int, first: np.uint64) -> int:
+    """A bit for each cell of a row. Most rows are all alike, and need one look."""
+    mask = differs = 0
+    for at in range(BRICK):
+        differs |= cells.words[first + np.uint64(at)] ^ cells.words[first]
+    for at in range(BRICK if differs else 1):
+        word = int64(cells.words[first + np.uint64(at)])
+        owner = word >> OWNER_AT
+        mask |= ((owner != number) & ((owner != 0) | (trait_of(cells, word) & FREE == 0))) << at
+    return mask if differs else mask * _WHOLE_ROW
