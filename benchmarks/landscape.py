@@ -89,8 +89,18 @@ def _drawn(device: Device, quick: bool) -> Iterator[Row]:
         yield from large_valley(device)
 
 
+def _compile_rare_events() -> None:
+    """A first fall and a first winter each compile some code, which would be timed."""
+    with closing(voxca.load("valley", backend="gl")) as world:
+        world.set_rule(world.rule.edited(year=256))
+        world.step(200)
+        world.paint("axe", world.trees()[0].foot)
+        world.step(100)
+
+
 def large_valley(device: Device, size: Size = _LARGE, picture: Resolution = (1920, 1080)) -> Iterator[Row]:
     """Every generation is drawn, from when the opening wood has grown, through a year and a little more."""
+    _compile_rare_events()
     with closing(_rig("valley", size, 0, picture)) as rig:
         world, most = rig.world, 0.0
         rig.draw()

@@ -1,4 +1,8 @@
 // Rebuilds the queued bricks: a work group takes a brick at a time, and each thread one of its 4x4x4 blocks.
+#if HAS_GAS || HAS_LIGHT
+// Unrolled, it takes NVIDIA's driver five times as long to link, and that holds up a window.
+#pragma optionNV(unroll none)
+#endif
 #include "brickmap/layout.glsl"
 #include "include/kinds.glsl"
 #include "include/volume.glsl"
