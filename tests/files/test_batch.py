@@ -165,6 +165,14 @@ def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(monkeypatch):
     assert contents("there") == contents("here")
 
 
+def test_a_value_that_is_repeated_in_another_form_is_made_once():
+    repeated = {"seeds": [1, np.int64(1)], "dials": {"height": [5, 5.0]}}
+    (made,) = voxca.batch(
+        ["column.toml", Path("column.toml")], "p/{height}-{seed}.npy", backend="cpu", **repeated
+    )
+    assert [path.name for path in made.files] == ["5-1.npy"]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -1,6 +1,7 @@
 """Pruning, growing inside a shape, and grids that are too small."""
 
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -164,16 +165,19 @@ def test_inside_a_model_on_the_command_line(tmp_path):
         ("maple", np.ones((3, 3), bool), r"booleans \[z, y, x\]"),
         ("maple", np.ones((1, 1, 600), bool), "keep each side within 512"),
         ("maple", "missing.png", "missing.png: "),
+        ("maple", "cut.png", "cut.png: this is not a picture that can be read"),
         ("maple", "blank.png", "blank.png: the picture is blank"),
         ("maple", "text.png", "text.png: this is not a picture"),
         ("maze", RING, "only a tree"),
         ("life", RING, "a life world cannot"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_shape_is_named(source, inside, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Image.new("L", (8, 8)).save("blank.png")
+    Image.linear_gradient("L").save("cut.png")
+    Path("cut.png").write_bytes(Path("cut.png").read_bytes()[:100])
     (tmp_path / "text.png").write_text("a cat")
     with pytest.raises(voxca.VoxcaError, match=message):
         voxca.load(source, backend="cpu", inside=inside)

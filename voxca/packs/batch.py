@@ -29,8 +29,8 @@ def batch(
     """Makes every combination of sources, dials and seeds, and gives a record of each.
 
     `out` is a name like "pack/{source}-{height}-{seed}.glb", or several. With none, `sources` is a manifest,
-    whose missing files are made again. `options` are those of `World.save`, with `asset` on unless it is
-    turned off, and `resolution` for the size of a picture. An item that fails gives a warning.
+    whose missing files are made again. `options` are those of `World.save` but `camera`, with `asset` on
+    unless it is turned off, and `resolution` for the size of a picture. An item that fails gives a warning.
     """
     from voxca.compute.backends import BACKENDS, open_device
     from voxca.packs import plan

@@ -6,8 +6,9 @@ import math
 import os
 import pickle
 import string
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -47,16 +48,11 @@ def combinations(
     given: Any, out: Any, seeds: Any, dials: Any, size: Any, steps: Any, options: dict[str, Any]
 ) -> Plan:
     """Every source, with every setting of the dials, with every seed. The arguments are those of `batch`."""
-    names = [os.fspath(arguments.path(each)) for each in _several(given, "sources")]
-    patterns = [os.fspath(arguments.path(each)) for each in _several(out, "out")]
-    seeds = (
-        [None]
-        if seeds is None
-        else [arguments.whole_number(n, "a seed", MAX_SEED) for n in _several(seeds, "seeds")]
-    )
+    names, patterns = _several(given, "sources", _name), _several(out, "out", _name)
+    seeds = [None] if seeds is None else _several(seeds, "seeds", _seed)
     arguments.instance(dials, Mapping, "dials are a dict like {'height': [24, 64]}")
     values = {
-        name: [_dial_value(name, v) for v in _several(each, f"dial {name!r}")] for name, each in dials.items()
+        name: _several(each, f"dial {name!r}", partial(_dial_value, name)) for name, each in dials.items()
     }
     if (count := len(names) * len(seeds) * math.prod(map(len, values.values()))) > MOST_ITEMS:
         raise VoxcaError(f"that is {count:,} worlds, and a batch makes at most {MOST_ITEMS:,}; split it")
@@ -141,13 +137,21 @@ def _remedy(recipe: Recipe, other: Recipe | None) -> str:
     )
 
 
-def _several(given: Any, what: str) -> list[Any]:
-    """One value or many, without repeats."""
+def _several(given: Any, what: str, checked: Callable[[Any], Any]) -> list[Any]:
+    """One value or many, without repeats, however they were written."""
     many = isinstance(given, Iterable) and not isinstance(given, str | bytes)
     values = list(itertools.islice(given, MOST_ITEMS + 1)) if many else [given]
     if not values:
         raise VoxcaError(f"{what} is empty; give at least one")
-    return list({repr(value): value for value in values}.values())
+    return list(dict.fromkeys(map(checked, values)))
+
+
+def _name(value: Any) -> str:
+    return os.fspath(arguments.path(value))
+
+
+def _seed(value: Any) -> int:
+    return arguments.whole_number(value, "a seed", MAX_SEED)
 
 
 def _dial_value(name: str, value: Any) -> float:
