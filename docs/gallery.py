@@ -34,7 +34,15 @@ def mature(
 
 def captioned(picture: Array, text: str) -> Array:
     image = Image.fromarray(picture)
-    ImageDraw.Draw(image).text((10, image.height - 8), text, "white", anchor="ld", font_size=17)
+    ImageDraw.Draw(image).text(
+        (10, image.height - 8),
+        text,
+        "white",
+        anchor="ld",
+        font_size=17,
+        stroke_width=1,
+        stroke_fill="#303030",
+    )
     return np.asarray(image)
 
 

@@ -9,7 +9,8 @@ uniform bool shadows;
 vec3 ambient_at(Surface surface, Hit hit, bool faint, out float crease) {
     float open = 1.0;
     crease = 1.0;
-    if (!faint && in_box(hit.cell, solid_low.xyz - 1, solid_high.xyz + 1)) {
+    bool on_outskirts = HAS_OUTSKIRTS == 1 && hit.cell.y < 0 && surface.point.y > 0.0;
+    if (!faint && !on_outskirts && in_box(hit.cell, solid_low.xyz - 1, solid_high.xyz + 1)) {
         crease = crease_light(hit.cell, face_normal(hit.face), surface.point);
     }
     if (in_box(hit.cell, solid_low.xyz - 48, solid_high.xyz + 48)) open = sky_share(surface.point, surface.normal, faint);

@@ -24,4 +24,5 @@ def test_the_outskirts_are_kept_while_nothing_changes_and_whiten_under_snow():
     world.step(8)
     assert outskirts(world) is green
     world.paint("snow cover", (0, LAWN, 0), (63, LAWN, 47), shape="box")
+    assert (outskirts(world).heights == LAWN + 1).all()
     assert min(rgb(outskirts(world).colour)) > 200 > max(rgb(green.colour))

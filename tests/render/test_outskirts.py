@@ -34,6 +34,7 @@ def test_outskirts_hide_the_sides_only_of_a_whole_world_under_the_sky(stage, blo
     stage.update(block, settings)
     red, _, blue = stage.picture(AT_THE_SIDE, settings, SIZE)[..., :3].T
     assert (blue > red).all() if hidden else (red > blue).all()
+    assert stage.occupied().low[1] == (11 if hidden else 0)
 
 
 def test_a_hole_through_the_land_shows_the_plain(stage, block):
@@ -51,4 +52,4 @@ def test_outskirts_follow_each_edge_and_fall_to_the_plain(stage, block):
     for place, height in {(16, -1): 4, (33, 16): 6, (16, 33): 8, (-1, 16): 10, (16, 200): 0}.items():
         above = Camera((place[0], 50, place[1]), pitch=90)
         assert stage.pick(above, (16, 16), SIZE).ground
-        assert 50 - stage.focus_at(above, (16, 16), SIZE) == pytest.approx(height, abs=0.7)
+        assert 50 - stage.focus_at(above, (16, 16), SIZE) == pytest.approx(height, abs=0.3)

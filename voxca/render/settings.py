@@ -63,6 +63,11 @@ class Settings:
     bounds: bool = False
     """Outlines the world's box."""
 
+    @property
+    def shows_outskirts(self) -> bool:
+        """They would hide a cutaway's cut."""
+        return self.backdrop == "sky" and not (self.cutaway or self.transparent)
+
     def kept(self, size: Size) -> Box:
         """The cells that are drawn."""
         return self.cutaway.kept(size) if self.cutaway else Box((0, 0, 0), size)

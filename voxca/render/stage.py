@@ -193,7 +193,10 @@ class Stage:
     def solid_boxes(self) -> Array:
         """A closer fit than `occupied`: the box round the solid cells of each brick, [n, low or high, 3]."""
         assert self._world.brickmap is not None
-        return self._world.brickmap.boxes()
+        boxes, outskirts = self._world.brickmap.boxes(), self._world.outskirts
+        if outskirts and self._settings.shows_outskirts:  # what they bury is not worth framing
+            boxes[..., 1] = np.maximum(boxes[..., 1], int(outskirts.source.heights.min()) - 1)
+        return boxes
 
     def release(self) -> None:
         context.current()

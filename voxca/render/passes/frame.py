@@ -81,8 +81,8 @@ class Frame:
             "sample_index": self.sample,
             "haze": self._haze(self.camera),
         }
-        if outskirts := self.world.outskirts:  # they would hide a cutaway's cut
-            light |= outskirts.uniforms(sky["outdoors"] and not (settings.cutaway or settings.transparent))
+        if outskirts := self.world.outskirts:
+            light |= outskirts.uniforms(settings.shows_outskirts)
         return shared | sky | light | self._lens(self.camera)
 
     @property

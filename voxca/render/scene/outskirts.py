@@ -18,14 +18,12 @@ from voxca.render.scene.looks import linear
 _ROWS = 16
 _WIDTH, _LEAST_WIDTH = 4, 24
 """For each cell of their greatest height, and besides."""
-_SINKING = 0.5
-"""They lie so far under the edge, and thus run through the middle of its steps."""
 
 
 class DrawnOutskirts(GlScope):
     def __init__(self, ctx: moderngl.Context, outskirts: Outskirts, size: Size) -> None:
         super().__init__(ctx)
-        self.source, heights = outskirts, np.maximum(outskirts.heights - _SINKING, 0)
+        self.source, heights = outskirts, outskirts.heights
         width = _WIDTH * float(heights.max()) + _LEAST_WIDTH
         samples = width * (np.arange(_ROWS) / _ROWS) ** 2 * len(heights) / (2 * (size[0] + size[2]))
         rows = self.texture((len(heights), _ROWS), 1, "f4", _smoothed(heights, samples / 2))

@@ -27,10 +27,12 @@ class Edge:
             return self._last
         self._when = when
         tops = land.surface(self._columns)
-        heights, earth = tops[:, 1] + 1.0, np.flatnonzero(land.traits_at(tops) & FERTILE)
+        snow = rule.type_names.index("snow cover")
+        snowed = land.codes_at(np.add(tops, (0, 1, 0))) == snow
+        heights, earth = tops[:, 1] + 1.0 + snowed, np.flatnonzero(land.traits_at(tops) & FERTILE)
         if 0 < len(earth) < len(tops):
             heights = np.interp(np.arange(len(tops)), earth, heights[earth], period=len(tops))
-        colour = _mean_colour(rule, land, palette, tops)
+        colour = _mean_colour(rule, palette, np.where(snowed, snow, land.codes_at(tops) & KIND))
         if self._last is None or self._last.colour != colour or (self._last.heights != heights).any():
             self._last = Outskirts(heights, colour)
         return self._last
@@ -42,18 +44,14 @@ def _round_the_edge(size: Size) -> Array:
     corners = np.cumsum([0, width, depth, width, depth])
     count = min(corners[-1], _MOST_COLUMNS)
     along = (np.arange(count) + 0.5) * corners[-1] / count
-    x, z = (
-        np.interp(along, corners, [0, width, width, 0, 0]),
-        np.interp(along, corners, [0, 0, depth, depth, 0]),
-    )
+    x = np.interp(along, corners, [0, width, width, 0, 0])
+    z = np.interp(along, corners, [0, 0, depth, depth, 0])
     return np.minimum(np.stack([x, z], axis=1).astype(np.int64), (width - 1, depth - 1))
 
 
-def _mean_colour(rule: LandscapeRule, land: Land, palette: Palette, tops: Array) -> str:
-    """Of the grass, and of the snow that lies on the ground. With neither, it is that of plain grass."""
-    snow, grass = map(rule.type_names.index, ("snow cover", "grass"))
-    snowed = land.codes_at(np.add(tops, (0, 1, 0))) == snow
-    counts = np.bincount(np.where(snowed, snow, land.codes_at(tops) & KIND))
+def _mean_colour(rule: LandscapeRule, palette: Palette, tops: Array) -> str:
+    """Of the grass and the snow among some kinds. With neither, it is that of plain grass."""
+    counts, grass = np.bincount(tops), rule.type_names.index("grass")
     kinds = [kind for kind in np.flatnonzero(counts).tolist() if rule.kinds[kind] in ("snow cover", "grass")]
     colours = [rgb(palette[kind].colour) for kind in kinds or [grass]]
     mean = np.average(colours, axis=0, weights=counts[kinds] if kinds else None)
