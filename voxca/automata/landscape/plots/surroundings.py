@@ -151,8 +151,8 @@ def _find_gloom(size: Size, daylight: Daylight, level: int, box: Box, scratch: A
                 row[x] = min(dark + near + across + along, OBSTACLE - 1)
     for y in range(lowest):  # the ground that it stands on does not push it
         for z in range(z0, z1):
-            for x in range(x0, x1):
-                gloom[y, z, x] = gloom[lowest, z, x]
+            for block in range(x0, x1):
+                gloom[y, z, block] = gloom[lowest, z, block]
 
 
 @inline
