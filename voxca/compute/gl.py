@@ -147,8 +147,8 @@ class GlKernel(DeviceKernel):
         for kind, type_, name, length in self.source.arguments:
             if kind == "scalar":
                 lines.append(f"uniform {type_} {name};")
-            elif length:
-                lines.append(f"{'shared ' * (kind == 'shared')}{type_} {name}[{length}];")
+            elif kind == "shared":
+                lines.append(f"shared {type_} {name}[{length}];")
         for unit, name in enumerate(self.source.volumes):
             lines += [
                 f"layout(r8ui, binding = {unit}) uniform restrict uimage{2 if flat[unit] else 3}D {name};",

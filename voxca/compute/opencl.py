@@ -139,10 +139,9 @@ class ClKernel(DeviceKernel):
                 f"const ivec3 {name}_size",
                 f"const uint {name}_version",
             ]
-        spaces = {"shared": "__local", "private": "__private"}
-        own = [argument for argument in self.source.arguments if argument.length]
-        parameters = passed + [f"{spaces[a.kind]} {a.type}* {a.name}" for a in own]
-        arrays = " ".join(f"{spaces[a.kind]} {a.type} {a.name}[{a.length}];" for a in own)
+        shared = [argument for argument in self.source.arguments if argument.length]
+        parameters = passed + [f"__local {a.type}* {a.name}" for a in shared]
+        arrays = " ".join(f"__local {a.type} {a.name}[{a.length}];" for a in shared)
         text = "\n".join(
             [
                 self.source.defines,

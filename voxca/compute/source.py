@@ -10,7 +10,7 @@ from voxca.core.grid import BRICK
 from voxca.core.resources import define_lines, device_source
 
 _PRAGMA = re.compile(
-    r"^#pragma (group|buffer|readonly|scalar|shared|private|volume|readonly_volume) ([^/\n]*).*$",
+    r"^#pragma (group|buffer|readonly|scalar|shared|volume|readonly_volume) ([^/\n]*).*$",
     re.MULTILINE,
 )
 
@@ -20,7 +20,7 @@ class Argument(NamedTuple):
     type: str
     name: str
     length: str = ""
-    """Of a shared or a private array."""
+    """Of a shared array."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def _read(name: str, generated: tuple[tuple[str, str], ...], constants: str) -> 
             group = (x, y, z)
         elif kind.endswith("volume"):
             volumes |= dict.fromkeys(words, kind == "volume")
-        elif kind in ("shared", "private"):
+        elif kind == "shared":
             array, length = rest.strip().split(" ", 1)[1].removesuffix("]").split("[", 1)
             arguments.append(Argument(kind, words[0], array, length))
         else:
