@@ -94,7 +94,9 @@ void run(PARAMS) {
     sync_group();
     if (part_index == 0) find_segment(ARGS);
     sync_group();
+#ifndef POCL_DEVICE_ADDRESS_BITS  // PoCL can miscompile a barrier that follows a return
     if (any_due[0] == 0) return;
+#endif
     ivec4 line = lines[own_lane], place = places[own_lane];
     int low = place.w >> 6, high = low + (place.w & 63);
     stage_segment(ARGS, place.xyz, low, high);
