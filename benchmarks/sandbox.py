@@ -25,7 +25,7 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
         if device.name == "cpu" and not quick:
             sizes = [(1920, 1080, 1), (128, 128, 128)]
         elif device.hardware and not quick:
-            sizes = [(3840, 2160, 1), *([(1920, 1080, 1), (512, 256, 512)] if device.name == "gl" else [])]
+            sizes = [(3840, 2160, 1), (1920, 1080, 1), (512, 256, 512)]
         for size in sizes:
             yield from _random_scene(size, device, settle=device.name == "gl" and size == (1920, 1080, 1))
         if device.name == "cpu" or (device.hardware and device.name == "gl"):
