@@ -7,7 +7,7 @@ ivec2 look_of(PARAMS, int at) {
     int cell = words[at], mass = mass_of(cell), kind = (cell & KIND_BITS) >> KIND_SHIFT;
     if (style == HEAT_MAP) {
         int warmth = high_half(words[at + HEAT]);
-        return ivec2(kind == AIR ? 0 : 128 + divided(127 * warmth, magnitude(warmth) + 150 * DEGREE), 0);
+        return ivec2(kind == AIR ? 0 : AT_AIR_TEMPERATURE + divided(127 * warmth, magnitude(warmth) + 150 * DEGREE), 0);
     }
     int age = ((cell >> AGE_SHIFT) & MAX_AGE) * 36, other = trait_of(ARGS, cell, OTHER_LOOK);
     if ((cell & BURNING) != 0) return ivec2(other, age);

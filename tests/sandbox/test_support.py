@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tests.sandbox.scenes import cubes
-from voxca.automata.sandbox.collapse import EMPTY, FRAME, GROUND, LOAD, hanging
+from voxca.automata.sandbox.collapse import hanging
+from voxca.automata.sandbox.parts import EMPTY, FRAME, GROUND, HEAP
 
 
 def hangs(parts):
@@ -14,7 +15,7 @@ def hangs(parts):
     held = parts == GROUND
     held[:, 0] = parts[:, 0] != EMPTY
     while True:
-        padded, frames = np.pad(held, 1), np.pad(held & (parts != LOAD), 1)
+        padded, frames = np.pad(held, 1), np.pad(held & (parts != HEAP), 1)
         now = held | (parts != EMPTY) & padded[1:-1, :-2, 1:-1]
         for corner in itertools.product(range(3), repeat=3):
             now |= (parts == FRAME) & frames[tuple(map(slice, corner, np.add(corner, parts.shape)))]
@@ -27,7 +28,7 @@ def hangs(parts):
 def test_what_hangs_is_what_the_ground_does_not_reach(frames):
     shares = [0.799 - frames, 0.001, frames, 0.2]
     parts = (
-        np.random.default_rng(0).choice([EMPTY, GROUND, FRAME, LOAD], (20, 40, 35), p=shares).astype(np.uint8)
+        np.random.default_rng(0).choice([EMPTY, GROUND, FRAME, HEAP], (20, 40, 35), p=shares).astype(np.uint8)
     )
     expected, every = cubes(hangs(parts)), np.arange(18)
     assert expected.any() and not expected[cubes(parts) == FRAME].all()

@@ -102,6 +102,7 @@ OUTCOME = 3  # words in an outcome: its threshold and two states. A threshold of
 
 # Ways to draw
 SIDE_ON, IN_DEPTH, HEAT_MAP = range(3)
+AT_AIR_TEMPERATURE = 128  # an index of the heat map
 
 # A brick's entry in the table of homes; the record of a home; and the status. See storage.py.
 ACTIVE, OPEN, HOME_AT = 1, 2, 2

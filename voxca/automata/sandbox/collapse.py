@@ -6,14 +6,12 @@ import numpy as np
 
 from voxca.automata.sandbox import cell
 from voxca.automata.sandbox.packed import kinds_of
+from voxca.automata.sandbox.parts import FRAME, GROUND, HEAP
 from voxca.automata.sandbox.rule import SandboxRule
 from voxca.automata.sandbox.storage import Cells
 from voxca.compute.store import cubes
 from voxca.compute.store.marks import with_neighbours
 from voxca.core.grid import BRICK, Array, Size
-
-EMPTY, GROUND, FRAME, LOAD = range(4)
-"""*Parts*: what bears no weight; a solid that never falls; one that can; a powder, which bears from below."""
 
 
 def release(cells: Cells, rule: SandboxRule, since: int) -> None:
@@ -25,7 +23,7 @@ def release(cells: Cells, rule: SandboxRule, since: int) -> None:
         words = cells.read_matter(bricks)[None]
         phase = words[0] & cell.PHASE_BITS
         solid = np.where(falls[kinds_of(words)], np.uint8(FRAME), np.uint8(GROUND))
-        return np.where(phase == cell.SOLID, solid, (phase == cell.POWDER) * np.uint8(LOAD))
+        return np.where(phase == cell.SOLID, solid, (phase == cell.POWDER) * np.uint8(HEAP))
 
     if since:
         suspects = with_neighbours(cells.size, cells.stirred_since(since))
@@ -45,7 +43,7 @@ def hanging(size: Size, suspects: Array, parts_of: Callable[[Array], Array]) -> 
 
     `parts_of` gives the uint8 cubes of some bricks. The search widens only while something may still hang.
     """
-    from voxca.automata.sandbox import regions
+    from voxca.automata.sandbox import holding, regions  # numba is slow to load
 
     slices = 1 if size[2] == 1 else BRICK
     added, bricks = suspects, suspects[:0]
@@ -57,8 +55,8 @@ def hanging(size: Size, suspects: Array, parts_of: Callable[[Array], Array]) -> 
         order = np.argsort(bricks)
         bricks, parts = bricks[order], parts[order]
         near, rows = regions.neighbours(size, bricks)
-        unsure = regions.hold_up(parts.reshape(-1), rows, slices)
-        found, unknown = regions.unheld(parts.reshape(-1), rows, slices, unsure, np.isin(bricks, suspects))
+        unsure = holding.hold_up(parts.reshape(-1), rows, slices)
+        found, unknown = holding.unheld(parts.reshape(-1), rows, slices, unsure, np.isin(bricks, suspects))
         loose, added = found.reshape(parts.shape), np.unique(near[unknown])
     touched = loose.any(axis=(1, 2, 3))
     return bricks[touched], loose[touched] & (parts[touched] == FRAME)

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from voxca.automata.sandbox.cell import AIR
+from voxca.automata.sandbox.cell import AIR, AT_AIR_TEMPERATURE
 from voxca.automata.sandbox.rule import Material, SandboxRule
 from voxca.core.look import Look, Palette, blend, gradient
 
-AT_AIR_TEMPERATURE = 128
-"""An index of the heat map."""
 _TRANSPARENCY = {"gas": 0.75, "liquid": 0.3}
 _COLD = ("#ffffff", "#9fe4ff", "#2f7fe0", "#3c4052")
 _HOT = ("#3c4052", "#7a1f7a", "#d8322a", "#ff9d1e", "#fff6b0")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxca.automata.sandbox import cell, codes
-from voxca.automata.sandbox.looks import AT_AIR_TEMPERATURE
+from voxca.automata.sandbox.cell import AT_AIR_TEMPERATURE
 from voxca.automata.sandbox.storage import TWINS, Cells
 from voxca.compute.kernels import Kernels, Work
 from voxca.compute.scope import Scope

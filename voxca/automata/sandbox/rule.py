@@ -90,7 +90,7 @@ class Reaction(Data):
     """Materials that a phase in `between` leaves out."""
 
 
-class Shape(Data):
+class SceneShape(Data):
     """Part of a scene. Later shapes are drawn over earlier ones."""
 
     material: str
@@ -109,7 +109,7 @@ class Shape(Data):
 class SandboxScene(Scene):
     size: tuple[Side, Side, Side] = (640, 360, 1)
     pace: float = Field(120, gt=0, le=10000)
-    shapes: tuple[Shape, ...] = Field((), max_length=1000)
+    shapes: tuple[SceneShape, ...] = Field((), max_length=1000)
 
 
 @functools.cache

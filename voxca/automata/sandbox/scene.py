@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from voxca.automata.life.evolve import evolve
-from voxca.automata.sandbox.rule import SandboxRule, Shape
+from voxca.automata.sandbox.rule import SandboxRule, SceneShape
 from voxca.compute.hashing import hash_pair
 from voxca.core.bricks import Bricks
 from voxca.core.grid import BRICK, Array, Size, ceil_div
@@ -79,14 +79,14 @@ def _scatter(layers: Array, rows: Array, width: int, share: float, seed: int) ->
     return np.stack([hash_pair(hash_pair(seed, z), places) < share * 2**32 for z in layers.tolist()])
 
 
-def _depth_offsets(shape: Shape, depth: int) -> Array:
+def _depth_offsets(shape: SceneShape, depth: int) -> Array:
     """[z, 1, 1]. A flat world is the cut through the middle."""
     if depth == 1:
         return np.full((1, 1, 1), 0 if min(shape.depth) <= 0.5 <= max(shape.depth) else 2)
     return _offset(np.arange(depth)[:, None, None] + 0.5, min(shape.depth) * depth, max(shape.depth) * depth)
 
 
-def _inside(shape: Shape, size: Size, rows: Array, deep: Array) -> Array:
+def _inside(shape: SceneShape, size: Size, rows: Array, deep: Array) -> Array:
     """A mask that broadcasts to [z, y, x]."""
     width, height, _ = size
     y, x = rows[:, None] + 0.5, np.arange(width) + 0.5

@@ -124,8 +124,9 @@ class Stepper:
         cells, kernels = self._cells, self._cells.kernels
         work, across = cells.each_home(BRICK * cells.slices), brick_counts(cells.size)[0]
         if not self._on_gpu:
-            # It starts each column from its lowest brick, and in a flat world those have the first homes.
-            kernels.columns(work._replace(run=max(across // 32, 2)) if cells.flat else work, **arguments)
+            # In a flat world, an item is all the homes that lie on each other.
+            work = work._replace(items=across, run=max(across // 32, 2)) if cells.flat else work
+            kernels.columns(work, **arguments, stride=work.items)
             return
         columns = self._column_sharing.over(cells.size[0] if cells.flat else cells.capacity * cell.SLICE)
         self._columns.rise(columns, **arguments)

@@ -8,9 +8,9 @@ from voxca.automata.landscape.matter.cells import CODE, FALLS_AT, OWNER_AT
 from voxca.automata.landscape.matter.land import Land
 from voxca.automata.landscape.matter.ledger import MAY_FALL, SHIFTED
 from voxca.automata.landscape.matter.traits import BEARS, FALLS, LOOSE
-from voxca.automata.sandbox import regions
 from voxca.automata.sandbox.codes import FALLEN
 from voxca.automata.sandbox.collapse import hanging
+from voxca.automata.sandbox.parts import FRAME, GROUND, HEAP
 from voxca.compute.store.marks import with_neighbours
 from voxca.core.grid import Array
 from voxca.core.mask import Mask
@@ -30,7 +30,7 @@ def check(land: Land) -> None:
 
 
 def _parts(land: Land, bricks: Array) -> Array:
-    owned = np.where(land.traits & LOOSE, regions.LOAD, (land.traits & BEARS != 0) * regions.GROUND)
-    parts = np.concatenate([np.where(land.traits & FALLS, regions.FRAME, owned), owned]).astype(np.uint8)
+    owned = np.where(land.traits & LOOSE, HEAP, (land.traits & BEARS != 0) * GROUND)
+    parts = np.concatenate([np.where(land.traits & FALLS, FRAME, owned), owned]).astype(np.uint8)
     words = land.cubes(bricks)
     return parts.take(words & CODE | (words >> OWNER_AT != 0) * np.uint32(CODE + 1))

@@ -22,6 +22,7 @@ from voxca.automata.sandbox.cpu.cells import (
     word,
 )
 from voxca.automata.sandbox.cpu.homes import (
+    PAGE,
     Grid,
     busy_levels,
     cell_at,
@@ -32,6 +33,7 @@ from voxca.automata.sandbox.cpu.homes import (
     is_restless,
     is_wanted,
     origin_of,
+    prefetch_later,
     scratch,
     slices,
     stir,
@@ -236,6 +238,8 @@ def step_block(g: Grid, ats: Any, x: int, y: int, z: int, time: int, draws: int)
 @inline
 def lively_in(g: Grid, at: int) -> int:
     """A bit for each cell of a brick's row that is lively or warm."""
+    prefetch_later(g, at)
+    prefetch_later(g, at + c.HEAT)
     return bits(row_at(g.words, at) & c.LIVELY | row_at(g.words, at + c.HEAT) >> 16)
 
 
@@ -260,7 +264,7 @@ def survey(g: Grid, lively: Any, origin: Point, offsets: int) -> bool:
             row = lowest_bit(levels)
             levels &= levels - 1
             for page in range(1 if i & 4 else slices(g)):
-                cells = lively_in(g, first + page * c.WORDS * c.SLICE + row * BRICK)
+                cells = lively_in(g, first + page * PAGE + row * BRICK)
                 cells = (cells & 1) << BRICK if i & 1 else cells
                 lively[(page + (i >> 2) * BRICK) * _SIDE + row + (i >> 1 & 1) * BRICK] |= cells
                 found |= cells

@@ -24,9 +24,11 @@ from voxca.automata.sandbox.cpu.cells import (
 )
 from voxca.automata.sandbox.cpu.fall import drop, rise
 from voxca.automata.sandbox.cpu.homes import (
+    PAGE,
     Grid,
     busy_levels,
     cell_at,
+    cell_in,
     grid_of,
     home_at,
     home_shift,
@@ -47,11 +49,13 @@ from voxca.automata.sandbox.cpu.lanes import (
     lane_of,
     lanes,
     lowest_bit,
+    prefetch_row,
     put_row,
     row_at,
     where,
 )
 from voxca.automata.sandbox.cpu.stack import stack_all
+from voxca.automata.sandbox.cpu.weigh import weigh
 from voxca.compute.jit import inline, serial
 from voxca.core.grid import BRICK, Array, Size
 
@@ -82,6 +86,7 @@ def rise_all(g: Grid, sheet: Sheet, status: Array) -> None:
         while levels:
             y = bottom + highest_bit(levels)
             levels ^= 1 << y - bottom
+            prefetch_row(g.words, sheet.ats[max(y - 2 * BRICK, sheet.low)])
             waiting = bits(row_at(g.words, sheet.ats[y]) & c.RISING)
             while waiting:
                 x = lowest_bit(waiting)
@@ -98,31 +103,32 @@ def level_at(g: Grid, sheet: Sheet, y: int) -> Lanes:
 def fall_freely(g: Grid, sheet: Sheet, y: int, falling: Lanes) -> tuple[Lanes, Lanes]:
     """`fall`, for those that touch nothing and stretch no stream. Returns which, and how far they go."""
     at = sheet.ats[y]
-    cells, drift, heat = row_at(g.words, at), row_at(g.words, at + c.DRIFT), row_at(g.words, at + c.HEAT)
+    cells, heat = row_at(g.words, at), row_at(g.words, at + c.HEAT)
     gas = cells & PHASE_BITS == GAS
     speed = min(where(gas, 0, c.GRAVITY) - (heat << 16 >> 16), c.MAX_SPEED)
-    goal = speed + row_at(sheet.roundings, 0) >> c.SPEED_SHIFT
-    going, free, distance, target = falling & (speed >= 0), lanes(0), lanes(0), cells
-    for down in range(c.REACH + 1):
-        under = level_at(g, sheet, y - down - 1)
-        onward = going & (goal > down) & passes(cells, under)
-        lands = (going ^ onward) & (gas | (goal == down)) & (target & c.FOOTING == 0)
-        if bits(lands):
-            leader = level_at(g, sheet, y - down - 2)
-            thick = mass_of(cells) + mass_of(leader) >= 4 * c.FILM
-            lands &= is_air(under) & same_liquid(cells, leader) & thick == 0
-            free, distance = free | lands, where(lands, down, distance)
-            heat = where(lands, halves(0 - speed, heat >> 16), heat)
-            if down and bits(lands):
-                to = sheet.ats[y - down]
-                cells, drift = exchanged(g, to, lands, cells), exchanged(g, to + c.DRIFT, lands, drift)
-                heat = exchanged(g, to + c.HEAT, lands, heat)
-                stir(g, to)
-        going, target = onward, under
-        if not bits(going):
-            break
+    goal = where(falling, speed + row_at(sheet.roundings, 0) >> c.SPEED_SHIFT, 0)
+    distance, under, leader = lanes(0), level_at(g, sheet, y - 1), level_at(g, sheet, y - 2)
+    furthest = 0
+    while bits(goal > furthest):
+        onward = (goal > distance) & passes(cells, under) & (under & c.FOOTING == 0)
+        distance, under = distance + onward, where(onward, leader, under)
+        leader = where(onward, level_at(g, sheet, y - furthest - 3), leader)
+        furthest += 1
+    stretches = is_air(under) & same_liquid(cells, leader) & (mass_of(cells) + mass_of(leader) >= 4 * c.FILM)
+    arrives = (distance == goal) | gas & (passes(cells, under) == 0)
+    free = falling & (speed >= 0) & arrives & (stretches == 0)
+    distance = where(free, distance, 0)
     if not bits(free):
         return free, distance
+
+    drift, heat = row_at(g.words, at + c.DRIFT), where(free, halves(0 - speed, heat >> 16), heat)
+    for down in range(1, furthest + 1):
+        lands = distance == down
+        if bits(lands):
+            to = sheet.ats[y - down]
+            cells, drift = exchanged(g, to, lands, cells), exchanged(g, to + c.DRIFT, lands, drift)
+            heat = exchanged(g, to + c.HEAT, lands, heat)
+            stir(g, to)
     put_row(g.words, at, cells)
     put_row(g.words, at + c.DRIFT, drift)
     put_row(g.words, at + c.HEAT, heat)
@@ -154,6 +160,8 @@ def drop_all(g: Grid, sheet: Sheet) -> tuple[Lanes, Lanes]:
     y = low
     while y < high:
         at = ats[y]
+        for offset in range(0, PAGE, c.SLICE):
+            prefetch_row(g.words, ats[min(y + BRICK // 2, high - 1)] + offset)
         old = row_at(g.words, at)
         phase, loose = old & PHASE_BITS, is_loose(old)
         on_bubble = (old & (PHASE_BITS | SUPPORTED) == LIQUID | SUPPORTED) & (below & PHASE_BITS == GAS)
@@ -211,7 +219,7 @@ def find_busy_levels(g: Grid, home: int) -> None:
         y = lowest_bit(waiting)
         waiting &= waiting - 1
         for z in range(slices(g)):
-            at = (home << home_shift(g)) + z * c.WORDS * c.SLICE + y * BRICK
+            at = cell_in(g, home, z * c.SLICE + y * BRICK)
             cells, above = row_at(g.words, at), row_at(g.words, at + BRICK)
             busy = (
                 is_loose(cells)
@@ -223,6 +231,36 @@ def find_busy_levels(g: Grid, home: int) -> None:
                 found |= 1 << y
                 break
     set_busy_levels(g, home, found)
+
+
+@inline
+def step_sheets(g: Grid, sheet: Sheet, status: Array, left: int, front: int, time: int, draws: int) -> None:
+    """Each sheet of a pile of bricks, given the front one."""
+    for z in range(front, min(front + slices(g), g.size[2])):
+        for x in range(BRICK):
+            _, _, sheet.seeds[x], sheet.roundings[x] = line_through(sheet.ats, 1, left + x, 0, z, time, draws)
+        behind = shifted(g, (z - front) * PAGE)
+        rise_all(behind, sheet, status)
+        first_wet, end_wet = drop_all(behind, sheet)
+        waiting = bits(first_wet < end_wet)
+        while waiting:
+            x = lowest_bit(waiting)
+            waiting &= waiting - 1
+            beside, line, low = shifted(behind, x), line_of(sheet, x), lane_of(first_wet, x)
+            end = stack_all(beside, line, low, lane_of(end_wet, x), sheet.high)
+            weigh(beside, line, low, min(end + c.MOST_LIFTED + 1, sheet.high), sheet.high)
+
+
+@inline
+def top_of_pile(g: Grid, left: int, low: int, front: int) -> int:
+    """Where the wanted bricks from `low` up end; or `low`, if they start lower or are all at rest."""
+    if low and is_wanted(g, home_at(g, left, low - 1, front)):
+        return low
+    high, awake = low, False
+    while high < g.size[1] and is_wanted(g, home_at(g, left, high, front)):
+        awake |= is_restless(g, home_at(g, left, high, front))
+        high += BRICK
+    return min(high, g.size[1]) if awake else low
 
 
 @serial
@@ -238,37 +276,24 @@ def columns(
     size: Size,
     time: int,
     draws: int,
+    stride: int,
 ) -> None:
+    """Each item stands for the homes that are `stride` apart from it on."""
     g, ats = grid_of(words, traits, homes, records, clock, size), np.empty(size[1], np.int64)
     seeds, roundings = np.empty(BRICK, np.int32), np.empty(BRICK, np.int32)
-    for home in range(first, last):
-        if not is_wanted(g, home) or status[c.HALTED_AT]:
-            continue
-        left, low, front = origin_of(g, home)
-        if low and is_wanted(g, home_at(g, left, low - 1, front)):
-            continue
-        high, awake = low, False
-        while high < size[1] and is_wanted(g, home_at(g, left, high, front)):
-            awake |= is_restless(g, home_at(g, left, high, front))
-            high += BRICK
-        if not awake:
-            continue
-        high = min(high, size[1])
-        for y in range(low, high):
-            ats[y] = cell_at(g, left, y, front)
-        sheet = Sheet(pointer(ats), pointer(seeds), pointer(roundings), min(size[0] - left, BRICK), low, high)
-        for z in range(front, min(front + slices(g), size[2])):
-            for x in range(BRICK):
-                _, _, seeds[x], roundings[x] = line_through(pointer(ats), 1, left + x, 0, z, time, draws)
-            behind = shifted(g, (z - front) * c.WORDS * c.SLICE)
-            rise_all(behind, sheet, status)
-            first_wet, end_wet = drop_all(behind, sheet)
-            waiting = bits(first_wet < end_wet)
-            while waiting:
-                x = lowest_bit(waiting)
-                waiting &= waiting - 1
-                stack_all(
-                    shifted(behind, x), line_of(sheet, x), lane_of(first_wet, x), lane_of(end_wet, x), high
-                )
-        for y in range(low, high if clock % c.PERIOD == 0 else low, BRICK):
-            find_busy_levels(g, ats[y] >> home_shift(g))
+    for item in range(first, last):
+        for home in range(item, len(records), stride):
+            if not is_wanted(g, home) or status[c.HALTED_AT]:
+                continue
+            left, low, front = origin_of(g, home)
+            high = top_of_pile(g, left, low, front)
+            if high == low:
+                continue
+            for y in range(low, high):
+                ats[y] = cell_at(g, left, y, front)
+            sheet = Sheet(
+                pointer(ats), pointer(seeds), pointer(roundings), min(size[0] - left, BRICK), low, high
+            )
+            step_sheets(g, sheet, status, left, front, time, draws)
+            for y in range(low, high if clock % c.PERIOD == 0 else low, BRICK):
+                find_busy_levels(g, ats[y] >> home_shift(g))

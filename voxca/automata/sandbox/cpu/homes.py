@@ -7,9 +7,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from voxca.automata.sandbox import cell as c
+from voxca.automata.sandbox.cpu.lanes import prefetch_row
 from voxca.compute.jit import inline
 from voxca.core.grid import BRICK, Array, Point, Size
 
+PAGE = c.WORDS * c.SLICE
+"""Words from a cell to the one behind it."""
 _QUIET = c.BUSY
 """A word of a home's record that only the CPU uses: a bit for each level that is known not to be busy."""
 
@@ -96,8 +99,21 @@ def home_at(g: Grid, x: int, y: int, z: int) -> int:
 
 
 @inline
+def cell_in(g: Grid, home: int, index: int) -> int:
+    """`index` counts the cells of a brick, [z, y, x]."""
+    return (home << home_shift(g)) + (index >> 8) * PAGE + (index & 255)
+
+
+@inline
 def cell_at(g: Grid, x: int, y: int, z: int) -> int:
-    return (home_at(g, x, y, z) << home_shift(g)) + (z & 15) * c.WORDS * c.SLICE + (y & 15) * BRICK + (x & 15)
+    return cell_in(g, home_at(g, x, y, z), (z & 15) * c.SLICE + (y & 15) * BRICK + (x & 15))
+
+
+@inline
+def prefetch_later(g: Grid, at: int) -> None:
+    """The same row, two homes on. In a flat world, a pass that goes along x will soon reach it."""
+    if g.size[2] == 1:
+        prefetch_row(g.words, at + (2 << home_shift(g)))
 
 
 @inline

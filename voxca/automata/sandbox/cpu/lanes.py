@@ -159,6 +159,19 @@ def put_row(_: Any, words: Any, at: Any, row: Any) -> Any:
 
 
 @intrinsic
+def prefetch_row(_: Any, words: Any, at: Any) -> Any:
+    """Starts to load a row that will soon be read. It does no harm past the end of an array."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(builder.gep(values[0], values[1:]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])
+
+    return types.void(words, types.int64), generate
+
+
+@intrinsic
 def lowest_bit(_: Any, number: Any) -> Any:
     """Its place, in a number that is not 0."""
     return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], ir.IntType(1)(1))

@@ -4,7 +4,7 @@ import numpy as np
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cpu.cells import divided, is_pressed, mass_of, pressure_at, trait_of, word
-from voxca.automata.sandbox.cpu.homes import Grid, grid_of, home_shift, origin_of, pointer
+from voxca.automata.sandbox.cpu.homes import Grid, cell_in, grid_of, origin_of, pointer
 from voxca.automata.sandbox.cpu.lanes import bits, lowest_bit, put_row, row_at, where
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.cpu.pages import update_brick
@@ -25,7 +25,7 @@ def look_of(g: Grid, at: int, style: int) -> tuple[int, int]:
         return 0, 0
     if style == c.HEAT_MAP:
         warmth = word(g, at + c.HEAT) >> 16
-        return 128 + divided(127 * warmth, abs(warmth) + 150 * c.DEGREE), 0
+        return c.AT_AIR_TEMPERATURE + divided(127 * warmth, abs(warmth) + 150 * c.DEGREE), 0
     age, other = age_shade(cell), trait_of(g, cell, c.OTHER_LOOK)
     if cell & c.BURNING:
         return other, age
@@ -62,10 +62,10 @@ def draw_flat(
         new_types = new_shade = False
         for y in range(bottom, min(bottom + BRICK, size[1])):
             for x in range(left, min(left + BRICK, size[0])):
-                index, tone = look_of(g, (home << home_shift(g)) + (y - bottom) * BRICK + x - left, style)
+                index, shading = look_of(g, cell_in(g, home, (y - bottom) * BRICK + x - left), style)
                 new_types |= types.cells[0, y, x] != index
-                new_shade |= shade.cells[0, y, x] != tone
-                types.cells[0, y, x], shade.cells[0, y, x] = index, tone
+                new_shade |= shade.cells[0, y, x] != shading
+                types.cells[0, y, x], shade.cells[0, y, x] = index, shading
         if new_types:
             touch_brick(types, left, bottom, 0)
         if new_shade:
@@ -96,9 +96,9 @@ def draw_deep(
     for home in range(first_home + first, first_home + last):
         if max(records[home, c.STIRRED], records[home, c.OPENED]) < since:
             continue
-        start, brick = home << home_shift(g), records[home, c.BRICK_HELD]
+        brick = records[home, c.BRICK_HELD]
         for index in range(0, len(page), BRICK):
-            at = start + (index >> 8) * c.WORDS * c.SLICE + (index & 255)
+            at = cell_in(g, home, index)
             cells = row_at(g.words, at)
             kinds = (cells & c.KIND_BITS) >> c.KIND_SHIFT
             put_row(pointer(page), index, where(kinds, age_shade(cells), 0) if shades else kinds)

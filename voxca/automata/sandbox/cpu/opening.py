@@ -6,9 +6,9 @@ from voxca.automata.sandbox.cpu.homes import (
     Grid,
     brick_at,
     cell_at,
+    cell_in,
     grid_of,
     home_at,
-    home_shift,
     in_world,
     is_restless,
     origin_of,
@@ -112,7 +112,7 @@ def unpack(
             shift, mask, scale = code >> SHIFT_AT & 255, code >> MASK_AT & 255, code >> SCALE_AT & 255
             for index in range(0, BRICK * c.SLICE * (layer == 0 or page != 0), BRICK):
                 row = (row_at(pointer(pool0), page * PAGE_BYTES + index) >> shift & mask) * scale
-                at = (home << home_shift(g)) + (index >> 8) * c.WORDS * c.SLICE + (index & 255)
+                at = cell_in(g, home, index)
                 if layer == 0:
                     put_row(g.words, at, at_rest(fresh_cells(g, row)))
                     for other in (c.DRIFT, c.HEAT, c.LOAD):
@@ -163,7 +163,7 @@ def paint(
     for item in range(first, last):
         for index in range(slices(g) * c.SLICE):
             bit = item * slices(g) * c.SLICE + index
-            at = (chosen[item] << home_shift(g)) + index // c.SLICE * c.WORDS * c.SLICE + index % c.SLICE
+            at = cell_in(g, chosen[item], index)
             if bits[bit // 32] >> bit % 32 & 1 and (replaces or g.words[at] & c.PHASE_BITS == c.GAS):
                 g.words[at] = trait_of(g, state, c.FRESH)
                 g.words[at + c.DRIFT] = g.words[at + c.LOAD] = 0

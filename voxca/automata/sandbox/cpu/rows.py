@@ -1,12 +1,13 @@
 """Cuts rows into segments, and steps those in which something could move. The twin of rows.c."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cpu.cells import is_blast, is_loose, is_pooled, line_through
 from voxca.automata.sandbox.cpu.homes import (
+    PAGE,
     Grid,
     busy_levels,
     cell_at,
@@ -16,6 +17,7 @@ from voxca.automata.sandbox.cpu.homes import (
     is_wanted,
     origin_of,
     pointer,
+    prefetch_later,
     scratch,
     shifted,
 )
@@ -24,7 +26,6 @@ from voxca.automata.sandbox.cpu.row import Survey, step_segment
 from voxca.compute.jit import inline, serial
 from voxca.core.grid import BRICK, Array, Size
 
-_PAGE = c.WORDS * c.SLICE
 _REACHED = 3
 """The bricks that a segment can lie in."""
 
@@ -36,6 +37,8 @@ def cut_of(cuts: int, y: int) -> int:
 
 @inline
 def is_moving(g: Grid, at: int) -> Lanes:
+    prefetch_later(g, at)
+    prefetch_later(g, at + c.DRIFT)
     cells = row_at(g.words, at)
     return is_loose(cells) & (cells & c.SUPPORTED | row_at(g.words, at + c.DRIFT) != 0) | is_blast(g, cells)
 
@@ -51,19 +54,31 @@ def moving_lines(g: Grid, firsts: Any, busy: int, along: int, low: int, high: in
         start, end = max(low - brick * BRICK, 0), min(high - brick * BRICK, BRICK)
         if busy >> brick & 1 and along:
             for z in range(start, end):
-                lines |= bits(is_moving(g, firsts[brick] + z * _PAGE))
+                lines |= bits(is_moving(g, firsts[brick] + z * PAGE))
         elif busy >> brick & 1:
             for z in range(count):
-                lines |= (bits(is_moving(g, firsts[brick] + z * _PAGE)) & (1 << end) - (1 << start) != 0) << z
+                lines |= (bits(is_moving(g, firsts[brick] + z * PAGE)) & (1 << end) - (1 << start) != 0) << z
     return lines
 
 
+class Sorts(NamedTuple):
+    """Of the cells in a brick's row. The first four are as in a survey, but nothing slips."""
+
+    loose: Lanes
+    chained: Lanes
+    moving: Lanes
+    blasts: Lanes
+    grains: Lanes
+    """Those that rest on something."""
+    soft: Lanes
+    """Room for a grain to slip into."""
+
+
 @inline
-def sort_row(g: Grid, at: int, along: int) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]:
-    """Which cells are loose, chained, moving, blasts, resting grains, and room for a grain to slip into."""
+def sort_row(g: Grid, at: int, along: int) -> Sorts:
     cells, drift = row_at(g.words, at), row_at(g.words, at + c.DRIFT)
     loose, pooled, phase = is_loose(cells), is_pooled(cells), cells & c.PHASE_BITS
-    return (
+    return Sorts(
         loose,
         pooled & (row_at(g.words, at + c.LOAD) != 0) if bits(pooled) else pooled,
         loose & (drift >> 8 * along & 0xFFFF != 0),
@@ -78,9 +93,9 @@ def survey_along_x(g: Grid, firsts: Any, low: int, high: int) -> Survey:
     loose = chained = moving = blasts = grains = soft = 0
     for base in range(0, high, BRICK):
         found = sort_row(g, firsts[base >> 4], 0)
-        loose, chained = loose | bits(found[0]) << base, chained | bits(found[1]) << base
-        moving, blasts = moving | bits(found[2]) << base, blasts | bits(found[3]) << base
-        grains, soft = grains | bits(found[4]) << base, soft | bits(found[5]) << base
+        loose, chained = loose | bits(found.loose) << base, chained | bits(found.chained) << base
+        moving, blasts = moving | bits(found.moving) << base, blasts | bits(found.blasts) << base
+        grains, soft = grains | bits(found.grains) << base, soft | bits(found.soft) << base
     moving, within = moving | grains & (soft << 1 | soft >> 1), (1 << high - low) - 1
     return Survey(
         loose >> low & within, chained >> low & within, moving >> low & within, blasts >> low & within
@@ -92,9 +107,10 @@ def survey_along_z(g: Grid, firsts: Any, low: int, high: int) -> tuple[Lanes, La
     """The parts of a survey, with a lane for each x."""
     loose = chained = moving = blasts = grains = soft = lanes(0)
     for z in range(high - 1, low - 1, -1):
-        found = sort_row(g, firsts[z >> 4] + (z & 15) * _PAGE, 2)
-        loose, chained, moving = loose << 1 | found[0], chained << 1 | found[1], moving << 1 | found[2]
-        blasts, grains, soft = blasts << 1 | found[3], grains << 1 | found[4], soft << 1 | found[5]
+        found = sort_row(g, firsts[z >> 4] + (z & 15) * PAGE, 2)
+        loose, chained = loose << 1 | found.loose, chained << 1 | found.chained
+        moving, blasts = moving << 1 | found.moving, blasts << 1 | found.blasts
+        grains, soft = grains << 1 | found.grains, soft << 1 | found.soft
     return loose, chained, moving | grains & (soft << 1 | soft >> 1), blasts
 
 
@@ -126,7 +142,7 @@ def rows(
     g, length = grid_of(words, traits, homes, records, clock, size), size[along]
     ats, firsts, corners = np.empty(length, np.int64), scratch(_REACHED), scratch(_REACHED)
     on_x, on_z = 1 - along // 2, along // 2
-    stride, sideways = (_PAGE, 1) if along else (1, _PAGE)
+    stride, sideways = (PAGE, 1) if along else (1, PAGE)
     surveys = lanes(0), lanes(0), lanes(0), lanes(0)
     for home in range(first, last):
         if not is_wanted(g, home) or status[c.HALTED_AT]:
