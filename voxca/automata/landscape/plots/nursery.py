@@ -23,7 +23,7 @@ from voxca.automata.landscape.plots.sketches import SketchFiller
 from voxca.automata.landscape.tree import Count, Tree
 from voxca.compute.scope import Scope
 from voxca.compute.store import editing
-from voxca.compute.store.editing import CellList, Editor
+from voxca.compute.store.editing import CellList
 from voxca.compute.store.layout import BACKGROUND_SLOT, CONSTANT_PAGES, FIRST_LAYER
 from voxca.core.bricks import Bricks
 from voxca.core.errors import VoxcaError
@@ -83,7 +83,6 @@ class Nursery:
         try:
             self._system = GrowthSystem(self._scope, self.size, seed, rule)
             self._system.schedule.busy = True  # or a second kernel would be compiled in the midst of a run
-            self._editor = Editor(self._system.layers)
             self._load([Bricks.full(self.size[::-1], np.uint8(value)) for value in rule.background])
         except BaseException:
             self.release()
@@ -152,8 +151,8 @@ class Nursery:
                 paints.append((listed, int(np.argmax(values[: len(rule.type_names)]))))
         edits += [self._surroundings()] if self._surveys else []
         if any(len(edit.jobs) for edit in edits):
-            counts = self._editor.apply(*edits)
-            system.schedule.wake_edited(self._editor.jobs, *counts)
+            counts = system.editor.apply(*edits)
+            system.schedule.wake_edited(system.editor.jobs, *counts)
         for plot in self._cleared:
             self._proposals.clear(plot)
         for listed, value in paints:
