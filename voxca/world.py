@@ -1,5 +1,6 @@
 """The `World` that scripts, the command line and the window all use."""
 
+import math
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
@@ -198,6 +199,7 @@ class World:
     def types(self, box: tuple[Point, Point] | None = None) -> Array:
         """Each cell's index into `type_names`: all of them, or those in a box (low, high)."""
         if box is None:
+            disk.require_memory(math.prod(self.size), "with no box, an array of all the types")
             return self.simulation.types()
         return self.simulation.types(_box_within(box, self.size))
 
@@ -212,6 +214,9 @@ class World:
 
     def fields(self) -> dict[str, Array]:
         """A copy of every array of the state, by name."""
+        arrays = self._simulation.layout().values()
+        nbytes = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in arrays)
+        disk.require_memory(nbytes, "a copy of all the fields")
         return self.simulation.fields()
 
     def set_fields(self, fields: Mapping[str, ArrayLike]) -> None:

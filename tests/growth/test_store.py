@@ -5,6 +5,7 @@ import weakref
 from unittest.mock import Mock
 
 import numpy as np
+import psutil
 import pytest
 
 import voxca
@@ -243,3 +244,14 @@ def test_a_small_plain_rule_is_computed_a_brick_at_a_time(gpu, monkeypatch):
         assert np.array_equal(state_of(world), state)
     assert system.takes_bricks
     assert len(system.layers.pool.shards) > 1
+
+
+def test_a_whole_array_that_memory_cannot_hold_is_refused_and_a_box_is_given(monkeypatch):
+    world = voxca.load("oak", 1024, backend="cpu")
+    world.step(10)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: Mock(available=10**9))
+    with pytest.raises(voxca.VoxcaError, match=r"with no box.* needs 1\.1 GB"):
+        world.types()
+    with pytest.raises(voxca.VoxcaError, match="all the fields needs"):
+        world.fields()
+    assert world.types(world.bounds()).any()

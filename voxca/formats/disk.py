@@ -39,7 +39,7 @@ def warn(message: str) -> None:
 
 
 def require_memory(nbytes: int, what: str) -> None:
-    """Refuses, before it is allocated, what a file asks for and the machine does not have."""
+    """Refuses, before it is allocated, memory that the machine does not have."""
     if nbytes > (available := psutil.virtual_memory().available):
         raise VoxcaError(f"{what} needs {in_bytes(nbytes)} of memory, and {in_bytes(available)} is free")
 
