@@ -27,7 +27,9 @@ def fill(land: Land, at: Point, water: int, mud: int) -> None:
     heights = bed(land, np.indices(sides).reshape(2, -1).T + corner)[:, 1].reshape(sides)
     rim, columns = _hollow(heights, (x - corner[0], z - corner[1]))
     if not len(columns):
-        raise VoxcaError(f"water would run away from {(x, z)}; lower the ground there first")
+        raise VoxcaError(
+            f"water would run away from {(x, z)}; lower the ground into a hollow, clear of the world's edge"
+        )
     beds = heights[*columns.T]
     level = rim - (rim - beds.min() > 2)
     floor = np.insert(columns + corner, 1, beds, axis=1)[beds < level]
