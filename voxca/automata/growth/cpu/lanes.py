@@ -284,23 +284,6 @@ def compete(_: Any, heaviest: Any, winners: Any, cells: Any, at: Any, channel: A
 
 
 @intrinsic
-def prefetch(_: Any, pool: Any, at: Any) -> Any:
-    """Starts to bring a byte's line into the second cache."""
-
-    def generate(code: _Code) -> None:
-        code.call(
-            "llvm.prefetch.p0", ir.VoidType(), code.address(0, code.values[1]), _INT(0), _INT(2), _INT(1)
-        )
-
-    return types.void(pool, types.intp), _built(generate)
-
-
-@intrinsic
-def bit_count(_: Any, bits: Any) -> Any:
-    return types.int64(types.int64), _built(lambda code: code.build.ctpop(code.values[0]))
-
-
-@intrinsic
 def nonzero_cells(_: Any, pool: Any, at: Any, bits: Any) -> Any:
     """A bit for each of the 64 cells of four rows, set if its byte has any of `bits`."""
 

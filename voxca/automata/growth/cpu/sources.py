@@ -10,17 +10,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from voxca.automata.growth import tables
 from voxca.automata.growth.cpu.chance import luck_word, slide_of
-from voxca.automata.growth.cpu.lanes import (
-    FLOAT_STRIDE,
-    STRIDE,
-    bit_count,
-    convert_rows,
-    copy_rows,
-    nonzero_cells,
-    prefetch,
-)
+from voxca.automata.growth.cpu.lanes import FLOAT_STRIDE, STRIDE, convert_rows, copy_rows, nonzero_cells
 from voxca.automata.growth.tables import HIGHEST, LOWEST, NEARBY, OBSTACLE, PUSH, TESTED
 from voxca.automata.growth.taps import MAX_OFFSET
+from voxca.compute.instructions import bit_count, prefetch
 from voxca.compute.jit import inline
 from voxca.compute.store.cpu.pages import PLAIN, decoded, decoder
 from voxca.compute.store.layout import DIRECTIONS, FIRST_LAYER, HERE, MASK_AT, PAGE_BYTES, SCALE_AT, SHIFT_AT
@@ -233,7 +226,7 @@ def _fill_tile(sources: Sources, layer: int, reach: Array) -> int:
                 to = layer * TILE + in_tile(-BRICK, y0, z)
                 some = copy_rows(sources.tiles, to, sources.pool_bytes, pages, codes, at, y1 - y0, xs)
             for row in range(0, y1 - y0, 4):
-                prefetch(sources.pool_bytes, next_page + at + row * BRICK)
+                prefetch(sources.pool_bytes, next_page + at + row * BRICK, 2)
             planes |= some * (1 << z + MAX_OFFSET)
     return planes
 

@@ -33,9 +33,9 @@ from voxca.automata.growth.cpu.sources import (
 )
 from voxca.automata.growth.tables import DX, DY, DZ, HIGHEST, LOWEST, TESTED
 from voxca.automata.growth.taps import LUCK_LEVELS, MAX_OFFSET
+from voxca.compute.instructions import atomic_add
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.cpu import job, pages
-from voxca.compute.store.cpu.atomics import atomic_add
 from voxca.compute.store.layout import (
     AWAKE,
     DIRECTIONS,

@@ -14,8 +14,8 @@ from voxca.automata.growth.toning import (
     TONE_COUNT,
     WAVES,
 )
+from voxca.compute.instructions import atomic_add
 from voxca.compute.jit import inline, serial
-from voxca.compute.store.cpu.atomics import atomic_add
 from voxca.compute.store.cpu.pages import WORDS, update_brick
 from voxca.compute.store.layout import PAGE_BYTES
 from voxca.core.grid import BRICK, Array, Size

@@ -38,7 +38,8 @@ from voxca.automata.sandbox.cpu.homes import (
     slices,
     stir,
 )
-from voxca.automata.sandbox.cpu.lanes import bits, lowest_bit, row_at
+from voxca.automata.sandbox.cpu.lanes import bits, row_at
+from voxca.compute.instructions import lowest_bit
 from voxca.compute.jit import inline, serial
 from voxca.core.grid import BRICK, Array, Point, Size
 

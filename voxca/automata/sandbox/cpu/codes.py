@@ -5,8 +5,8 @@ import numpy as np
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.codes import ALIGHT, CLOSED, FALLEN, KIND, THIN
 from voxca.automata.sandbox.cpu.cells import mass_of, trait_in
+from voxca.compute.instructions import atomic_add
 from voxca.compute.jit import inline, serial
-from voxca.compute.store.cpu.atomics import atomic_add
 from voxca.compute.store.cpu.pages import WORDS, place_of, read_page, update_brick
 from voxca.compute.store.editing import VALUE_AT
 from voxca.compute.store.layout import FIRST_LAYER, PAGE_BYTES

@@ -41,21 +41,10 @@ from voxca.automata.sandbox.cpu.homes import (
     slices,
     stir,
 )
-from voxca.automata.sandbox.cpu.lanes import (
-    Lanes,
-    bits,
-    highest_bit,
-    lane_numbers,
-    lane_of,
-    lanes,
-    lowest_bit,
-    prefetch_row,
-    put_row,
-    row_at,
-    where,
-)
+from voxca.automata.sandbox.cpu.lanes import Lanes, bits, lane_numbers, lane_of, lanes, put_row, row_at, where
 from voxca.automata.sandbox.cpu.stack import stack_all
 from voxca.automata.sandbox.cpu.weigh import weigh
+from voxca.compute.instructions import highest_bit, lowest_bit, prefetch
 from voxca.compute.jit import inline, serial
 from voxca.core.grid import BRICK, Array, Size
 
@@ -86,7 +75,7 @@ def rise_all(g: Grid, sheet: Sheet, status: Array) -> None:
         while levels:
             y = bottom + highest_bit(levels)
             levels ^= 1 << y - bottom
-            prefetch_row(g.words, sheet.ats[max(y - 2 * BRICK, sheet.low)])
+            prefetch(g.words, sheet.ats[max(y - 2 * BRICK, sheet.low)], 1)
             waiting = bits(row_at(g.words, sheet.ats[y]) & c.RISING)
             while waiting:
                 x = lowest_bit(waiting)
@@ -161,7 +150,7 @@ def drop_all(g: Grid, sheet: Sheet) -> tuple[Lanes, Lanes]:
     while y < high:
         at = ats[y]
         for offset in range(0, PAGE, c.SLICE):
-            prefetch_row(g.words, ats[min(y + BRICK // 2, high - 1)] + offset)
+            prefetch(g.words, ats[min(y + BRICK // 2, high - 1)] + offset, 1)
         old = row_at(g.words, at)
         phase, loose = old & PHASE_BITS, is_loose(old)
         on_bubble = (old & (PHASE_BITS | SUPPORTED) == LIQUID | SUPPORTED) & (below & PHASE_BITS == GAS)

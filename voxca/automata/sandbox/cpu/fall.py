@@ -23,8 +23,8 @@ from voxca.automata.sandbox.cpu.cells import (
     word,
 )
 from voxca.automata.sandbox.cpu.homes import Grid, stir
+from voxca.compute.instructions import atomic_add
 from voxca.compute.jit import inline
-from voxca.compute.store.cpu.atomics import atomic_add
 from voxca.core.grid import Array
 
 

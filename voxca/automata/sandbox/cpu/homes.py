@@ -7,7 +7,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from voxca.automata.sandbox import cell as c
-from voxca.automata.sandbox.cpu.lanes import prefetch_row
+from voxca.compute.instructions import prefetch
 from voxca.compute.jit import inline
 from voxca.core.grid import BRICK, Array, Point, Size
 
@@ -113,7 +113,7 @@ def cell_at(g: Grid, x: int, y: int, z: int) -> int:
 def prefetch_later(g: Grid, at: int) -> None:
     """The same row, two homes on. In a flat world, a pass that goes along x will soon reach it."""
     if g.size[2] == 1:
-        prefetch_row(g.words, at + (2 << home_shift(g)))
+        prefetch(g.words, at + (2 << home_shift(g)), 1)
 
 
 @inline

@@ -5,7 +5,8 @@ import numpy as np
 from voxca.automata.sandbox import cell as c
 from voxca.automata.sandbox.cpu.cells import divided, is_pressed, mass_of, pressure_at, trait_of, word
 from voxca.automata.sandbox.cpu.homes import Grid, cell_in, grid_of, origin_of, pointer
-from voxca.automata.sandbox.cpu.lanes import bits, lowest_bit, put_row, row_at, where
+from voxca.automata.sandbox.cpu.lanes import bits, put_row, row_at, where
+from voxca.compute.instructions import lowest_bit
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.cpu.pages import update_brick
 from voxca.compute.twins import Voxels, touch_brick

@@ -16,7 +16,8 @@ from voxca.automata.sandbox.cpu.homes import (
     set_busy_levels,
     slices,
 )
-from voxca.automata.sandbox.cpu.lanes import Lanes, bits, lane_of, lanes, lowest_bit, put_row, row_at, where
+from voxca.automata.sandbox.cpu.lanes import Lanes, bits, lane_of, lanes, put_row, row_at, where
+from voxca.compute.instructions import lowest_bit
 from voxca.compute.jit import inline, serial
 from voxca.compute.store.layout import FIRST_LAYER, MASK_AT, PAGE_BYTES, SCALE_AT, SHIFT_AT
 from voxca.core.grid import BRICK, Array, Size

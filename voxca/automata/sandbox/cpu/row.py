@@ -30,7 +30,6 @@ from voxca.automata.sandbox.cpu.cells import (
     word,
 )
 from voxca.automata.sandbox.cpu.homes import Grid, stir
-from voxca.automata.sandbox.cpu.lanes import highest_bit, lowest_bit, reversed_bits
 from voxca.automata.sandbox.cpu.pressing import (
     grow_stale,
     in_chain,
@@ -41,6 +40,7 @@ from voxca.automata.sandbox.cpu.pressing import (
     set_pressure,
     staleness,
 )
+from voxca.compute.instructions import highest_bit, lowest_bit, reversed_bits
 from voxca.compute.jit import inline
 
 

@@ -21,8 +21,9 @@ from voxca.automata.sandbox.cpu.homes import (
     scratch,
     shifted,
 )
-from voxca.automata.sandbox.cpu.lanes import Lanes, bits, lane_of, lanes, lowest_bit, row_at
+from voxca.automata.sandbox.cpu.lanes import Lanes, bits, lane_of, lanes, row_at
 from voxca.automata.sandbox.cpu.row import Survey, step_segment
+from voxca.compute.instructions import lowest_bit
 from voxca.compute.jit import inline, serial
 from voxca.core.grid import BRICK, Array, Size
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from voxca.compute.instructions import atomic_add
 from voxca.compute.jit import inline
-from voxca.compute.store.cpu.atomics import atomic_add
 from voxca.compute.store.layout import (
     CONSTANT_PAGES,
     HEAD,
