@@ -9,7 +9,7 @@ void run(PARAMS) {
     if (row >= rows) return;
     for (int i = 0; i < words; i++) {
         uint word = cells[row * words + i];
-        int left = 4 * i + findMSB(word & (~word + 1u)) / 8, right = 4 * i + findMSB(word) / 8;
+        int left = 4 * i + lowest_bit(word) / 8, right = 4 * i + findMSB(word) / 8;
         if (word != 0u) gap = min(gap, min(left, width - 1 - right));
     }
     gaps[row] = gap;

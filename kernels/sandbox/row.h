@@ -287,7 +287,7 @@ int begin_turn(PARAMS, int j, int way, bool several_liquids, int rounding) {
 void sweep(PARAMS, ivec4 line, int low, int high, int length, int way, uint due, bool blasted) {
     int front = way > 0 ? high - 1 : low, shock = 0, rounding = rounding_of(ARGS, line);
     for (; due != 0u; due &= due - 1u) {
-        int i = findMSB(due & (0u - due)), j = front - way * i, at = AT(j), cell = MATTER_OF(at);
+        int i = lowest_bit(due), j = front - way * i, at = AT(j), cell = MATTER_OF(at);
         if (is_loose(cell)) {
             int from_cut = min(low > 0 ? j - low : TAPER, high < length ? high - 1 - j : TAPER);
             if (shock > 0 && phase_of(cell) != GAS) {

@@ -62,7 +62,7 @@ void press_together(PARAMS, ivec4 line, int low, int high) {
     if (starts != 0u) atomicOr(FOUND(CHAIN_STARTS), starts);
     sync_group();
     for (starts = dealt(ARGS, FOUND(CHAIN_STARTS)); starts != 0u; starts &= starts - 1u)
-        press_chain(ARGS, line, low + findMSB(starts & (0u - starts)), low, high, LENGTH);
+        press_chain(ARGS, line, low + lowest_bit(starts), low, high, LENGTH);
     sync_group();
 }
 

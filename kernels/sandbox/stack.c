@@ -101,5 +101,5 @@ void run(PARAMS) {
     int lower = is_wanted(ARGS, under) ? pooled[under * (BRICK * SLICES) + thread_index % (BRICK * SLICES)] : 0;
     ivec4 line = line_through(ARGS, foot);
     for (int starts = bits & ~(bits << 1 | lower >> 15); starts != 0; starts &= starts - 1)
-        stack_run(ARGS, line, foot.y + findMSB(starts & -starts));
+        stack_run(ARGS, line, foot.y + lowest_bit(uint(starts)));
 }

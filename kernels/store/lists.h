@@ -4,5 +4,3 @@
 // (page, changed x | changed y << 16, changed z), with a bit for each plane of the brick that holds a change.
 #pragma buffer ivec4 jobs
 #pragma scalar int sweep first_layer job_room awake_room
-
-int lowest_bit(uint bits) { return findMSB(bits & (0u - bits)); }
