@@ -27,7 +27,8 @@ GasWalk start_gas_walk(vec3 origin, vec3 direction, float from, float to, float 
     vec3 one = (low - origin) / direction, other = (high - origin) / direction;
     from = max(greatest(min(one, other)), from);
     to = all(lessThan(low, high)) ? min(least(max(one, other)), to) : 0.0;
-    float step = max(0.8 * float(gas_stride), (to - from) / most);
+    // A ray may start as far off as the horizon. A step that was lost in rounding would never end its walk.
+    float step = max(max(0.8 * float(gas_stride), (to - from) / most), 1e-6 * to);
     return GasWalk(origin, direction, from - step, to, step, offset);
 }
 
