@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import deque
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -52,6 +53,7 @@ class App:
 
     def __init__(self, display, folder, *arguments, **environment):
         self.folder, self._display = folder, display
+        self.latest_input = deque(maxlen=60)
         self._report, self._log = folder / "report.json", folder / "log.txt"
         self._report.unlink(missing_ok=True)
         self._report.with_suffix(".csv").write_text("")
@@ -114,6 +116,7 @@ class App:
 
     def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]
+        self.latest_input.append(" ".join(command))
         return subprocess.run(
             command, env=self._environment, check=True, capture_output=True, text=True
         ).stdout

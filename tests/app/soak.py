@@ -226,7 +226,8 @@ class Soak:
                 print(error)
             except (AssertionError, subprocess.CalledProcessError) as error:
                 self.failures += 1
-                print(f"FAILED: {str(error)[:1500]}\n{app.log[-5000:]}", flush=True)
+                print(f"FAILED: {str(error)[:1500]}\n{app.log[-5000:]}")
+                print("The input that led to it:", *app.latest_input, sep="\n  ", flush=True)
             self.times.append(app.frame_times())
             print(*(line for line in app.log.splitlines(True) if line.startswith("stall")), sep="", end="")
 
