@@ -14,16 +14,30 @@ from voxca.core.grid import Array
 BATCH = 32
 
 
-def numpy_step(terrain: Array, fluid: Array) -> Array:
-    """The flow alone, at a rate of 1/8, in int32."""
-    rows, columns = fluid.shape
-    height, spare = (terrain * FULL + fluid) >> 3, fluid >> 3
-    heights, spares = np.pad(height, 1, "edge"), np.pad(spare, 1, "edge")
-    result, owed = fluid.copy(), -spare
+def numpy_step(terrain: Array, fluid: Array, scratch: Array) -> Array:
+    """The flow alone, at a rate of 1/8, in int32.
+
+    It works in `scratch`, five padded maps. With fresh arrays, page faults can take most of its time.
+    """
+    height, spare, result = scratch[:3, 1:-1, 1:-1]
+    np.multiply(terrain, FULL, out=height)
+    height += fluid
+    spare[:] = result[:] = fluid
+    for padded in scratch[:2]:
+        padded[[0, -1]] = padded[[1, -2]]
+        padded[:, [0, -1]] = padded[:, [1, -2]]
+        padded >>= 3
+    # As one long row, so that every pass is contiguous.
+    flat, width = scratch.reshape(len(scratch), -1), scratch.shape[2]
+    first, count = width + 1, flat.shape[1] - 2 * (width + 1)
+    heights, spares, results, owed, flow = flat[:, first : first + count]
+    np.negative(spares, out=owed)
     for z, x in np.ndindex(3, 3):
         if (z, x) != (1, 1):
-            other = np.s_[z : z + rows, x : x + columns]
-            result += np.minimum(np.maximum(heights[other] - height, owed), spares[other])
+            other_heights, other_spares = flat[:2, z * width + x :][:, :count]
+            np.subtract(other_heights, heights, out=flow)
+            np.maximum(flow, owed, out=flow)
+            results += np.minimum(flow, other_spares, out=flow)
     return result
 
 
@@ -51,7 +65,8 @@ def flooded(device: Device, side: int) -> Iterator[Row]:
         yield row
         if device.name == "cpu":
             terrain, fluid = (field[:, 0].astype(np.int32) for field in world.fields().values())
-            baseline = 1e3 * seconds(lambda: numpy_step(terrain, fluid))
+            scratch = np.zeros((5, side + 2, side + 2), np.int32)
+            baseline = 1e3 * seconds(lambda: numpy_step(terrain, fluid, scratch))
             note = f"NumPy, with no units, {baseline:.1f} ms"
             yield Row(f"creeper, {side}x{side}, against NumPy", "cpu", baseline / row.value, "x", note)
 
