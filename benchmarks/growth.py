@@ -4,6 +4,7 @@ import math
 import statistics
 import time
 from collections.abc import Iterator
+from contextlib import closing
 
 import numpy as np
 from scipy import ndimage
@@ -74,26 +75,28 @@ def scipy_step(state: np.ndarray, kernel: np.ndarray) -> np.ndarray:
     return sums.clip(0, 255).astype(np.uint8).argmax(axis=0)
 
 
-def grown_oak(size: int | None, device: Device) -> tuple[float, int]:
-    """The milliseconds from seedling to mature in one call, and the bytes held then."""
+def grown_oak(size: int | None, device: Device) -> tuple[float, str]:
+    """The milliseconds from seedling to mature in one call, and a note of the memory held then."""
     times = []
-    for _ in range(4):
-        world = voxca.load("oak", size, backend=device.name)
-        raise_clock(device)
-        start = time.perf_counter()
-        world.step(world.rule.scene.steps)
-        times.append(time.perf_counter() - start)
-        held = world.memory
-        world.close()
-    return 1e3 * statistics.median(times[1:]), held
+    for last in (False, False, False, True):
+        with closing(voxca.load("oak", size, backend=device.name)) as world:
+            raise_clock(device)
+            start = time.perf_counter()
+            world.step(world.rule.scene.steps)
+            times.append(time.perf_counter() - start)
+            note = f"holds {world.memory / 1e6:.0f} MB"
+            if last and device.name == "gl":
+                world.render((1920, 1080))
+                note += f", or {world.memory / 1e6:.0f} with a 1080p picture"
+    return 1e3 * statistics.median(times[1:]), note
 
 
 def oak_rows(device: Device, quick: bool) -> Iterator[Row]:
     for size in (None, 1024) if quick or not device.hardware else (None, 1024, 4096):
-        milliseconds, held = grown_oak(size, device)
+        milliseconds, note = grown_oak(size, device)
         work = f"an oak, from seedling to mature, in {f'{size}^3' if size else 'its own grid'}"
         floor = floor_ms(device, launches=3 * 170, reads=6) or None
-        yield Row(work, device.name, milliseconds, "ms", f"holds {held / 1e6:.0f} MB", floor)
+        yield Row(work, device.name, milliseconds, "ms", note, floor)
 
 
 def dense_rows(device: Device) -> Iterator[Row]:

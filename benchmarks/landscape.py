@@ -1,5 +1,6 @@
-"""The valley: its step against a sandbox's, a long life, a large one, and land on which nothing happens."""
+"""The valley: its step against a sandbox's, a long life and a large one; a fire; and land at rest."""
 
+import statistics
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -25,6 +26,7 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
     for device in devices:
         if device.name == "cpu":
             yield from _long_life(device, _LIFE // 10 if quick else _LIFE)
+            yield _burning(device)
             yield from (_at_rest(device, size) for size in [(256, 160, 256), _LARGE])
         elif device.name == "gl":
             yield from _drawn(device, quick)
@@ -58,6 +60,14 @@ def _long_life(device: Device, generations: int) -> Iterator[Row]:
     )
     note = f"{max(memory[:half]):.0f} in the first half"
     yield Row("valley, most memory in the second half", device.name, max(memory[half:]), "MB", note)
+
+
+def _burning(device: Device) -> Row:
+    """Each hundred generations count as the median of their five parts, which leaves out any compile."""
+    with closing(voxca.load("wildfire", backend=device.name)) as world:
+        times = [statistics.median(_mean_step(world, 20) for _ in range(5)) for _ in range(10)]
+    note = f"from generation {100 * times.index(max(times))}"
+    return Row("wildfire, a step in its slowest hundred generations", device.name, max(times), "ms", note)
 
 
 def _at_rest(device: Device, size: Size) -> Row:

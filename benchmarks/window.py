@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from benchmarks.harness import Row
 from benchmarks.startup import with_display
+from voxca.compute import context
 from voxca.compute.device import Device
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Visit:
     def __init__(self, application: "Application", quick: bool) -> None:
         self.application, self.state = application, application.state
         self.session = self.state.session
-        self.count = 8 if quick else 40
+        self.count = 40 if context.is_hardware(context.current()) and not quick else 8
         self.state.files.photographer.samples = 4  # more only take more frames
         self.own: list[float] = []
         """Seconds of each frame, less its swap and its waits for the world's steps."""

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from benchmarks.harness import Row, raise_clock, seconds
 from voxca import sources
 from voxca.compute import context
 from voxca.compute.device import Device
+from voxca.compute.scope import Scope
 from voxca.compute.view import View
 from voxca.core.grid import Size, size_text
 from voxca.render.camera import PITCH, YAW, Camera, Resolution, vector
@@ -158,6 +160,20 @@ def landscape_rows(world: World, name: str, picture: Resolution) -> Iterator[Row
         yield Row("  one path-traced sample", "gl", rig.path_milliseconds(), "ms")
 
 
+def peak_megabytes(rig: Rig, steps: int) -> float:
+    """It looks after each allocation, since an old pool and a new one are held together within a step."""
+    held, own = [rig.megabytes()], Scope.own
+
+    def counted(scope: Scope, resource: object) -> object:
+        own(scope, resource)
+        held.append(rig.megabytes())
+        return resource
+
+    with mock.patch.object(Scope, "own", counted):
+        rig.world.step(steps)
+    return max(*held, rig.megabytes())
+
+
 def wide_forest_rows(size: Size, picture: Resolution) -> Iterator[Row]:
     start = time.perf_counter()
     with closing(forest_rig(size, picture)) as rig:
@@ -169,10 +185,10 @@ def wide_forest_rows(size: Size, picture: Resolution) -> Iterator[Row]:
             1e3 * (time.perf_counter() - start),
             "ms",
         )
-        rig.world.step(rig.world.rule.scene.steps)
+        peak = peak_megabytes(rig, rig.world.rule.scene.steps)
         rig.update()
         yield Row("its frame when grown", "gl", rig.milliseconds("draw"), "ms", rig.filling())
-        yield Row("its memory", "gl", rig.megabytes(), "MB")
+        yield Row("its memory", "gl", rig.megabytes(), "MB", f"{peak:.0f} MB at its peak")
 
 
 def ball_rows(full: bool, picture: Resolution) -> Iterator[Row]:
