@@ -124,7 +124,9 @@ def test_a_tree_grows_inside_a_chosen_shape_until_that_is_undone(bench, tmp_path
     assert app.world.rule == free
 
 
-def test_gl_stands_in_while_the_code_for_the_cpu_is_compiled(pole, monkeypatch):
+@pytest.fixture
+def compiled(monkeypatch):
+    """A first run with no GPU. Its compile does not end until this event is set."""
     compiled, done = threading.Event(), Rehearsal.done.fget
     monkeypatch.setattr("voxca.app.session.session.is_compiled", lambda _: False)
     monkeypatch.setattr(Rehearsal, "done", property(lambda self: compiled.is_set() and done(self)))
@@ -132,6 +134,10 @@ def test_gl_stands_in_while_the_code_for_the_cpu_is_compiled(pole, monkeypatch):
         "voxca.app.session.session.open_device", lambda name: open_device(name.replace("auto", "cpu"))
     )
     monkeypatch.setattr("voxca.world.open_device", lambda name: open_device(name.replace("auto", "cpu")))
+    return compiled
+
+
+def test_gl_stands_in_while_the_code_for_the_cpu_is_compiled(pole, compiled):
     app, _ = pole("auto")
     app.key("period", "period")
     assert (app.world.backend, app.world.generation) == ("gl", 2)
@@ -142,6 +148,21 @@ def test_gl_stands_in_while_the_code_for_the_cpu_is_compiled(pole, monkeypatch):
     app.key(*["period"] * 10)
     assert np.array_equal(app.world.types(), mature(app.world.rule))
     assert app.session.backend == "auto"
+
+
+def test_a_tree_stays_on_gl_if_compiled_code_cannot_be_stored(pole, compiled, monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    with monkeypatch.context() as for_the_child:
+        for_the_child.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
+        for_the_child.setenv("NUMBA_CACHE_DIR", str(tmp_path / "file" / "cache"))
+        app, _ = pole("auto")
+    app.session.awaited._process.join()
+    compiled.set()
+    app.until(lambda: app.session.awaited is None)
+    app.key(*["period"] * 12)
+    assert app.world.backend == "gl"
+    assert any("NUMBA_CACHE_DIR" in message for message in app.messages)
+    assert np.array_equal(app.world.types(), mature(app.world.rule))
 
 
 def test_a_mature_tree_grows_afresh_when_its_file_changes(pole, tmp_path):

@@ -23,6 +23,8 @@ _UNUSABLE = (OSError, EOFError, UnpicklingError, RuntimeError)
 """A full disk, a damaged file, or numba finding no folder to write to. The code then runs uncached."""
 
 _refusing = False
+unstored: set[str] = set()
+"""The functions that this process has compiled and could not keep."""
 
 
 class NotStored(Exception):
@@ -72,8 +74,10 @@ class CodeCache(NullCache):
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
+        unstored.add(self._name)
         with suppress(*_UNUSABLE):
             self._files.save_overload(sig, cres)
+            unstored.discard(self._name)
             if not self._compiled.py_func.__closure__:  # closures share a name
                 for path in Path(self._files.cache_path).glob(f"{self._name}-*"):
                     if self._digest not in path.name:

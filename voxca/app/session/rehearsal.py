@@ -1,12 +1,16 @@
 """Gets the `cpu` back end's code ready for a rule, in a process of its own, while `gl` stands in."""
 
 import signal
+import sys
 from contextlib import closing, suppress
 
 from voxca.compute.backends import open_device
 from voxca.core.errors import VoxcaError
 from voxca.core.rule import Rule
 from voxca.world import World
+
+_NOT_STORED = 3
+"""An exit status."""
 
 
 def has_stand_in() -> bool:
@@ -45,6 +49,11 @@ class Rehearsal:
     def done(self) -> bool:
         return not self._process.is_alive()
 
+    @property
+    def in_vain(self) -> bool:
+        """Whether it has ended with nowhere to leave the code."""
+        return self._process.exitcode == _NOT_STORED
+
 
 def _rehearse(rule: Rule) -> None:
     """`gl` goes first: its kernels reach the driver's cache while the window compiles those that draw."""
@@ -52,6 +61,11 @@ def _rehearse(rule: Rule) -> None:
     for backend in ("gl", "cpu"):
         with suppress(VoxcaError):  # the window meets the same fault, and reports it
             _step_once(rule, backend)
+
+    from voxca.compute import code_cache
+
+    if code_cache.unstored:
+        sys.exit(_NOT_STORED)
 
 
 def _step_once(rule: Rule, backend: str) -> None:

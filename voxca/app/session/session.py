@@ -27,6 +27,9 @@ from voxca.world import World
 
 _ONE_DRAG = 0.7
 """Changes that come within this many seconds of each other are undone together."""
+_NO_CACHE = (
+    "Compiled code cannot be stored, so this tree stays on gl. Set NUMBA_CACHE_DIR to a writable folder."
+)
 
 
 def random_seed() -> int:
@@ -264,8 +267,11 @@ class Session(Driver):
             if not self.jobs.backlog or all(self.status.origin is not each for each in origins):
                 self._expected = None
         if self.awaited and self.awaited.done and self.status:
-            self.awaited = None
-            self.set_backend(self.backend)
+            rehearsal, self.awaited = self.awaited, None
+            if rehearsal.in_vain:  # a move to the cpu would stop the tree for a second compile
+                self.messages.post(_NO_CACHE, "warning")
+            else:
+                self.set_backend(self.backend)
 
     def _undo_or_redo(self, back: bool) -> None:
         if not self.opened.undo_or_redo(back):
