@@ -82,6 +82,7 @@ def describe(application):
         "pace": session.playback.pace,
         "renderer": viewer.renderer,
         "renderers": viewer.renderers,
+        "samples": viewer.stage.samples,
         "family": status.rule.family,
         "mature": status.generation >= status.rule.scene.steps,
         "dials": {name: dial.value for name, dial in status.rule.dials.items()},

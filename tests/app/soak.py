@@ -24,13 +24,15 @@ from desktop import App, OutOfTime, virtual_screen
 from PIL import Image, ImageDraw, ImageOps
 
 import voxca
-from voxca.render.registry import RENDERERS
+from voxca.render.registry import PATH, RENDERERS
 
 BACKENDS = ("gl", "opencl", "cpu")
 LAP = 0.6
 """The share of the time in which every preset should be visited. The rest is for compiles that overrun."""
 GRACE = 15
 """Seconds past its time for which it may still wait for the window."""
+TRACING = 3
+"""Seconds for which it waits for a traced sample. None comes while the turntable is on, say."""
 MOST_FAILURES = 8
 TILE, COLUMNS, ROWS = (640, 360), 3, 4
 """Of a sheet of screenshots."""
@@ -112,6 +114,15 @@ def dismiss(app):
         else:
             return
     raise AssertionError(f"the window is stuck at {app.now}")
+
+
+def traces(app):
+    """Pauses the world, since until then `raymarch` stands in for `path`. Gives whether a sample came."""
+    app.key("space")
+    until = time.monotonic() + TRACING
+    now = app.wait(lambda now: now.samples or (time.monotonic() > until and not now.notice))
+    app.key("space")
+    return now.samples > 0
 
 
 def visit(app, preset, backend):
@@ -207,7 +218,7 @@ class Soak:
         self.options, self.pictures, self.rng = options, pictures, random.Random(options.seed)
         self.stops = enumerate(tour(options.presets, self.rng))
         self.seen, self.times = defaultdict(set), []
-        self.failures = self.actions = 0
+        self.failures = self.actions = self.traced = 0
         self.began = time.monotonic()
 
     @property
@@ -235,7 +246,9 @@ class Soak:
         (preset, backend), count = stop, len(self.options.presets)
         began = self.spent
         for index, renderer in enumerate(visit(app, preset, backend)):
-            self.seen["renderers"].add(renderer)
+            if renderer != PATH or traces(app):
+                self.seen["renderers"].add(renderer)
+                self.traced += renderer == PATH
             if number < count and index == number % len(app.now.renderers):
                 self.pictures.small(app, f"{preset}, {backend}, {renderer}")
         now, megabytes = app.now, psutil.Process(app.process.pid).memory_info().rss / 1e6
@@ -254,6 +267,7 @@ class Soak:
     def report(self):
         """Gives whether it reached everything, with no failure."""
         print(f"{self.spent:.0f} s, {self.actions} random actions, {self.failures} failures")
+        print(f"{self.traced} visits gave a path-traced sample")
         print(summary(np.concatenate(self.times)))
         wanted = {"presets": self.options.presets, "renderers": RENDERERS, "back ends": BACKENDS}
         missed = []
