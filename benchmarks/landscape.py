@@ -9,7 +9,7 @@ import numpy as np
 
 import voxca
 from benchmarks.harness import Row, raise_clock, seconds
-from benchmarks.rendering.speed import Rig
+from benchmarks.rendering.speed import Rig, peak_megabytes
 from voxca import sources
 from voxca.compute.device import Device
 from voxca.core.grid import Size, size_text
@@ -112,11 +112,8 @@ def large_valley(device: Device, size: Size = _LARGE, picture: Resolution = (192
     """Every generation is drawn, from when the opening wood has grown, through a year and a little more."""
     _compile_rare_events()
     with closing(_rig("valley", size, 0, picture)) as rig:
-        world, most = rig.world, 0.0
         rig.draw()
-        while world.generation < _SPAN:
-            world.step(16)
-            most = max(most, rig.megabytes())
+        world, most = rig.world, peak_megabytes(rig, _SPAN)
         yield Row(f"valley {size_text(size)}, most memory as its first wood grows", "gl", most, "MB")
         rig.update()
         raise_clock(device)

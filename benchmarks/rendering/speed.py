@@ -5,7 +5,7 @@ import math
 import statistics
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from unittest import mock
 
@@ -17,6 +17,7 @@ from voxca import sources
 from voxca.compute import context
 from voxca.compute.device import Device
 from voxca.compute.scope import Scope
+from voxca.compute.store.schedule import Schedule
 from voxca.compute.view import View
 from voxca.core.grid import Size, size_text
 from voxca.render.camera import PITCH, YAW, Camera, Resolution, vector
@@ -137,10 +138,28 @@ def growing_milliseconds(rig: Rig) -> list[float]:
     return times[1:]
 
 
+@contextmanager
+def tidyings(device: Device) -> Iterator[list[float]]:
+    """Gives a list, which collects the milliseconds of each tidying."""
+    times, tidy = [], Schedule.tidy
+
+    def timed(schedule: Schedule) -> None:
+        start = time.perf_counter()
+        tidy(schedule)
+        device.finish()
+        times.append(1e3 * (time.perf_counter() - start))
+
+    with mock.patch.object(Schedule, "tidy", timed):
+        yield times
+
+
 def forest_rows(rig: Rig) -> Iterator[Row]:
-    times = growing_milliseconds(rig)
+    with tidyings(rig.device) as tidied:
+        times = growing_milliseconds(rig)
     work = f"forest growing in {size_text(rig.world.size)}: step, brickmap and {size_text(rig.size)} frame"
     yield Row(work, "gl", statistics.mean(times), "ms", f"slowest ten generations {max(times):.3g} ms")
+    if tidied:
+        yield Row("its longest tidying", "gl", max(tidied), "ms", f"of {len(tidied)}")
     yield Row("its memory when grown", "gl", rig.megabytes(), "MB")
     yield Row("its last frame alone", "gl", rig.milliseconds("draw"), "ms", rig.filling())
     yield Row("its whole brickmap rebuilt", "gl", rig.milliseconds("touch", "update"), "ms")
