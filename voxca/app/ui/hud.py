@@ -62,13 +62,13 @@ def _notices(state: State) -> list[tuple[str, str, bool]]:
     """Lasting conditions: the text, its colour, and whether it has a spinner."""
     notices, recorder, stamp = [], state.files.recorder, state.brush.stamp
     if compiling := activity.now_compiling():
-        notices.append((f"Compiling {compiling}. Later runs skip this.", theme.TEXT, True))
+        notices.append((f"Compiling {compiling} for its first use.", theme.TEXT, True))
     elif (share := state.files.photographer.progress) is not None:
         notices.append((f"Drawing the picture: {share:.0%}. Esc cancels.", theme.TEXT, True))
     elif state.session.jobs.label or state.session.jobs.overdue:
         notices.append((state.session.jobs.label or "Working", theme.TEXT, True))
     elif state.session.awaited and state.session.status and state.session.status.backend == "gl":
-        notices.append(("Growing slowly on gl while code for the cpu compiles, this once.", theme.TEXT, True))
+        notices.append(("Growing slowly on gl while code for the cpu compiles.", theme.TEXT, True))
     if recorder.output:
         notices.append(
             (
