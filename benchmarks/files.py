@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import voxca
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, can_choose_cores, on_cores, seconds
 from voxca.compute.device import Device
 
 SPECIES = ("oak", "maple", "cherry", "live-oak")
@@ -56,15 +56,11 @@ def _packs(folder: Path, backend: str, quick: bool) -> Iterator[Row]:
 
 
 def _two_cores(folder: Path, quick: bool) -> Iterator[Row]:
-    if hasattr(os, "sched_setaffinity") and len(cores := os.sched_getaffinity(0)) > 1:
+    if can_choose_cores():
         count, took = 12 if quick else 120, []
-        try:
-            # The first and the last are seldom two threads of one core.
-            for chosen in ({min(cores)}, {min(cores), max(cores)}):
-                os.sched_setaffinity(0, chosen)  # the workers inherit it
-                took.append(pack_seconds(folder / str(len(chosen)), count, "cpu"))
-        finally:
-            os.sched_setaffinity(0, cores)
+        for cores in (1, 2):
+            with on_cores(cores):
+                took.append(pack_seconds(folder / str(cores), count, "cpu"))
         note = f"{took[1]:.1f} s against {took[0]:.1f} s"
         yield Row(f"a batch of {count} trees on two cores, against one", "cpu", took[0] / took[1], "x", note)
 

@@ -1,10 +1,13 @@
 """Timing, the floors that timings are held against, and the rows that every benchmark reports."""
 
 import functools
+import os
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -72,6 +75,22 @@ def raise_clock(device: Device) -> None:
         if best is not None and len(times) >= 5 and max(times[-5:]) <= 1.05 * best:
             return
     _best_spins[device] = statistics.median(times[-25:])
+
+
+def can_choose_cores() -> bool:
+    return hasattr(os, "sched_setaffinity") and len(os.sched_getaffinity(0)) > 1
+
+
+@contextmanager
+def on_cores(count: Literal[1, 2]) -> Iterator[None]:
+    """Processes that are started meanwhile get only so many cores."""
+    cores = os.sched_getaffinity(0)
+    # The first and the last are seldom two threads of one core.
+    os.sched_setaffinity(0, (min(cores), max(cores))[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def floor_ms(device: Device, nbytes: float = 0, launches: float = 0, reads: float = 0) -> float:

@@ -1,10 +1,15 @@
 """The valley: its step against a sandbox's, a long life and a large one; a fire; and land at rest."""
 
+import os
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
 
+import numba
 import numpy as np
 
 import voxca
@@ -26,8 +31,10 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
     for device in devices:
         if device.name == "cpu":
             yield from _long_life(device, _LIFE // 10 if quick else _LIFE)
-            yield _burning(device)
+            yield from _fires(device)
             yield from (_at_rest(device, size) for size in [(256, 160, 256), _LARGE])
+            if not quick:
+                yield _first_compile(device)
         elif device.name == "gl":
             yield from _drawn(device, quick)
 
@@ -62,12 +69,40 @@ def _long_life(device: Device, generations: int) -> Iterator[Row]:
     yield Row("valley, most memory in the second half", device.name, max(memory[half:]), "MB", note)
 
 
-def _burning(device: Device) -> Row:
-    """Each hundred generations count as the median of their five parts, which leaves out any compile."""
+def _fires(device: Device) -> Iterator[Row]:
     with closing(voxca.load("wildfire", backend=device.name)) as world:
-        times = [statistics.median(_mean_step(world, 20) for _ in range(5)) for _ in range(10)]
-    note = f"from generation {100 * times.index(max(times))}"
-    return Row("wildfire, a step in its slowest hundred generations", device.name, max(times), "ms", note)
+        yield _burning("wildfire", world, 10)
+    with closing(voxca.load("valley", backend=device.name)) as world:
+        world.step(world.rule.scene.steps)
+        for x, y, z in [tree.foot for tree in world.trees() if tree.alive][:10]:
+            world.paint("fire", (x, y, z), (x, world.size[1] - 1, z), radius=4)
+        threads = numba.get_num_threads()
+        numba.set_num_threads(1)
+        row = _burning("valley with ten trees lit, on one core", world, 6)
+        numba.set_num_threads(threads)
+        yield row
+
+
+def _burning(name: str, world: World, hundreds: int) -> Row:
+    """Each hundred generations count as the median of their five parts, which leaves out any compile."""
+    first = world.generation
+    times = [statistics.median(_mean_step(world, 20) for _ in range(5)) for _ in range(hundreds)]
+    note = f"from generation {first + 100 * times.index(max(times))}"
+    return Row(f"{name}, a step in its slowest hundred generations", "cpu", max(times), "ms", note)
+
+
+def _first_compile(device: Device) -> Row:
+    program = f"import voxca; voxca.load('valley', backend={device.name!r}).step(100)"
+    times = []
+    with tempfile.TemporaryDirectory() as empty:
+        for _ in range(2):
+            start = time.perf_counter()
+            subprocess.check_call(
+                [sys.executable, "-c", program], env=os.environ | {"NUMBA_CACHE_DIR": empty}
+            )
+            times.append(time.perf_counter() - start)
+    work = "valley, to generation 100 with no compiled code"
+    return Row(work, device.name, 1e3 * times[0], "ms", f"{times[1]:.1f} s the second time")
 
 
 def _at_rest(device: Device, size: Size) -> Row:

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, can_choose_cores, on_cores
 from voxca.compute.device import Device
 
 # Each prints the clock at its first frames. The bare program uses imgui-bundle's own renderer.
@@ -92,8 +92,16 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
             for work, seconds in zip(_MARKS, ours, strict=True):
                 note = f"{seconds:.2f} s; a bare window takes {bare:.2f} s"
                 yield Row(f"start to {work}", device.name, seconds / bare, "x", note)
-        later = statistics.median([_seconds(launcher, scratch, _VOXCA)[-1] for _ in range(4)][1:])
-        with tempfile.TemporaryDirectory() as empty:
-            *_, first = _seconds(launcher, scratch, _VOXCA, **dict.fromkeys(_CACHES, empty))
-        note = f"{first:.2f} s against {later:.2f} s"
-        yield Row("start to a growing tree, with no compiled code", "auto", first / later, "x", note)
+        yield _cold_start(launcher, scratch, "")
+        if can_choose_cores():
+            with on_cores(1):
+                row = _cold_start(launcher, scratch, ", on one core")
+            yield row
+
+
+def _cold_start(launcher: list[str], scratch: str, how: str) -> Row:
+    later = statistics.median([_seconds(launcher, scratch, _VOXCA)[-1] for _ in range(4)][1:])
+    with tempfile.TemporaryDirectory() as empty:
+        *_, first = _seconds(launcher, scratch, _VOXCA, **dict.fromkeys(_CACHES, empty))
+    note = f"{first:.2f} s against {later:.2f} s"
+    return Row(f"start to a growing tree, with no compiled code{how}", "auto", first / later, "x", note)
