@@ -13,5 +13,6 @@ def run(devices: list[Device], quick: bool) -> Iterator[Row]:
             "a plain copy, bytes read and written", device.name, harness.copy_rate(device) / 1e9, "GB/s"
         )
         if isinstance(device, Gpu):
-            yield Row("launching an empty kernel", device.name, 1e3 * harness.launch_seconds(device), "ms")
+            for work, prepared in (("launching an empty kernel", False), ("the same, prepared", True)):
+                yield Row(work, device.name, 1e3 * harness.launch_seconds(device, prepared), "ms")
             yield Row("waiting for one number", device.name, 1e3 * harness.read_seconds(device), "ms")

@@ -91,11 +91,19 @@ def grown_oak(size: int | None, device: Device) -> tuple[float, str]:
     return 1e3 * statistics.median(times[1:]), note
 
 
+def oak_floor(device: Device) -> float:
+    """Each generation until it rests takes three launches, and each batch of 32 a wait."""
+    with closing(voxca.load("oak", backend=device.name)) as world:
+        while world.simulation.awake and world.generation < world.rule.scene.steps:
+            world.step()
+        return floor_ms(device, launches=3 * world.generation, reads=math.ceil(world.generation / 32))
+
+
 def oak_rows(device: Device, quick: bool) -> Iterator[Row]:
+    floor = oak_floor(device) or None
     for size in (None, 1024) if quick or not device.hardware else (None, 1024, 4096):
         milliseconds, note = grown_oak(size, device)
         work = f"an oak, from seedling to mature, in {f'{size}^3' if size else 'its own grid'}"
-        floor = floor_ms(device, launches=3 * 170, reads=6) or None
         yield Row(work, device.name, milliseconds, "ms", note, floor)
 
 

@@ -71,7 +71,7 @@ def raise_clock(device: Device) -> None:
     until = time.perf_counter() + (_FIRST_WARM_UP if best is None else _LONGEST_WARM_UP)
     times = []
     while time.perf_counter() < until:
-        times.append(_once(lambda: spin(16384, 4000), device))
+        times.append(_once(spin(16384, 4000), device))
         if best is not None and len(times) >= 5 and max(times[-5:]) <= 1.05 * best:
             return
     _best_spins[device] = statistics.median(times[-25:])
@@ -95,7 +95,7 @@ def on_cores(count: Literal[1, 2]) -> Iterator[None]:
 
 def floor_ms(device: Device, nbytes: float = 0, launches: float = 0, reads: float = 0) -> float:
     """The least time for work that moves `nbytes`, in `launches` kernels, with `reads` waits for a result."""
-    waiting = launches * launch_seconds(device) + reads * read_seconds(device)
+    waiting = launches * launch_seconds(device, prepared=True) + reads * read_seconds(device)
     return 1e3 * max(nbytes / copy_rate(device), waiting)
 
 
@@ -118,12 +118,16 @@ def copy_rate(device: Device) -> float:
 
 
 @functools.cache
-def launch_seconds(device: Device) -> float:
-    """What an empty kernel costs, queued behind others. It is nothing on the CPU."""
+def launch_seconds(device: Device, prepared: bool) -> float:
+    """What an empty kernel costs, queued behind others. It is nothing on the CPU.
+
+    A floor takes the prepared launch, since a world's steps do not pass their arguments anew.
+    """
     if not isinstance(device, Gpu):
         return 0
     spin = _spinner(device)
-    return seconds(lambda: [spin(1, 0) for _ in range(100)], device) / 100
+    launch = spin(1, 0) if prepared else lambda: spin(1, 0)()
+    return seconds(lambda: [launch() for _ in range(100)], device) / 100
 
 
 @functools.cache
@@ -134,14 +138,15 @@ def read_seconds(device: Device) -> float:
     spin = _spinner(device)
     with Scope(device, "the read benchmark") as scope:
         number = scope.buffer(4)
-        taken = seconds(lambda: [(spin(1, 0), number.read(np.uint32, 1)) for _ in range(50)], device) / 50
-    return max(taken - launch_seconds(device), 0)
+        taken = seconds(lambda: [(spin(1, 0)(), number.read(np.uint32, 1)) for _ in range(50)], device) / 50
+    return max(taken - launch_seconds(device, prepared=False), 0)
 
 
 @functools.cache
-def _spinner(device: Gpu) -> Callable[[int, int], None]:
+def _spinner(device: Gpu) -> Callable[[int, int], Callable[[], None]]:
+    """Gives a function that prepares a launch of so many groups and rounds."""
     kernel, sink = device.kernel("spin.c", {"spin.c": _SPIN}), device.buffer(4)
-    return lambda groups, rounds: kernel(groups, sink=sink, rounds=rounds)
+    return lambda groups, rounds: kernel.prepare(groups, sink=sink, rounds=rounds)
 
 
 def _once(work: Callable[[], object], device: Device | None) -> float:

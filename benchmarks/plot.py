@@ -16,7 +16,7 @@ def draw(path: str, title: str, curves: dict[str, list[Sample]]) -> None:
     axes = figure.subplots()
     for subject, samples in curves.items():
         axes.loglog([s.cells for s in samples], [1e3 * s.seconds for s in samples], "o-", label=subject, ms=4)
-    axes.set(xlabel="cells (columns, for the creeper and the river)", ylabel="ms a step", title=title)
+    axes.set(xlabel="cells", ylabel="ms a step", title=title)
     axes.grid(alpha=0.3)
     figure.legend(frameon=False, loc="outside right upper")
     figure.savefig(path)
