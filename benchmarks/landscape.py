@@ -8,14 +8,15 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from unittest import mock
 
-import numba
 import numpy as np
 
 import voxca
 from benchmarks.harness import Row, raise_clock, seconds
 from benchmarks.rendering.speed import Rig, peak_megabytes
 from voxca import sources
+from voxca.compute import threads
 from voxca.compute.device import Device
 from voxca.core.grid import Size, size_text
 from voxca.render.camera import Camera, Resolution
@@ -76,10 +77,8 @@ def _fires(device: Device) -> Iterator[Row]:
         world.step(world.rule.scene.steps)
         for x, y, z in [tree.foot for tree in world.trees() if tree.alive][:10]:
             world.paint("fire", (x, y, z), (x, world.size[1] - 1, z), radius=4)
-        threads = numba.get_num_threads()
-        numba.set_num_threads(1)
-        row = _burning("valley with ten trees lit, on one core", world, 6)
-        numba.set_num_threads(threads)
+        with mock.patch.object(threads, "count", lambda: 1):
+            row = _burning("valley with ten trees lit, on one core", world, 6)
         yield row
 
 
